@@ -1,0 +1,1 @@
+//! Graphs of surfaces, finite-element meshes, images and netlists.

@@ -1,0 +1,1 @@
+//! Seeded graphs, surfaces and point sets.

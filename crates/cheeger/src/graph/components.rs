@@ -1,0 +1,73 @@
+//! Connected components, of the graph or of each part of it.
+
+use super::Graph;
+
+/// The connected components of a graph, numbered by their first vertex.
+#[derive(Clone, Debug)]
+pub struct Components {
+    /// The component of each vertex.
+    pub labels: Vec<u32>,
+    /// The number of vertices in each component.
+    pub sizes: Vec<usize>,
+}
+
+impl Components {
+    /// The number of components.
+    pub fn count(&self) -> usize {
+        self.sizes.len()
+    }
+
+    /// The vertices of the largest component, ascending. The first wins a tie.
+    pub fn largest(&self) -> Vec<u32> {
+        let largest = (0..self.count()).rev().max_by_key(|&c| self.sizes[c]).map(|c| c as u32);
+        (0..self.labels.len() as u32)
+            .filter(|&v| Some(self.labels[v as usize]) == largest)
+            .collect()
+    }
+}
+
+impl Graph {
+    /// The connected components.
+    pub fn components(&self) -> Components {
+        self.components_where(|_, _| true)
+    }
+
+    /// The components that remain when only the edges that `keep` accepts count.
+    pub(crate) fn components_where(&self, keep: impl Fn(usize, usize) -> bool) -> Components {
+        // Union-find reads the rows in memory order, which a search does not. A parent is
+        // never above its child, so one ascending pass then numbers the components.
+        let n = self.vertex_count();
+        let mut parent: Vec<u32> = (0..n as u32).collect();
+        for v in 0..n {
+            let mut own = find(&mut parent, v as u32);
+            for &u in self.neighbors(v) {
+                if parent[u as usize] != own && keep(v, u as usize) {
+                    let other = find(&mut parent, u);
+                    parent[own.max(other) as usize] = own.min(other);
+                    own = own.min(other);
+                }
+            }
+        }
+        let mut sizes = Vec::new();
+        for v in 0..n {
+            parent[v] = if parent[v] as usize == v {
+                sizes.push(0);
+                sizes.len() as u32 - 1
+            } else {
+                parent[parent[v] as usize]
+            };
+            sizes[parent[v] as usize] += 1;
+        }
+        Components { labels: parent, sizes }
+    }
+}
+
+#[inline]
+fn find(parent: &mut [u32], mut vertex: u32) -> u32 {
+    while parent[vertex as usize] != vertex {
+        let above = parent[parent[vertex as usize] as usize];
+        parent[vertex as usize] = above;
+        vertex = above;
+    }
+    vertex
+}

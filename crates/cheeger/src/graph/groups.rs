@@ -1,0 +1,59 @@
+//! The members of each label.
+
+use crate::NONE;
+
+/// The vertices of each label, ascending.
+#[derive(Clone, Debug)]
+pub struct Groups {
+    offsets: Vec<u32>,
+    members: Vec<u32>,
+}
+
+impl Groups {
+    /// Sorts vertices by their labels, which are below `count` or [`NONE`].
+    pub fn new(labels: &[u32], count: usize) -> Self {
+        // Counting two places ahead leaves each start in its place once the members are in.
+        let mut offsets = vec![0u32; count + 2];
+        for &label in labels.iter().filter(|&&label| label != NONE) {
+            offsets[label as usize + 2] += 1;
+        }
+        for label in 0..count {
+            offsets[label + 2] += offsets[label + 1];
+        }
+        let mut members = vec![0; offsets[count + 1] as usize];
+        for (vertex, &label) in labels.iter().enumerate().filter(|(_, label)| **label != NONE) {
+            let next = &mut offsets[label as usize + 1];
+            members[*next as usize] = vertex as u32;
+            *next += 1;
+        }
+        offsets.pop();
+        Self { offsets, members }
+    }
+
+    /// The number of labels.
+    pub fn count(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    /// The vertices with one label.
+    #[inline]
+    pub fn members(&self, label: usize) -> &[u32] {
+        &self.members[self.offsets[label] as usize..self.offsets[label + 1] as usize]
+    }
+
+    /// The members of each label in turn.
+    pub fn iter(&self) -> impl Iterator<Item = &[u32]> {
+        (0..self.count()).map(|label| self.members(label))
+    }
+
+    /// For each of `n` vertices, its place among the members of its label.
+    pub fn places(&self, n: usize) -> Vec<u32> {
+        let mut places = vec![NONE; n];
+        for members in self.iter() {
+            for (place, &vertex) in members.iter().enumerate() {
+                places[vertex as usize] = place as u32;
+            }
+        }
+        places
+    }
+}

@@ -1,0 +1,173 @@
+//! The one graph type, and the ways to build, split and contract it.
+
+mod build;
+mod components;
+mod contract;
+mod groups;
+mod subgraph;
+
+use std::ops::Range;
+
+pub use components::Components;
+pub(crate) use groups::Groups;
+
+use crate::error::ensure;
+use crate::{Error, Result, parallel};
+
+/// The most vertices that a graph may have.
+pub const MAX_VERTICES: usize = (1 << 31) - 1;
+/// The most edges that a graph may have: each is stored twice, under a 32-bit index.
+pub const MAX_EDGES: usize = (1 << 31) - 1;
+
+/// An undirected graph with positive, finite weights and no loops, in compressed sparse rows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Graph {
+    offsets: Vec<u32>,
+    neighbors: Vec<u32>,
+    /// Absent when every edge weighs 1.
+    weights: Option<Vec<f64>>,
+    /// `constraints` values for each vertex; absent when every vertex weighs 1.
+    vertex_weights: Option<Vec<f64>>,
+    constraints: usize,
+    areas: Option<Vec<f64>>,
+}
+
+impl Graph {
+    /// Wraps rows that are known to be symmetric, with no loops and no repeats.
+    pub(crate) fn from_rows(
+        offsets: Vec<u32>,
+        neighbors: Vec<u32>,
+        weights: Option<Vec<f64>>,
+    ) -> Self {
+        Self { offsets, neighbors, weights, vertex_weights: None, constraints: 1, areas: None }
+    }
+
+    /// Gives each vertex `constraints` weights, side by side, for a partition to balance.
+    pub fn with_vertex_weights(mut self, weights: Vec<f64>, constraints: usize) -> Result<Self> {
+        let n = self.vertex_count();
+        ensure!(
+            constraints > 0 && n.checked_mul(constraints) == Some(weights.len()),
+            Input,
+            "there are {} vertex weights for {n} vertices; give {} for each vertex",
+            weights.len(),
+            constraints.max(1)
+        );
+        if let Some(at) = weights.iter().position(|w| !(w.is_finite() && *w >= 0.0)) {
+            let problem = format!("weighs {}; give it a finite weight of 0 or more", weights[at]);
+            return Err(Error::Vertex { vertex: at / constraints, problem });
+        }
+        (self.vertex_weights, self.constraints) = (Some(weights), constraints);
+        Ok(self)
+    }
+
+    /// Marks the graph as a surface, whose vertices have these areas as their default mass.
+    pub fn with_areas(mut self, areas: Vec<f64>) -> Result<Self> {
+        let n = self.vertex_count();
+        ensure!(
+            areas.len() == n,
+            Input,
+            "there are {} areas for {n} vertices; give one for each vertex",
+            areas.len()
+        );
+        if let Some(vertex) = areas.iter().position(|a| !(a.is_finite() && *a > 0.0)) {
+            let problem = format!("has area {}; give it a positive, finite area", areas[vertex]);
+            return Err(Error::Vertex { vertex, problem });
+        }
+        self.areas = Some(areas);
+        Ok(self)
+    }
+
+    /// The number of vertices.
+    #[inline]
+    pub fn vertex_count(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    /// The number of edges, each counted once.
+    #[inline]
+    pub fn edge_count(&self) -> usize {
+        self.neighbors.len() / 2
+    }
+
+    /// The rows: offsets, neighbours and, unless every edge weighs 1, weights.
+    #[inline]
+    pub fn csr(&self) -> (&[u32], &[u32], Option<&[f64]>) {
+        (&self.offsets, &self.neighbors, self.weights.as_deref())
+    }
+
+    /// The weights to balance, [`constraints`](Self::constraints) for each vertex, if given.
+    #[inline]
+    pub fn vertex_weights(&self) -> Option<&[f64]> {
+        self.vertex_weights.as_deref()
+    }
+
+    /// How many weights each vertex has.
+    #[inline]
+    pub fn constraints(&self) -> usize {
+        self.constraints
+    }
+
+    /// The area of each vertex, on a surface.
+    pub fn areas(&self) -> Option<&[f64]> {
+        self.areas.as_deref()
+    }
+
+    #[inline(always)]
+    pub(crate) fn row(&self, vertex: usize) -> Range<usize> {
+        self.offsets[vertex] as usize..self.offsets[vertex + 1] as usize
+    }
+
+    /// The neighbours of a vertex.
+    #[inline(always)]
+    pub fn neighbors(&self, vertex: usize) -> &[u32] {
+        &self.neighbors[self.row(vertex)]
+    }
+
+    /// The neighbours of a vertex with the weights of its edges to them.
+    #[inline]
+    pub fn edges_of(&self, vertex: usize) -> impl Iterator<Item = (usize, f64)> + '_ {
+        let weights = self.weights.as_deref();
+        self.row(vertex)
+            .map(move |at| (self.neighbors[at] as usize, weights.map_or(1.0, |w| w[at])))
+    }
+
+    /// [`edges_of`](Self::edges_of) for hot loops: the test for weights is made once a row.
+    #[inline(always)]
+    pub(crate) fn for_each_edge(&self, vertex: usize, mut visit: impl FnMut(usize, f64)) {
+        let row = self.row(vertex);
+        let neighbors = &self.neighbors[row.clone()];
+        match &self.weights {
+            None => {
+                for &u in neighbors {
+                    visit(u as usize, 1.0);
+                }
+            }
+            Some(weights) => {
+                for (&u, &weight) in neighbors.iter().zip(&weights[row]) {
+                    visit(u as usize, weight);
+                }
+            }
+        }
+    }
+
+    /// Every edge once, as `(u, v, weight)` with `u < v`.
+    pub fn edges(&self) -> impl Iterator<Item = (usize, usize, f64)> + '_ {
+        (0..self.vertex_count()).flat_map(move |u| {
+            self.edges_of(u).filter(move |&(v, _)| u < v).map(move |(v, weight)| (u, v, weight))
+        })
+    }
+
+    /// The total weight of a vertex's edges.
+    #[inline]
+    pub fn degree(&self, vertex: usize) -> f64 {
+        match &self.weights {
+            None => self.row(vertex).len() as f64,
+            Some(weights) => weights[self.row(vertex)].iter().fold(0.0, |sum, w| sum + w),
+        }
+    }
+
+    /// The [`degree`](Self::degree) of every vertex.
+    pub fn degrees(&self) -> Vec<f64> {
+        parallel::tabulate(self.vertex_count(), |vertex| self.degree(vertex))
+    }
+}

@@ -1,0 +1,77 @@
+//! Induced subgraphs, which also renumber.
+
+use rayon::prelude::*;
+
+use super::Graph;
+use crate::error::ensure;
+use crate::parallel::{self, CHUNK};
+use crate::{NONE, Result};
+
+impl Graph {
+    /// The subgraph on these distinct vertices, numbered in the order given, with their
+    /// weights and areas.
+    pub fn subgraph(&self, vertices: &[u32]) -> Result<Self> {
+        let mut places = vec![NONE; self.vertex_count()];
+        for (place, &vertex) in vertices.iter().enumerate() {
+            ensure!(
+                places.get(vertex as usize) == Some(&NONE),
+                Input,
+                "vertex {vertex} is repeated or not in the graph; list each vertex once"
+            );
+            places[vertex as usize] = place as u32;
+        }
+        let pick = |values: &[f64], width: usize| {
+            vertices.iter().flat_map(|&v| &values[v as usize * width..][..width]).copied().collect()
+        };
+        Ok(Self {
+            vertex_weights: self.vertex_weights().map(|weights| pick(weights, self.constraints)),
+            constraints: self.constraints,
+            areas: self.areas().map(|areas| pick(areas, 1)),
+            ..self.induced(vertices, |vertex| places[vertex])
+        })
+    }
+
+    /// The edges among `vertices`. `place` gives a vertex's index in that list, or [`NONE`].
+    pub(crate) fn induced(&self, vertices: &[u32], place: impl Fn(usize) -> u32 + Sync) -> Self {
+        let whole = vertices.len() == self.vertex_count();
+        let mut offsets = parallel::tabulate(vertices.len() + 1, |row| {
+            let Some(before) = row.checked_sub(1) else { return 0 };
+            let neighbors = self.neighbors(vertices[before] as usize);
+            if whole {
+                return neighbors.len() as u32;
+            }
+            neighbors.iter().filter(|&&u| place(u as usize) != NONE).count() as u32
+        });
+        for row in 0..vertices.len() {
+            offsets[row + 1] += offsets[row];
+        }
+        let total = offsets[vertices.len()] as usize;
+        let weighted = self.weights.is_some();
+        let mut neighbors = vec![0; total];
+        let mut weights = vec![0.0; if weighted { total } else { 0 }];
+        let lengths = || {
+            let firsts = (0..vertices.len()).step_by(CHUNK);
+            firsts.map(|row| (offsets[vertices.len().min(row + CHUNK)] - offsets[row]) as usize)
+        };
+        let weight_pieces =
+            parallel::split(&mut weights, lengths().map(|n| n * usize::from(weighted)));
+        (vertices.par_chunks(CHUNK), parallel::split(&mut neighbors, lengths()), weight_pieces)
+            .into_par_iter()
+            .for_each(|(vertices, neighbors, weights)| {
+                let mut next = 0;
+                for &vertex in vertices {
+                    self.for_each_edge(vertex as usize, |u, weight| {
+                        let u = place(u);
+                        if u != NONE {
+                            neighbors[next] = u;
+                            if weighted {
+                                weights[next] = weight;
+                            }
+                            next += 1;
+                        }
+                    });
+                }
+            });
+        Self::from_rows(offsets, neighbors, weighted.then_some(weights))
+    }
+}

@@ -1,0 +1,1 @@
+//! Balanced k-way partitions with a small cut.
