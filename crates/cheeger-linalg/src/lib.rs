@@ -1,1 +1,15 @@
-//! x
+//! The dense and sparse factorisations behind `cheeger`, over plain slices.
+//!
+//! This crate is an implementation detail with no stable interface. It holds every call into
+//! faer behind functions that are not generic, so that faer's kernels are compiled once.
+//! Everything runs on the calling thread; callers share out the work.
+
+mod eigen;
+mod ldlt;
+mod matrix;
+mod product;
+
+pub use eigen::SymmetricEigen;
+pub use ldlt::{Inertia, Ldlt, LdltPattern};
+pub use matrix::Matrix;
+pub use product::{add_gram, multiply, multiply_transposed};

@@ -1,0 +1,63 @@
+//! Real values for each vertex.
+
+/// A matrix with one row for each vertex, such as a set of eigenvectors.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Block {
+    pub(crate) values: Vec<f64>,
+    pub(crate) width: usize,
+}
+
+impl Block {
+    pub(crate) fn zeros(rows: usize, width: usize) -> Self {
+        Self { values: vec![0.0; rows * width], width }
+    }
+
+    /// The block whose rows `fill(vertex, row)` writes, in parallel.
+    pub(crate) fn from_rows(
+        rows: usize,
+        width: usize,
+        fill: impl Fn(usize, &mut [f64]) + Sync,
+    ) -> Self {
+        use rayon::prelude::*;
+        let mut block = Self::zeros(rows, width);
+        let rows = block.values.par_chunks_mut(width.max(1)).with_min_len(crate::parallel::CHUNK);
+        rows.enumerate().for_each(|(vertex, row)| fill(vertex, row));
+        block
+    }
+
+    /// The number of vertices.
+    pub fn rows(&self) -> usize {
+        self.values.len() / self.width.max(1)
+    }
+
+    /// The number of values for each vertex.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// The values of one vertex.
+    #[inline]
+    pub fn row(&self, vertex: usize) -> &[f64] {
+        &self.values[vertex * self.width..][..self.width]
+    }
+
+    #[inline]
+    pub(crate) fn row_mut(&mut self, vertex: usize) -> &mut [f64] {
+        &mut self.values[vertex * self.width..][..self.width]
+    }
+
+    /// A copy of one column.
+    pub fn column(&self, column: usize) -> Vec<f64> {
+        self.values.chunks(self.width).map(|row| row[column]).collect()
+    }
+
+    /// Every value, row after row.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// Every value, row after row.
+    pub fn into_values(self) -> Vec<f64> {
+        self.values
+    }
+}

@@ -1,0 +1,67 @@
+//! The one eigensolver, for `L + diag(ground)` against a mass.
+//!
+//! `components` splits a graph into connected problems. `strategy` picks a preconditioner for
+//! each and changes it when `converge` finds that `lobpcg` has stalled.
+
+mod chebyshev;
+mod components;
+mod converge;
+mod dense;
+mod factor;
+mod largest;
+mod lobpcg;
+mod multigrid;
+mod ordering;
+mod problem;
+mod ritz;
+mod strategy;
+
+pub use components::{eigenpairs, fiedler_vector};
+pub use factor::Factorable;
+pub use largest::largest_eigenvalue;
+pub use lobpcg::Preconditioner;
+pub use multigrid::{Cycle, Hierarchy, Levels, aggregate};
+pub use ordering::{fast_order, is_small_world};
+pub use problem::{Problem, Scaled, weight_range};
+pub use strategy::smallest;
+
+use crate::{Block, Monitor};
+
+/// The residual, relative to the eigenvalue, that leaves the eigenvalue good to about six digits.
+pub const DEFAULT_TOLERANCE: f64 = 1e-3;
+
+/// What a caller wants of the solver.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    /// The number of pairs.
+    pub count: usize,
+    /// The largest accepted `‖Ax − λMx‖ / λ`.
+    pub tolerance: f64,
+    /// Whether to fail rather than return pairs that miss the tolerance. Vectors that only
+    /// start another search need not meet it.
+    pub strict: bool,
+    pub seed: u64,
+    pub monitor: &'a Monitor,
+}
+
+impl<'a> Request<'a> {
+    /// Pairs that will be reported.
+    pub fn exact(count: usize, seed: u64, monitor: &'a Monitor) -> Self {
+        Self { count, tolerance: DEFAULT_TOLERANCE, strict: true, seed, monitor }
+    }
+
+    /// Pairs that only guide a search.
+    pub fn rough(count: usize, seed: u64, monitor: &'a Monitor) -> Self {
+        Self { count, tolerance: 0.05, strict: false, seed, monitor }
+    }
+}
+
+/// Eigenpairs in ascending order.
+#[derive(Clone, Debug)]
+pub struct Pairs {
+    pub values: Vec<f64>,
+    /// `‖Ax − λMx‖ / λ`.
+    pub residuals: Vec<f64>,
+    /// Orthonormal under the masses.
+    pub vectors: Block,
+}

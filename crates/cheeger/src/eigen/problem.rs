@@ -1,0 +1,110 @@
+//! The eigenproblem `(L + diag(ground)) x = λ M x` on one connected graph.
+
+use std::borrow::Cow;
+
+use crate::laplacian::{Operator, Real};
+use crate::{Graph, parallel};
+
+/// A connected graph with masses. With a ground the operator is definite; without one, the
+/// constant vector is its null space and solvers work beside it.
+#[derive(Clone)]
+pub struct Problem<'a> {
+    pub graph: Cow<'a, Graph>,
+    pub mass: Cow<'a, [f64]>,
+    /// For each vertex, the weight of its tie to the value 0.
+    pub ground: Option<Vec<f64>>,
+}
+
+impl<'a> Problem<'a> {
+    /// The problem without a ground.
+    pub fn free(graph: &'a Graph, mass: &'a [f64]) -> Self {
+        Self { graph: Cow::Borrowed(graph), mass: Cow::Borrowed(mass), ground: None }
+    }
+
+    pub fn size(&self) -> usize {
+        self.graph.vertex_count()
+    }
+
+    /// The number of positive eigenvalues.
+    pub fn dimension(&self) -> usize {
+        self.size() - usize::from(self.ground.is_none())
+    }
+
+    pub fn operator(&self) -> Operator<'_, f64> {
+        Operator::new(&self.graph, self.graph.csr().2, self.ground.as_deref())
+    }
+
+    #[inline]
+    pub fn ground_at(&self, vertex: usize) -> f64 {
+        self.ground.as_ref().map_or(0.0, |ground| ground[vertex])
+    }
+
+    #[inline]
+    pub fn diagonal(&self, vertex: usize) -> f64 {
+        self.graph.degree(vertex) + self.ground_at(vertex)
+    }
+
+    pub fn total_mass(&self) -> f64 {
+        parallel::sum(self.size(), |v| self.mass[v])
+    }
+
+    /// The same problem with vertex `order[i]` renamed `i`; `places` is the inverse.
+    pub fn renumbered(&self, order: &[u32], places: &[u32]) -> Problem<'static> {
+        let pick = |values: &[f64]| parallel::tabulate(order.len(), |i| values[order[i] as usize]);
+        Problem {
+            graph: Cow::Owned(self.graph.induced(order, |v| places[v])),
+            mass: Cow::Owned(pick(&self.mass)),
+            ground: self.ground.as_deref().map(pick),
+        }
+    }
+
+    /// Merges the vertices that share a label below `count`.
+    pub fn contracted(&self, labels: &[u32], count: usize) -> Problem<'static> {
+        let totals = |values: &[f64]| crate::measure::totals(labels, count, values);
+        Problem {
+            graph: Cow::Owned(self.graph.contract(labels, count)),
+            mass: Cow::Owned(totals(&self.mass)),
+            ground: self.ground.as_deref().map(totals),
+        }
+    }
+}
+
+/// A problem's operator times a scale that keeps it in the range of the precision `T`.
+pub struct Scaled<'a, T> {
+    graph: &'a Graph,
+    weights: Option<Vec<T>>,
+    ground: Option<Vec<T>>,
+    pub inverse_diagonal: Vec<T>,
+}
+
+impl<'a, T: Real> Scaled<'a, T> {
+    /// `scale` is 1 for a graph without weights.
+    pub fn new(problem: &'a Problem<'_>, scale: f64) -> Self {
+        let convert =
+            |values: &[f64]| parallel::tabulate(values.len(), |i| T::of(values[i] * scale));
+        Self {
+            graph: &problem.graph,
+            weights: problem.graph.csr().2.map(convert),
+            ground: problem.ground.as_deref().map(convert),
+            inverse_diagonal: parallel::tabulate(problem.size(), |v| {
+                let diagonal = problem.diagonal(v) * scale;
+                T::of(if diagonal > 0.0 { 1.0 / diagonal } else { 0.0 })
+            }),
+        }
+    }
+
+    pub fn operator(&self) -> Operator<'_, T> {
+        Operator::new(self.graph, self.weights.as_deref(), self.ground.as_deref())
+    }
+}
+
+/// The least and the greatest edge weight.
+pub fn weight_range(graph: &Graph) -> (f64, f64) {
+    use rayon::prelude::*;
+    let widen = |(low, high): (f64, f64), (a, b): (f64, f64)| {
+        (if a < low { a } else { low }, if b > high { b } else { high })
+    };
+    let range = |weights: &[f64]| weights.iter().map(|&w| (w, w)).fold((f64::MAX, 0.0), widen);
+    let weights = graph.csr().2.unwrap_or_default();
+    weights.par_chunks(1 << 16).map(range).reduce_with(widen).unwrap_or((1.0, 1.0))
+}

@@ -1,0 +1,118 @@
+//! The small dense half of LOBPCG: the best vectors in a subspace, from its Gram matrices.
+
+use cheeger_linalg::{Matrix, SymmetricEigen};
+
+/// New directions with less than this share of their squared length outside the rest of the
+/// basis are dropped.
+const DEPENDENT: f64 = 1e-12;
+/// Below this share, orthogonalising through Gram matrices has lost digits.
+const DELICATE: f64 = 1e-6;
+
+/// A basis `[1, Z, W]`. The constant and `Z` are orthonormal; the directions `W` are not.
+pub struct Subspace<'a> {
+    /// `ZᵀAZ`.
+    pub known: &'a Matrix,
+    /// `[1, Z, W]ᵀ [AW, MW]`.
+    pub grams: &'a Matrix,
+    /// How many leading columns of `Z` are the vectors found so far.
+    pub found: usize,
+}
+
+/// Orthonormal combinations of a [`Subspace`].
+pub struct Step {
+    /// One column for each new vector, then one for each search direction.
+    pub coefficients: Matrix,
+    /// `A` in the new basis. It starts with the Ritz values on its diagonal.
+    pub projected: Matrix,
+    /// Whether the new basis may have lost some orthogonality.
+    pub delicate: bool,
+}
+
+impl Subspace<'_> {
+    /// The `width` least Ritz vectors, and directions along which those in `moving` moved.
+    /// `None` if the subspace is too small or not finite.
+    pub fn step(&self, width: usize, moving: &[usize]) -> Option<Step> {
+        let (old, new) = (1 + self.known.rows(), self.grams.columns() / 2);
+        let (basis, delicate) = self.orthonormal_basis()?;
+        let energy = Matrix::from_fn(old + new, old + new, |i, j| match (i.min(j), i.max(j)) {
+            (0, _) => 0.0,
+            (i, j) if j < old => self.known[(i - 1, j - 1)],
+            (i, j) => self.grams[(i, j - old)],
+        });
+        let size = basis.columns();
+        let ritz = SymmetricEigen::new(&basis.transposed_times(&energy.times(&basis)))?;
+        let spare = size.checked_sub(width)?;
+
+        // The old vectors' components along the discarded Ritz vectors span the step that was
+        // just taken, and are orthogonal to the new vectors for free (Duersch et al., 2018).
+        let moved = moving.iter().filter(|&&i| i < self.found);
+        let directions =
+            orthonormalise(moved.map(|&i| (width..size).map(|j| ritz.vectors[(i, j)]).collect()));
+        let kept = width + directions.len();
+        let choice = Matrix::from_fn(size, kept, |i, j| {
+            match (i.checked_sub(width), j.checked_sub(width)) {
+                (Some(i), Some(j)) => directions[j][i],
+                _ => f64::from(i == j && j < width),
+            }
+        });
+        debug_assert!(directions.len() <= spare);
+        let weighted = Matrix::from_fn(size, kept, |i, j| ritz.values[i] * choice[(i, j)]);
+        Some(Step {
+            coefficients: basis.times(&ritz.vectors.times(&choice)),
+            projected: choice.transposed_times(&weighted),
+            delicate,
+        })
+    }
+
+    /// Coefficients of `Z` and of an orthonormal basis for what `W` adds to it.
+    fn orthonormal_basis(&self) -> Option<(Matrix, bool)> {
+        let (old, new) = (1 + self.known.rows(), self.grams.columns() / 2);
+        let overlap = self.grams.part(0..old, new..2 * new);
+        let inner = self.grams.part(old..old + new, new..2 * new);
+        let shared = overlap.transposed_times(&overlap);
+        let scales: Vec<f64> = (0..new)
+            .map(|i| inner[(i, i)])
+            .map(|n| if n > 1e-290 { n.sqrt().recip() } else { 0.0 })
+            .collect();
+        let outside = Matrix::from_fn(new, new, |i, j| {
+            // An empty column gets a clear negative eigenvalue, which drops it.
+            if i == j && scales[i] == 0.0 {
+                -1.0
+            } else {
+                (inner[(i, j)] - shared[(i, j)]) * scales[i] * scales[j]
+            }
+        });
+        let eigen = SymmetricEigen::new(&outside)?;
+        let first = eigen.values.partition_point(|&value| value < DEPENDENT);
+        let combine = Matrix::from_fn(new, new - first, |i, j| {
+            scales[i] * eigen.vectors[(i, first + j)] / eigen.values[first + j].sqrt()
+        });
+        let correction = overlap.times(&combine);
+        let basis = Matrix::from_fn(old + new, old - 1 + new - first, |i, j| {
+            match (i.checked_sub(old), j.checked_sub(old - 1)) {
+                (Some(i), Some(j)) => combine[(i, j)],
+                (None, Some(j)) => -correction[(i, j)],
+                (_, None) => f64::from(i == j + 1),
+            }
+        });
+        Some((basis, eigen.values.get(first).is_some_and(|&value| value < DELICATE)))
+    }
+}
+
+/// Gram–Schmidt, twice over, dropping what is dependent.
+fn orthonormalise(vectors: impl Iterator<Item = Vec<f64>>) -> Vec<Vec<f64>> {
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    let mut basis: Vec<Vec<f64>> = Vec::new();
+    for mut vector in vectors {
+        let before = dot(&vector, &vector);
+        for unit in basis.iter().chain(&basis) {
+            let share = dot(unit, &vector);
+            vector.iter_mut().zip(unit).for_each(|(value, unit)| *value -= share * unit);
+        }
+        let after = dot(&vector, &vector);
+        if after > 1e-20 * before && after > 1e-290 {
+            basis.push(vector.iter().map(|value| value / after.sqrt()).collect());
+        }
+    }
+    basis
+}

@@ -1,0 +1,114 @@
+//! Cuts, sizes and neighbourhoods of the parts. Labels are below `k`.
+
+use rayon::prelude::*;
+
+use crate::Graph;
+use crate::parallel::{self, CHUNK};
+use crate::search::{Ties, boundary};
+
+/// The total weight of the edges between parts.
+pub fn cut(graph: &Graph, labels: &[u32]) -> f64 {
+    parallel::sum(graph.vertex_count(), |v| leaving(graph, labels, v)) / 2.0
+}
+
+#[inline]
+fn leaving(graph: &Graph, labels: &[u32], vertex: usize) -> f64 {
+    let (own, mut total) = (labels[vertex], 0.0);
+    graph.for_each_edge(vertex, |u, weight| total += weight * f64::from(labels[u] != own));
+    total
+}
+
+/// The weight of the edges that leave each part.
+pub fn boundaries(graph: &Graph, labels: &[u32], k: usize) -> Vec<f64> {
+    totals(labels, k, &parallel::tabulate(labels.len(), |v| leaving(graph, labels, v)))
+}
+
+/// The sum of `values` over each part.
+pub fn totals(labels: &[u32], k: usize, values: &[f64]) -> Vec<f64> {
+    let mut totals = vec![0.0; k];
+    labels.iter().zip(values).for_each(|(&label, value)| totals[label as usize] += value);
+    totals
+}
+
+/// The number of vertices in each part.
+pub fn sizes(labels: &[u32], k: usize) -> Vec<usize> {
+    let mut sizes = vec![0; k];
+    labels.iter().for_each(|&label| sizes[label as usize] += 1);
+    sizes
+}
+
+/// What a parallel code pays for a partition.
+#[derive(Clone, Debug)]
+pub struct Parts {
+    pub cut: f64,
+    pub sizes: Vec<usize>,
+    /// Over all vertices, the number of other parts that each has a neighbour in.
+    pub communication_volume: usize,
+    /// For each part, the number of parts that it touches.
+    pub neighboring_parts: Vec<usize>,
+    /// The number of parts that are in more than one piece.
+    pub disconnected_parts: usize,
+}
+
+impl Parts {
+    pub fn new(graph: &Graph, labels: &[u32], k: usize) -> Self {
+        let (mut parts, disconnected_parts) =
+            rayon::join(|| Self::of_boundary(graph, labels, k), || disconnected(graph, labels, k));
+        parts.disconnected_parts = disconnected_parts;
+        parts
+    }
+
+    fn of_boundary(graph: &Graph, labels: &[u32], k: usize) -> Self {
+        let boundary = boundary(graph, labels);
+        let pieces: Vec<(f64, usize, Vec<(u32, u32)>)> = boundary
+            .par_chunks(CHUNK.max(k))
+            .map(|vertices| {
+                let (mut ties, mut weight, mut touching) = (Ties::new(k), 0.0, Vec::new());
+                // Remembering each part's last partner removes most repeats before the sort.
+                let (mut volume, mut partner) = (0, vec![crate::NONE; k]);
+                for &vertex in vertices {
+                    let own = labels[vertex as usize];
+                    ties.gather(graph, labels, vertex as usize);
+                    for (part, tie) in ties.iter().filter(|&(part, _)| part != own) {
+                        weight += tie;
+                        volume += 1;
+                        if std::mem::replace(&mut partner[part as usize], own) != own {
+                            touching.push((own, part));
+                        }
+                    }
+                }
+                (weight, volume, touching)
+            })
+            .collect();
+        let pairs = || pieces.iter().flat_map(|piece| &piece.2);
+        let owners: Vec<u32> = pairs().map(|pair| pair.0).collect();
+        let others: Vec<u32> = pairs().map(|pair| pair.1).collect();
+        let mut seen_by = vec![usize::MAX; k];
+        let groups = crate::graph::Groups::new(&owners, k);
+        let neighboring_parts = groups.iter().enumerate().map(|(part, pairs)| {
+            let is_new = |at: &&u32| {
+                std::mem::replace(&mut seen_by[others[**at as usize] as usize], part) != part
+            };
+            pairs.iter().filter(is_new).count()
+        });
+        Self {
+            cut: pieces.iter().fold(0.0, |cut, piece| cut + piece.0) / 2.0,
+            sizes: sizes(labels, k),
+            communication_volume: pieces.iter().map(|piece| piece.1).sum(),
+            neighboring_parts: neighboring_parts.collect(),
+            disconnected_parts: 0,
+        }
+    }
+}
+
+fn disconnected(graph: &Graph, labels: &[u32], k: usize) -> usize {
+    let pieces = graph.components_where(|u, v| labels[u] == labels[v]);
+    let (mut counts, mut next) = (vec![0usize; k], 0);
+    for (&piece, &label) in pieces.labels.iter().zip(labels) {
+        if piece == next {
+            counts[label as usize] += 1;
+            next += 1;
+        }
+    }
+    counts.iter().filter(|&&count| count > 1).count()
+}

@@ -1,0 +1,153 @@
+//! The smallest eigenpairs of a graph's Laplacian.
+
+use serde::Serialize;
+
+use crate::eigen::{self, DEFAULT_TOLERANCE, Problem, Request};
+use crate::error::ensure;
+use crate::{Block, Graph, Laplacian, Monitor, Result, parallel};
+
+/// Below this many vertices, full accuracy costs too little to give up.
+const SMALL: usize = 20_000;
+/// The most eigenpairs in one job.
+const MAX_PAIRS: usize = 5_000;
+/// The most values in the vectors of one job: 8 GiB of them.
+const MAX_VALUES: usize = 1 << 30;
+
+/// Settings for [`spectrum`].
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+pub struct SpectrumOptions {
+    /// How many eigenpairs, counting λ₁ = 0.
+    #[cfg_attr(feature = "clap", arg(short, default_value_t = Self::default().k))]
+    pub k: usize,
+    /// The vertex masses: combinatorial (the default), normalized, area (the default on a
+    /// surface), or a power of the degree from 0 to 1.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "KIND"))]
+    pub laplacian: Option<Laplacian>,
+    /// The largest residual ‖Lx − λMx‖ accepted, relative to λ: by default 1e-8 under 20,000
+    /// vertices, else 1e-3.
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub tolerance: Option<f64>,
+    /// Also find the largest eigenvalue.
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub largest: bool,
+    /// The seed of the starting vectors.
+    #[cfg_attr(feature = "clap", arg(long, default_value_t = Self::default().seed))]
+    pub seed: u64,
+    /// Progress and cancellation.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub monitor: Monitor,
+}
+
+impl Default for SpectrumOptions {
+    fn default() -> Self {
+        Self {
+            k: 2,
+            laplacian: None,
+            tolerance: None,
+            largest: false,
+            seed: 0,
+            monitor: Monitor::default(),
+        }
+    }
+}
+
+/// The smallest eigenpairs of `L x = λ M x`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Spectrum {
+    /// The masses that were used.
+    pub laplacian: Laplacian,
+    /// Ascending, with one exact 0 for each component.
+    pub eigenvalues: Vec<f64>,
+    /// One column for each eigenvalue, orthonormal under the masses. The first is constant.
+    #[serde(skip)]
+    pub eigenvectors: Block,
+    /// `‖Lx − λMx‖` for each pair, in the mass norms.
+    pub residuals: Vec<f64>,
+    /// The bound on each residual, relative to its eigenvalue.
+    pub tolerance: f64,
+    /// λ₂.
+    pub algebraic_connectivity: f64,
+    /// λₙ, if it was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub largest_eigenvalue: Option<f64>,
+    /// What the reader of these figures should know.
+    #[serde(skip)]
+    pub notes: Vec<String>,
+}
+
+/// The `k` smallest eigenpairs of the graph's Laplacian. The solver is chosen from the graph.
+///
+/// ```
+/// let path = cheeger::Graph::from_edges(3, [(0, 1), (1, 2)])?;
+/// let spectrum = cheeger::spectrum(&path, &Default::default())?;
+/// assert!((spectrum.algebraic_connectivity - 1.0).abs() < 1e-12);
+/// # Ok::<(), cheeger::Error>(())
+/// ```
+pub fn spectrum(graph: &Graph, options: &SpectrumOptions) -> Result<Spectrum> {
+    let (n, k) = (graph.vertex_count(), options.k);
+    let tolerance = options.tolerance.unwrap_or(if n < SMALL { 1e-8 } else { DEFAULT_TOLERANCE });
+    ensure!(
+        tolerance > 0.0 && tolerance < 1.0,
+        Option,
+        "the tolerance is {tolerance}; give a number between 0 and 1"
+    );
+    ensure_two_vertices(graph)?;
+    ensure!(k >= 1, Option, "k is 0; ask for at least one eigenpair");
+    ensure!(k <= n, Input, "a graph of {n} vertices has {n} eigenpairs, not {k}; lower k");
+    ensure_room(n, k)?;
+    parallel::enter(|| {
+        let laplacian = Laplacian::choose(options.laplacian, graph, Laplacian::Combinatorial);
+        let masses = laplacian.masses(graph)?;
+        let request =
+            Request { tolerance, ..Request::exact(k.max(2), options.seed, &options.monitor) };
+        let pairs = eigen::eigenpairs(graph, &masses, &request)?;
+        let largest = || eigen::largest_eigenvalue(&Problem::free(graph, &masses), &request);
+        Ok(Spectrum {
+            laplacian,
+            residuals: (0..k).map(|j| pairs.residuals[j] * pairs.values[j]).collect(),
+            tolerance,
+            algebraic_connectivity: pairs.values[1],
+            largest_eigenvalue: options.largest.then(largest).transpose()?,
+            notes: rounding_note(&pairs.residuals[..k], tolerance).into_iter().collect(),
+            eigenvalues: pairs.values[..k].to_vec(),
+            eigenvectors: if k == 1 {
+                Block { values: pairs.vectors.column(0), width: 1 }
+            } else {
+                pairs.vectors
+            },
+        })
+    })
+}
+
+pub(crate) fn ensure_two_vertices(graph: &Graph) -> Result<()> {
+    let count = ["no vertices", "one vertex"].get(graph.vertex_count());
+    ensure!(
+        count.is_none(),
+        Input,
+        "the graph has {}, so it has no second eigenvalue and no cut; give at least two vertices",
+        count.unwrap_or(&"")
+    );
+    Ok(())
+}
+
+/// Refuses a job whose `k` values for each of `n` vertices would not fit.
+pub(crate) fn ensure_room(n: usize, k: usize) -> Result<()> {
+    ensure!(
+        k <= MAX_PAIRS && n.saturating_mul(k) <= MAX_VALUES,
+        Input,
+        "{k} vectors on {n} vertices are past the limits of {MAX_PAIRS} vectors and {MAX_VALUES} values; lower k"
+    );
+    Ok(())
+}
+
+pub(crate) fn rounding_note(residuals: &[f64], tolerance: f64) -> Option<String> {
+    let worst = residuals.iter().copied().fold(0.0, f64::max);
+    (worst > tolerance).then(|| {
+        format!(
+            "rounding keeps a relative residual at {worst:.1e}, above the tolerance of {tolerance:.1e}; \
+             the eigenvalues are still right to six digits"
+        )
+    })
+}
