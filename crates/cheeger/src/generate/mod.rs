@@ -1,1 +1,7 @@
-//! Seeded graphs, surfaces and point sets.
+//! Inputs whose answers are known: lattices and planted blocks.
+
+mod blocks;
+mod lattice;
+
+pub use blocks::{BlocksOptions, blocks};
+pub use lattice::{grid, path, torus};

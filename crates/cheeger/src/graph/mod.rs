@@ -4,12 +4,16 @@ mod build;
 mod components;
 mod contract;
 mod groups;
+mod merge;
+mod rules;
 mod subgraph;
 
 use std::ops::Range;
 
+pub use build::Entries;
 pub use components::Components;
 pub(crate) use groups::Groups;
+pub use rules::{Listing, Refusal, Rules, Symmetrize, Tally};
 
 use crate::error::ensure;
 use crate::{Error, Result, parallel};

@@ -1,0 +1,90 @@
+//! What every command gives back.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use cheeger_io::{Dataset, Values};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+/// The answer of a job, for programs and for people.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The job's own JSON keys, in order. The keys that all commands share are added to them.
+    pub keys: Map<String, Value>,
+    /// The readable summary, below the line on how the input was read.
+    pub lines: Vec<String>,
+    /// Remarks for standard error and the key `notes`.
+    pub notes: Vec<String>,
+    /// The result for each vertex of the graph, which `-o` writes.
+    pub values: Option<Values>,
+    /// Further results, each with the file that it goes to.
+    pub side_outputs: Vec<(PathBuf, Values)>,
+}
+
+impl Answer {
+    /// Sets a JSON key. A number that is not finite becomes `null`.
+    pub fn key(&mut self, name: &str, value: impl Serialize) -> &mut Self {
+        self.keys.insert(name.into(), serde_json::to_value(value).unwrap_or_default());
+        self
+    }
+
+    /// Sets a JSON key for each field of a struct.
+    pub fn keys_of(&mut self, fields: impl Serialize) -> &mut Self {
+        if let Ok(Value::Object(fields)) = serde_json::to_value(fields) {
+            self.keys.extend(fields);
+        }
+        self
+    }
+
+    /// Adds a line to the summary.
+    pub fn line(&mut self, line: impl Into<String>) -> &mut Self {
+        self.lines.push(line.into());
+        self
+    }
+
+    /// Adds a line with a name on the left and its value in an aligned column.
+    pub fn row(&mut self, name: &str, value: impl Display) -> &mut Self {
+        self.line(format!("{name:<23} {value}"))
+    }
+
+    /// Adds a note.
+    pub fn note(&mut self, note: impl Into<String>) -> &mut Self {
+        self.notes.push(note.into());
+        self
+    }
+}
+
+/// The user's id of a vertex: a number if it is an integer below 2⁵³, else text.
+/// [`Dataset::id`] gives it as text.
+pub fn id_json(dataset: &Dataset, vertex: usize) -> Value {
+    let integer = dataset.row(vertex).and_then(|row| dataset.ids.integer(row));
+    match integer.filter(|id| id.unsigned_abs() < 1 << 53) {
+        Some(id) => (id as i64).into(),
+        None => dataset.id(vertex).into(),
+    }
+}
+
+/// A number for people: whole if it is, else with six significant digits.
+pub fn number(value: f64) -> String {
+    let rounded = format!("{value:.5e}").parse().unwrap_or(value);
+    if value.fract() == 0.0 && value.abs() < 1e15 {
+        format!("{}", value + 0.0)
+    } else if (1e-4..1e9).contains(&value.abs()) {
+        format!("{rounded}")
+    } else {
+        format!("{rounded:e}")
+    }
+}
+
+/// Items with commas between them, cut short where there are many.
+pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    const MOST: usize = 16;
+    let mut items = items.into_iter();
+    let shown: Vec<_> = items.by_ref().take(MOST).map(|item| item.to_string()).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}

@@ -1,0 +1,158 @@
+//! The command line: its flags, what is printed, and the exit status.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use cheeger::Monitor;
+use cheeger_io::ErrorKind;
+use clap::{Args, Parser, Subcommand};
+
+use crate::commands::{bisect, cluster, convert, generate, partition, score, spectrum};
+use crate::{Error, Job, Origin, Outcome, Reading, Result, run, terminal, with_threads};
+
+const EXAMPLES: &str = "\
+Examples:
+  cheeger bisect roads.mtx -o sides.csv
+  cheeger cluster points.npy -k 10 -o clusters.npy
+  cheeger partition mesh.graph -k 8 -o mesh.part
+  cheeger generate grid --rows 30 --columns 20 -o grid.graph
+
+`cheeger COMMAND --help` lists the flags of a command.";
+
+/// Finds the cuts and groups in a graph, and says how good the answer is.
+#[derive(Debug, Parser)]
+#[command(name = "cheeger", version, after_help = EXAMPLES)]
+pub struct Cli {
+    /// What to do.
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print the summary as one JSON object.
+    #[arg(long, global = true, help_heading = "Running")]
+    pub json: bool,
+    /// Print no progress and no notes.
+    #[arg(short, long, global = true, help_heading = "Running")]
+    pub quiet: bool,
+    /// The number of threads [default: all cores]. The result does not depend on it.
+    #[arg(long, global = true, value_name = "N", help_heading = "Running")]
+    pub threads: Option<usize>,
+}
+
+/// The commands.
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// The smallest eigenpairs of the Laplacian: algebraic connectivity, Fiedler vector, embedding.
+    #[command(after_help = spectrum::EXAMPLES)]
+    Spectrum(Invocation<spectrum::Args>),
+    /// The bottleneck, with bounds on how far from the best cut it is.
+    #[command(after_help = bisect::EXAMPLES)]
+    Bisect(Invocation<bisect::Args>),
+    /// The natural groups, with a representative of each.
+    #[command(after_help = cluster::EXAMPLES)]
+    Cluster(Invocation<cluster::Args>),
+    /// Balanced parts with a small cut.
+    #[command(after_help = partition::EXAMPLES)]
+    Partition(Invocation<partition::Args>),
+    /// Every measure and bound for a partition from any tool.
+    #[command(after_help = score::EXAMPLES)]
+    Score(Invocation<score::Args>),
+    /// The graph in another format. Points, meshes and images become graphs.
+    #[command(after_help = convert::EXAMPLES)]
+    Convert(convert::Args),
+    /// A seeded input whose answer is known.
+    #[command(after_help = generate::EXAMPLES)]
+    Generate(generate::Args),
+}
+
+/// A job with its input and output.
+#[derive(Debug, Args)]
+pub struct Invocation<J: Args> {
+    /// A graph, table, array, mesh or image, gzipped or not; `-` is standard input.
+    pub input: PathBuf,
+    /// The result: .csv or .tsv with ids, .npy, or for any other name or `-` one vertex a line.
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// The job's own flags.
+    #[command(flatten)]
+    pub job: J,
+    /// How the input is read.
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+/// Runs a command line, whose first word is the program's name, and gives the exit status.
+pub fn main(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let cli = match Cli::try_parse_from(args) {
+        Ok(cli) => cli,
+        Err(error) => {
+            _ = error.print();
+            return error.exit_code() as u8;
+        }
+    };
+    terminal::handle_interrupts();
+    let Err(error) = cli.execute() else { return 0 };
+    let status = match error.kind() {
+        // Whoever closed the pipe has all that they wanted.
+        ErrorKind::System(io::ErrorKind::BrokenPipe) => return 0,
+        ErrorKind::Cancelled => return 130,
+        ErrorKind::Usage => 2,
+        _ => 1,
+    };
+    _ = writeln!(io::stderr(), "error: {error}");
+    status
+}
+
+impl Cli {
+    fn execute(&self) -> Result<()> {
+        match &self.command {
+            Command::Spectrum(call) => self.invoke(call),
+            Command::Bisect(call) => self.invoke(call),
+            Command::Cluster(call) => self.invoke(call),
+            Command::Partition(call) => self.invoke(call),
+            Command::Score(call) => self.invoke(call),
+            Command::Convert(args) => self.report(&[&args.output], &|monitor| args.run(monitor)),
+            Command::Generate(args) => self.report(&args.outputs(), &|_| args.run()),
+        }
+    }
+
+    fn invoke<J: Job + Args>(&self, call: &Invocation<J>) -> Result<()> {
+        let Invocation { input, output, job, reading } = call;
+        let outputs: Vec<_> = output.as_deref().into_iter().chain(job.side_paths()).collect();
+        self.report(&outputs, &|monitor| {
+            run(job, Origin::File(input), reading, output.as_deref(), monitor)
+        })
+    }
+
+    /// Runs the work, and prints its notes and summary.
+    fn report<'a>(
+        &self,
+        outputs: &[&Path],
+        work: &(dyn Fn(&Monitor) -> Result<Outcome<'a>> + Sync),
+    ) -> Result<()> {
+        let piped = outputs.iter().any(|path| *path == "-" || *path == "/dev/stdout");
+        if piped && self.json {
+            return Err(Error::usage(
+                "--json and the result cannot share standard output; write the result to a file",
+            ));
+        }
+        // A bar would be drawn across a result that goes to the terminal.
+        let bar = !(self.quiet || piped && io::IsTerminal::is_terminal(&io::stdout()));
+        let outcome =
+            terminal::with_progress(bar, |monitor| with_threads(self.threads, || work(monitor)))?;
+        for note in outcome.notes().filter(|_| !self.quiet) {
+            _ = writeln!(io::stderr(), "note: {note}");
+        }
+        let summary = if self.json {
+            serde_json::Value::from(outcome.json()).to_string()
+        } else {
+            outcome.summary()
+        };
+        if !piped {
+            writeln!(io::stdout(), "{summary}")
+                .map_err(|error| Error::from(error).in_file("standard output"))?;
+        } else if !self.quiet {
+            _ = writeln!(io::stderr(), "{summary}");
+        }
+        Ok(())
+    }
+}

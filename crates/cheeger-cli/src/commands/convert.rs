@@ -1,0 +1,47 @@
+//! `cheeger convert`.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use cheeger::Monitor;
+use cheeger_io::{Format, write_graph};
+
+use crate::shell::{Stopwatch, check_outputs, load};
+use crate::{Answer, Origin, Outcome, Reading, Result};
+
+pub(crate) const EXAMPLES: &str = "\
+Examples:
+  cheeger convert friends.csv friends.graph
+  cheeger convert points.npy neighbours.mtx
+  cheeger convert mesh.graph.gz - --to csv";
+
+/// The flags of `convert`.
+#[derive(Clone, Debug, clap::Args)]
+pub struct Args {
+    /// A graph, table, array, mesh or image, gzipped or not; `-` is standard input.
+    pub input: PathBuf,
+    /// The file to write, in the format that its name asks for; `-` is standard output.
+    pub output: PathBuf,
+    /// The format to write, where the name does not tell [default: edges].
+    #[arg(long, value_name = "FORMAT", ignore_case = true, hide_possible_values = true)]
+    pub to: Option<Format>,
+    /// How the input is read.
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+impl Args {
+    /// Reads the input and writes its graph.
+    pub fn run(&self, monitor: &Monitor) -> Result<Outcome<'_>> {
+        let mut clock = Stopwatch(Instant::now());
+        check_outputs(&[&self.output], Some(&self.input))?;
+        let (dataset, mut seconds) =
+            load(Origin::File(&self.input), &self.reading, false, monitor, &mut clock)?;
+        monitor.report("writing", 0.0)?;
+        let mut answer =
+            Answer { notes: write_graph(&self.output, self.to, &dataset)?, ..Answer::default() };
+        answer.row("output", self.output.display());
+        seconds.write = clock.lap();
+        Ok(Outcome { dataset, answer, seconds })
+    }
+}

@@ -1,0 +1,9 @@
+//! One file for each command.
+
+pub mod bisect;
+pub mod cluster;
+pub mod convert;
+pub mod generate;
+pub mod partition;
+pub mod score;
+pub mod spectrum;

@@ -1,0 +1,18 @@
+//! The `cheeger` command as a library: parse, read, call, write.
+//!
+//! [`main`] runs a command line. [`run`] runs one [`Job`] on a file or on data in memory, and
+//! prints nothing.
+
+mod answer;
+mod cli;
+pub mod commands;
+mod job;
+pub mod neighbors;
+mod shell;
+mod terminal;
+
+pub use answer::{Answer, id_json, list, number};
+pub use cheeger_io::{Coverage, Dataset, Error, Labels, Result, Values};
+pub use cli::{Cli, Command, main};
+pub use job::{Job, LabelSource};
+pub use shell::{Origin, Outcome, Reading, run, with_threads};

@@ -1,0 +1,208 @@
+//! The steps that every command shares: read, build, solve, write.
+
+use std::path::Path;
+use std::time::Instant;
+
+use cheeger::Monitor;
+use cheeger_io::{Input, ReadOptions, check_output, write_values};
+use serde_json::{Map, Value, json};
+
+use crate::neighbors::{self, NeighborArgs};
+use crate::{Answer, Dataset, Error, Job, Result, number};
+
+/// How the input is read and becomes a graph.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Reading")]
+pub struct Reading {
+    /// How the file is read.
+    #[command(flatten)]
+    pub options: ReadOptions,
+    /// Work on the largest connected component. Other vertices keep their rows, with -1 or NaN.
+    #[arg(long)]
+    pub largest_component: bool,
+    /// How points become a graph.
+    #[command(flatten)]
+    pub neighbors: NeighborArgs,
+}
+
+/// Where the input is.
+#[derive(Debug)]
+pub enum Origin<'a> {
+    /// In a file, or on standard input for `-`.
+    File(&'a Path),
+    /// In memory.
+    Memory(Box<Input<'a>>),
+}
+
+/// The time that each phase of a run took.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
+pub(crate) struct Seconds {
+    pub read: f64,
+    pub build: f64,
+    pub solve: f64,
+    pub write: f64,
+}
+
+/// A finished run.
+#[derive(Debug)]
+pub struct Outcome<'a> {
+    /// What the job ran on.
+    pub dataset: Dataset<'a>,
+    /// What it found.
+    pub answer: Answer,
+    pub(crate) seconds: Seconds,
+}
+
+impl Outcome<'_> {
+    /// The notes of all phases.
+    pub fn notes(&self) -> impl Iterator<Item = &String> {
+        self.dataset.notes.iter().chain(&self.answer.notes)
+    }
+
+    /// The summary that `--json` prints.
+    pub fn json(&self) -> Map<String, Value> {
+        let mut keys = Map::new();
+        let mut set = |name: &str, value| keys.insert(name.into(), value);
+        set("read_as", json!(self.dataset.description));
+        set("vertices", json!(self.dataset.graph.vertex_count()));
+        set("edges", json!(self.dataset.graph.edge_count()));
+        set("components", json!(self.dataset.components()));
+        for (name, value) in &self.answer.keys {
+            set(name, value.clone());
+        }
+        set("notes", self.notes().cloned().collect());
+        set("seconds", json!(self.seconds));
+        keys
+    }
+
+    /// The readable summary.
+    pub fn summary(&self) -> String {
+        let Dataset { name, description, graph, .. } = &self.dataset;
+        let count =
+            |n: usize, one: &str, many: &str| format!("{n} {}", if n == 1 { one } else { many });
+        let mut head = Answer::default();
+        head.row(
+            "input",
+            if name.is_empty() {
+                description.clone()
+            } else {
+                format!("{name}, read as {description}")
+            },
+        );
+        let sizes = [
+            count(graph.vertex_count(), "vertex", "vertices"),
+            count(graph.edge_count(), "edge", "edges"),
+            count(self.dataset.components(), "component", "components"),
+        ];
+        head.row("graph", sizes.join(", "));
+        head.lines.extend_from_slice(&self.answer.lines);
+        let Seconds { read, build, solve, write } = self.seconds;
+        head.row("seconds", number(((read + build + solve + write) * 1e3).ceil() / 1e3));
+        head.lines.join("\n")
+    }
+}
+
+/// Runs `work` on a pool of this many threads, or of one for each core.
+pub fn with_threads<T: Send>(
+    threads: Option<usize>,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> Result<T> {
+    const MOST: usize = 1024;
+    if let Some(threads) = threads.filter(|threads| !(1..=MOST).contains(threads)) {
+        return Err(Error::usage(format!("--threads is {threads}; give 1 to {MOST}")));
+    }
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
+    pool.map_err(|error| {
+        Error::refused(format!("cannot start the threads ({error}); give fewer with --threads"))
+    })?
+    .install(work)
+}
+
+/// Runs a job on the current thread pool, and writes its result to `output`.
+pub fn run<'a, J: Job>(
+    job: &J,
+    origin: Origin<'a>,
+    reading: &Reading,
+    output: Option<&Path>,
+    monitor: &Monitor,
+) -> Result<Outcome<'a>> {
+    let mut clock = Stopwatch(Instant::now());
+    job.check()?;
+    if output.is_some() && !J::HAS_VALUES {
+        return Err(Error::usage(
+            "this command has no result for each vertex; leave out -o, or use --json",
+        ));
+    }
+    let outputs: Vec<_> = output.into_iter().chain(job.side_paths()).collect();
+    check_outputs(&outputs, if let Origin::File(path) = origin { Some(path) } else { None })?;
+    let (dataset, mut seconds) = load(origin, reading, J::READS_PATTERNS, monitor, &mut clock)?;
+    let mut answer = job.run(&dataset, monitor).map_err(|error| dataset.explain(error))?;
+    seconds.solve = clock.lap();
+    let side_outputs = answer.side_outputs.iter().map(|(path, values)| (path.as_path(), values));
+    for (path, values) in output.zip(answer.values.as_ref()).into_iter().chain(side_outputs) {
+        monitor.check()?;
+        answer.notes.extend(write_values(path, &dataset, values)?);
+    }
+    seconds.write = clock.lap();
+    Ok(Outcome { dataset, answer, seconds })
+}
+
+/// Reads the input and makes its graph.
+pub(crate) fn load<'a>(
+    origin: Origin<'a>,
+    reading: &Reading,
+    reads_patterns: bool,
+    monitor: &Monitor,
+    clock: &mut Stopwatch,
+) -> Result<(Dataset<'a>, Seconds)> {
+    let mut options = reading.options.clone();
+    options.pattern_if_needed |= reads_patterns;
+    monitor.report("reading", 0.0)?;
+    let input = match origin {
+        Origin::File(path) => cheeger_io::read(path, &options)?,
+        Origin::Memory(input) => *input,
+    };
+    let mut seconds = Seconds { read: clock.lap(), ..Seconds::default() };
+    monitor.report("building the graph", 0.0)?;
+    let mut dataset = input
+        .build(|points, notes| neighbors::connect(points, &reading.neighbors, monitor, notes))?;
+    seconds.build = clock.lap();
+    if reading.largest_component {
+        dataset.keep_largest_component()?;
+    }
+    dataset.components();
+    monitor.report("solving", 0.0)?;
+    seconds.read += clock.lap();
+    Ok((dataset, seconds))
+}
+
+/// Refuses outputs that cannot be written, or that would replace the input or one another.
+pub(crate) fn check_outputs(outputs: &[&Path], input: Option<&Path>) -> Result<()> {
+    let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    for (at, &path) in outputs.iter().enumerate() {
+        let same = |other: &Path| resolved(other) == resolved(path);
+        if path.is_file() && input.is_some_and(same) {
+            return Err(Error::usage(
+                "this is the input, which the output would replace; name another file",
+            )
+            .in_file(path.display()));
+        }
+        if outputs[..at].iter().any(|other| same(other)) && (path.is_file() || !path.exists()) {
+            return Err(Error::usage("two outputs have this name; give each its own")
+                .in_file(path.display()));
+        }
+        check_output(path)?;
+    }
+    Ok(())
+}
+
+/// Times consecutive phases.
+pub(crate) struct Stopwatch(pub Instant);
+
+impl Stopwatch {
+    /// The seconds since the last lap.
+    pub fn lap(&mut self) -> f64 {
+        let start = std::mem::replace(&mut self.0, Instant::now());
+        (self.0 - start).as_secs_f64()
+    }
+}

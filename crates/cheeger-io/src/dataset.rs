@@ -1,0 +1,156 @@
+//! A graph with all that ties it to the user's input.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use cheeger::{Coordinates, Graph, NONE, Points};
+
+use crate::error::refuse;
+use crate::{Error, Ids, Result};
+
+/// What a picture of the input needs.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Geometry {
+    /// Where each row of the input lies.
+    pub positions: Option<Vec<[f64; 3]>>,
+}
+
+/// The graph that a job runs on, with the user's ids and the data that it came from.
+///
+/// A *row* is a vertex as the user knows it. The graph's vertices are the rows, unless some
+/// were left out or helpers were added; [`row`](Self::row) maps one to the other.
+#[derive(Clone, Debug)]
+pub struct Dataset<'a> {
+    /// The file, for messages; empty for data from memory.
+    pub name: String,
+    /// How it was read, such as "a METIS graph".
+    pub description: String,
+    /// What was merged, dropped or left out.
+    pub notes: Vec<String>,
+    /// The graph.
+    pub graph: Graph,
+    /// The point of each vertex of the graph, if the input was points.
+    pub points: Option<Points<'a>>,
+    /// Positions, faces or pixels, by row.
+    pub geometry: Geometry,
+    /// The id of each row.
+    pub ids: Ids,
+    /// The row of each vertex, or [`NONE`] for a helper. Absent when the vertices are the rows.
+    pub(crate) rows: Option<Vec<u32>>,
+    components: OnceLock<usize>,
+}
+
+impl Dataset<'_> {
+    pub(crate) fn new(graph: Graph, ids: Ids) -> Result<Self> {
+        if graph.vertex_count() == 0 {
+            refuse!("there are no vertices; give a graph with at least one");
+        }
+        Ok(Self {
+            name: String::new(),
+            description: String::new(),
+            notes: Vec::new(),
+            graph,
+            points: None,
+            geometry: Geometry::default(),
+            ids,
+            rows: None,
+            components: OnceLock::new(),
+        })
+    }
+
+    /// The row of a vertex of the graph, unless it is a helper such as the centre of a net.
+    #[inline]
+    pub fn row(&self, vertex: usize) -> Option<usize> {
+        let row = self.rows.as_ref().map_or(vertex as u32, |rows| rows[vertex]);
+        (row != NONE).then_some(row as usize)
+    }
+
+    /// The user's id of a vertex of the graph.
+    pub fn id(&self, vertex: usize) -> String {
+        self.row(vertex).map_or_else(|| "(the centre of a net)".into(), |row| self.ids.text(row))
+    }
+
+    /// The ids of the graph's vertices, with made-up ones for helpers.
+    pub(crate) fn vertex_ids(&self) -> Cow<'_, Ids> {
+        if self.rows.is_none() {
+            return Cow::Borrowed(&self.ids);
+        }
+        let id = |vertex| match self.row(vertex) {
+            Some(row) => self.ids.bytes(row, &mut itoa::Buffer::new()).to_vec(),
+            None => format!("net{}", vertex + 1).into_bytes(),
+        };
+        Cow::Owned(Ids::from_texts((0..self.graph.vertex_count()).map(id).collect()))
+    }
+
+    /// The number of connected components, computed once.
+    pub fn components(&self) -> usize {
+        *self.components.get_or_init(|| self.graph.components().count())
+    }
+
+    /// Spreads `width` values a vertex over the rows, with `missing` where a row has no vertex.
+    pub fn by_row<'v, T: Copy>(&self, values: &'v [T], width: usize, missing: T) -> Cow<'v, [T]> {
+        if self.rows.is_none() {
+            return values.into();
+        }
+        let mut spread = vec![missing; self.ids.count() * width];
+        for (vertex, own) in values.chunks(width.max(1)).enumerate() {
+            if let Some(row) = self.row(vertex) {
+                spread[row * width..][..width].copy_from_slice(own);
+            }
+        }
+        spread.into()
+    }
+
+    /// Puts the user's id and file into an error of a job on this graph.
+    pub fn explain(&self, error: Error) -> Error {
+        let error = error.with_vertex_name(|vertex| self.id(vertex));
+        if error.kind() == crate::ErrorKind::Refused { error.in_file(&self.name) } else { error }
+    }
+
+    /// Leaves out every vertex outside the largest connected component. The rows stay.
+    pub fn keep_largest_component(&mut self) -> Result<()> {
+        let components = self.graph.components();
+        if components.count() > 1 {
+            let (kept, all) = (components.largest(), self.graph.vertex_count());
+            self.notes.push(format!(
+                "kept the largest of {} components, with {} of {all} vertices",
+                components.count(),
+                kept.len()
+            ));
+            self.keep(&kept)?;
+        }
+        self.components = OnceLock::from(1);
+        Ok(())
+    }
+
+    pub(crate) fn keep(&mut self, vertices: &[u32]) -> Result<()> {
+        fn pick<T: Copy>(values: &[T], width: usize, vertices: &[u32]) -> Vec<T> {
+            vertices.iter().flat_map(|&v| &values[v as usize * width..][..width]).copied().collect()
+        }
+        self.graph = self.graph.subgraph(vertices)?;
+        self.rows =
+            Some(self.rows.as_ref().map_or(vertices.to_vec(), |rows| pick(rows, 1, vertices)));
+        if let Some(points) = &self.points {
+            let width = points.dimension();
+            let coordinates: Coordinates = match points.coordinates() {
+                Coordinates::U8(values) => pick(values, width, vertices).into(),
+                Coordinates::F32(values) => pick(values, width, vertices).into(),
+                Coordinates::F64(values) => pick(values, width, vertices).into(),
+            };
+            self.points = Some(Points::new(coordinates, width)?);
+        }
+        Ok(())
+    }
+
+    /// Gives each helper vertex the label that most of its neighbours have.
+    pub(crate) fn label_helpers(&self, labels: &mut [u32]) {
+        for vertex in (0..labels.len()).filter(|&vertex| self.row(vertex).is_none()) {
+            let mut around: Vec<_> =
+                self.graph.neighbors(vertex).iter().map(|&u| labels[u as usize]).collect();
+            around.sort_unstable();
+            let commonest = around.chunk_by(u32::eq).max_by_key(|run| run.len());
+            labels[vertex] = commonest.map_or(0, |run| run[0]);
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! A label for each vertex, from a file or from memory.
+
+use std::path::Path;
+
+use cheeger::NONE;
+
+use crate::error::{refuse, shown};
+use crate::ids::Interner;
+use crate::read::{parse_real, read_label_rows};
+use crate::{Dataset, Result};
+
+/// Whether every vertex must have a label.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    /// Every vertex, as in a partition.
+    All,
+    /// Any vertices, as with known classes or pinned vertices.
+    Some,
+}
+
+/// Classes or parts with the user's names for them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Labels {
+    /// For each vertex, an index into `names`, or [`NONE`] where it is unknown.
+    pub indices: Vec<u32>,
+    /// The names as typed. They ascend, by value if all are numbers, and each is in use.
+    pub names: Vec<String>,
+}
+
+impl Labels {
+    /// Labels from their names, one for each row. An empty name and -1 stand for unknown.
+    pub fn from_names<T: AsRef<[u8]>>(names: impl IntoIterator<Item = T>) -> Self {
+        let mut known = Interner::default();
+        let indices = names.into_iter().map(|name| known.intern(name.as_ref())).collect();
+        Self::from_interned(indices, &known)
+    }
+
+    pub(crate) fn from_interned(indices: Vec<u32>, known: &Interner) -> Self {
+        let names = known.texts.iter().map(crate::read::lossless_text).collect();
+        Self { indices, names }
+    }
+
+    /// The labels as part numbers, for names that are integers from 0 up.
+    pub fn numbers(&self) -> Result<Vec<u32>> {
+        let number = |name: &String| match integer_name(name).map(u32::try_from) {
+            Some(Ok(number)) if number != NONE => Ok(number),
+            _ => {
+                refuse!("{} is not a part number; number the parts from 0", shown(name.as_bytes()))
+            }
+        };
+        let numbers = self.names.iter().map(number).collect::<Result<Vec<_>>>()?;
+        Ok(self.indices.iter().map(|&i| numbers.get(i as usize).copied().unwrap_or(NONE)).collect())
+    }
+
+    /// Drops the names that are unused or mean unknown, and sorts the rest.
+    fn tidied(mut self) -> Self {
+        let mut used = vec![false; self.names.len()];
+        for &index in &self.indices {
+            if let Some(used) = used.get_mut(index as usize) {
+                *used = true;
+            }
+        }
+        let values: Vec<_> = self.names.iter().map(|name| parse_real(name.as_bytes())).collect();
+        let unknown = |i: usize| self.names[i].is_empty() || values[i] == Some(-1.0);
+        let mut order: Vec<_> = (0..used.len()).filter(|&i| used[i] && !unknown(i)).collect();
+        order.sort_by_key(|&i| &self.names[i]);
+        if order.iter().all(|&i| values[i].is_some()) {
+            order.sort_by(|&a, &b| values[a].unwrap_or(0.0).total_cmp(&values[b].unwrap_or(0.0)));
+        }
+        let mut places = vec![NONE; used.len()];
+        for (place, &index) in order.iter().enumerate() {
+            places[index] = place as u32;
+        }
+        for index in &mut self.indices {
+            *index = places.get(*index as usize).copied().unwrap_or(NONE);
+        }
+        self.names = order.iter().map(|&i| std::mem::take(&mut self.names[i])).collect();
+        self
+    }
+}
+
+/// The value of a name such as `3` or, as NumPy saves it, `3.000e+00`.
+pub(crate) fn integer_name(name: &str) -> Option<i64> {
+    let whole = |value: &f64| value.fract() == 0.0 && value.abs() < 1e15;
+    name.parse().ok().or_else(|| parse_real(name.as_bytes()).filter(whole).map(|v| v as i64))
+}
+
+impl Dataset<'_> {
+    /// Reads labels for the graph's vertices: an `.npy` vector, one value a line, or rows of
+    /// id and class.
+    pub fn read_labels(&self, path: &Path, coverage: Coverage) -> Result<Labels> {
+        read_label_rows(path, &self.ids)
+            .and_then(|by_row| self.labels_by_vertex(by_row, coverage))
+            .map_err(|error| error.in_file(path.display()))
+    }
+
+    /// Turns labels for the rows of the input into labels for the graph's vertices.
+    pub fn labels_by_vertex(&self, by_row: Labels, coverage: Coverage) -> Result<Labels> {
+        let (given, rows) = (by_row.indices.len(), self.ids.count());
+        if given != rows {
+            refuse!(
+                "there are {given} labels for {rows} vertices; give one for each vertex, with -1 \
+                 where it is unknown, or rows of id and label"
+            );
+        }
+        let n = self.graph.vertex_count();
+        let indices = (0..n).map(|v| self.row(v).map_or(NONE, |row| by_row.indices[row])).collect();
+        let mut labels = Labels { indices, names: by_row.names }.tidied();
+        if coverage == Coverage::All {
+            if let Some(v) = (0..n).find(|&v| labels.indices[v] == NONE && self.row(v).is_some()) {
+                refuse!(
+                    "vertex {} has no label; give every vertex one, or pass --largest-component \
+                     if the labels were made with it",
+                    self.id(v)
+                );
+            }
+            self.label_helpers(&mut labels.indices);
+        }
+        Ok(labels)
+    }
+}

@@ -1,0 +1,26 @@
+//! Files in, files out: one way to read any input, and one way to write any result.
+//!
+//! [`read`] gives an [`Input`], [`Input::build`] turns that into a [`Dataset`] with a graph, and
+//! [`write_values`] writes a result under the user's own ids.
+//!
+//! Reading runs on the current rayon pool, and gives the same graph at any thread count.
+
+mod dataset;
+mod error;
+mod format;
+mod ids;
+mod input;
+mod labels;
+mod read;
+mod write;
+
+pub use dataset::{Dataset, Geometry};
+pub use error::{Error, ErrorKind, Result};
+pub use format::Format;
+pub use ids::{Ids, Texts};
+pub use input::{Content, Input};
+pub use labels::{Coverage, Labels};
+pub use read::{ReadOptions, Role, parts, read, read_bytes};
+pub use write::{
+    INTERRUPT, Interrupt, Values, check_output, write_graph, write_values, write_whole,
+};

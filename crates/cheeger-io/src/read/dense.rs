@@ -1,0 +1,168 @@
+//! Dense arrays of numbers, which hold points, a matrix or edges.
+
+use cheeger::graph::{Entries, Listing};
+use cheeger::{Coordinates, Points};
+use rayon::prelude::*;
+
+use super::listed::{Listed, Run};
+use super::table::{number_ids, select_columns};
+use super::{ReadOptions, Role};
+use crate::error::refuse;
+use crate::{Error, Ids, Input, Result};
+
+/// Evaluates `$body` with `$values` bound to the coordinates, whatever their number type.
+macro_rules! with_values {
+    ($points:expr, $values:ident => $body:expr) => {
+        match $points.coordinates() {
+            Coordinates::U8($values) => $body,
+            Coordinates::F32($values) => $body,
+            Coordinates::F64($values) => $body,
+        }
+    };
+}
+
+pub fn not_square(rows: usize, columns: usize) -> Error {
+    Error::refused(format!(
+        "the matrix has {rows} rows and {columns} columns, but the matrix of a graph is square; \
+         give its entries as an edge list, or dense rows with --as points"
+    ))
+}
+
+/// The options under which a matrix of a kind that has no weights is read, and a note on it.
+pub fn pattern_options(
+    kind: Option<&str>,
+    options: &ReadOptions,
+) -> Result<(ReadOptions, Option<String>)> {
+    let Some(kind) = kind.filter(|_| !options.unweighted) else {
+        return Ok((options.clone(), None));
+    };
+    if !options.pattern_if_needed {
+        refuse!(
+            "the matrix is {kind}, so its entries are no weights; pass --unweighted to use its sparsity pattern"
+        );
+    }
+    let note = format!("the matrix is {kind}, so its sparsity pattern was used");
+    Ok((ReadOptions { unweighted: true, ..options.clone() }, Some(note)))
+}
+
+/// The entries of an `n × n` matrix that are not zero.
+pub fn nonzeros<T: Copy + Into<f64> + Sync>(values: &[T], n: usize) -> Vec<Run> {
+    let row = |(u, row): (usize, &[T])| {
+        let entries = row.iter().zip(0..).map(|(&value, v)| (u as u32, v, value.into()));
+        entries.filter(|entry| entry.2 != 0.0).collect::<Entries>().into()
+    };
+    values.par_chunks(n.max(1)).enumerate().map(row).collect()
+}
+
+/// Reads the rows as `--as` says, and as points by default. `source` names the kind of file.
+pub fn interpret(
+    rows: Points<'static>,
+    source: &str,
+    options: &ReadOptions,
+) -> Result<Input<'static>> {
+    match options.role {
+        Some(Role::Matrix) => matrix_input(&rows, Ids::from_zero(rows.count()), source, options),
+        Some(Role::Edges) => edges_input(&rows, source, options),
+        Some(Role::Points) => points_input(rows, source, options),
+        None => {
+            if options.columns.is_empty() {
+                check_not_matrix(&rows)?;
+            }
+            points_input(rows, source, options)
+        }
+    }
+}
+
+/// Refuses rows that could as well be the matrix of a graph.
+pub fn check_not_matrix(rows: &Points) -> Result<()> {
+    fn looks_like<T: Copy + Into<f64>>(values: &[T], n: usize) -> bool {
+        let at = |u: usize, v: usize| values[u * n + v].into();
+        let close = |a: f64, b: f64| (a - b).abs() <= 1e-5 * a.abs();
+        (0..n).all(|u| at(u, u) == 0.0) || (0..n).all(|u| (0..u).all(|v| close(at(u, v), at(v, u))))
+    }
+    let n = rows.count();
+    if n > 1 && n == rows.dimension() && with_values!(rows, values => looks_like(values, n)) {
+        refuse!(
+            "the {n} × {n} numbers could be the matrix of a graph or {n} points; pass --as matrix \
+             or --as points"
+        );
+    }
+    Ok(())
+}
+
+pub fn matrix_input(
+    rows: &Points,
+    ids: Ids,
+    source: &str,
+    options: &ReadOptions,
+) -> Result<Input<'static>> {
+    let n = rows.count();
+    if n != rows.dimension() {
+        return Err(not_square(n, rows.dimension()));
+    }
+    let runs = with_values!(rows, values => nonzeros(values, n));
+    Listed { runs, ids, listing: Listing::Matrix, weighted: true }
+        .into_input(format!("a dense matrix from {source}"), options)
+}
+
+pub fn points_input(
+    mut points: Points<'static>,
+    source: &str,
+    options: &ReadOptions,
+) -> Result<Input<'static>> {
+    fn pick<T: Copy>(values: &[T], width: usize, columns: &[usize]) -> Vec<T> {
+        values.chunks(width).flat_map(|row| columns.iter().map(|&column| row[column])).collect()
+    }
+    if !options.columns.is_empty() {
+        let width = points.dimension();
+        let columns = select_columns(&options.columns, &[], width)?;
+        points = with_values!(points, values => Points::new(pick(values, width, &columns), columns.len()))?;
+    }
+    let mut input = Input::from_points(points);
+    input.description += &format!(" from {source}");
+    Ok(input)
+}
+
+fn edges_input(rows: &Points, source: &str, options: &ReadOptions) -> Result<Input<'static>> {
+    // NumPy users keep edges as rows, and PyTorch users as two long rows.
+    let (count, width) = (rows.count(), rows.dimension());
+    let (count, width, steps) =
+        if count == 2 && width > 3 { (width, 2, [1, width]) } else { (count, width, [width, 1]) };
+    let columns = match options.columns.as_slice() {
+        [] => (0..width).collect(),
+        chosen => select_columns(chosen, &[], width)?,
+    };
+    if !(2..=3).contains(&columns.len()) {
+        refuse!("edges take 2 or 3 columns, not {}; choose them with --columns", columns.len());
+    }
+    fn value<T: Copy + Into<f64>>(values: &[T], at: usize) -> f64 {
+        values[at].into()
+    }
+    let at = |row: usize, column: usize| with_values!(rows, values => value(values, row * steps[0] + column * steps[1]));
+    let weighted = columns.len() == 3 && !options.unweighted;
+    let mut entries = Entries::default();
+    for row in 0..count {
+        let ends = [at(row, columns[0]), at(row, columns[1])];
+        if let Some(id) = ends.iter().find(|&&id| f64::from(id as u32) != id) {
+            refuse!(
+                "row {row} (from 0) has the id {id}; ids in an array are integers from 0 to {}, \
+                 so save others as CSV",
+                u32::MAX
+            );
+        }
+        entries.push(
+            ends[0] as u32,
+            ends[1] as u32,
+            if weighted { at(row, columns[2]) } else { 1.0 },
+        );
+    }
+    let mut runs = vec![entries.into()];
+    let ids = number_ids(&mut runs);
+    let weights = if weighted {
+        format!(", with weights from column {}", columns[2] + 1)
+    } else {
+        String::new()
+    };
+    Listed { runs, ids, listing: Listing::Edges, weighted }
+        .into_input(format!("an edge list from {source}{weights}"), options)
+}

@@ -1,0 +1,95 @@
+//! What the name of a column says about it. Names are compared in their [`simplified`] form.
+
+/// A name in lower case, with only its letters and digits.
+pub fn simplified(name: &[u8]) -> String {
+    let name = String::from_utf8_lossy(name).to_lowercase();
+    name.chars().filter(|c| c.is_alphanumeric()).collect()
+}
+
+fn among(name: &str, words: &str) -> bool {
+    words.split(' ').any(|word| word == name)
+}
+
+/// Whether two names are those of the ends of an edge.
+pub fn are_endpoints(first: &str, second: &str) -> bool {
+    const PAIRS: [(&str, &str); 12] = [
+        ("source", "target"),
+        ("source", "destination"),
+        ("source", "dest"),
+        ("src", "dst"),
+        ("src", "dest"),
+        ("src", "tgt"),
+        ("from", "to"),
+        ("head", "tail"),
+        ("origin", "destination"),
+        ("origin", "dest"),
+        ("sender", "receiver"),
+        ("parent", "child"),
+    ];
+    const THINGS: &str = "node nodeid vertex id name user userid person protein gene author actor \
+                          character end endpoint city station item word";
+    // "from_id" and "to_id", or "node_from" and "node_to", differ only in one such word.
+    let around = |a: &str, b: &str| {
+        first.strip_prefix(a).is_some_and(|rest| second.strip_prefix(b) == Some(rest))
+            || first.strip_suffix(a).is_some_and(|rest| second.strip_suffix(b) == Some(rest))
+    };
+    let numbered = |(a, b): (&str, &str)| {
+        first
+            .strip_suffix(a)
+            .is_some_and(|stem| among(stem, THINGS) && second.strip_suffix(b) == Some(stem))
+    };
+    PAIRS.iter().any(|(a, b)| around(a, b))
+        || [("1", "2"), ("a", "b"), ("0", "1")].into_iter().any(numbered)
+}
+
+/// Whether the column names the thing that its row describes.
+pub fn is_id(name: &str) -> bool {
+    const THINGS: &str = "node vertex row point sample item record object case subject patient \
+                          customer user cell gene passenger student product file image";
+    let suffixed = |suffix| name.strip_suffix(suffix).is_some_and(|stem| among(stem, THINGS));
+    among(
+        name,
+        "id name index idx key node vertex row point sample no nr uid uuid unnamed0 barcode",
+    ) || ["id", "name", "no", "number", "index"].into_iter().any(suffixed)
+}
+
+/// Whether a name as typed ends in the word "id", as `order_id` and `OrderID` do.
+pub fn ends_in_id(name: &str) -> bool {
+    let lower = name.to_lowercase();
+    ["_id", " id", ".id", "-id"].iter().any(|end| lower.ends_with(end))
+        || ["ID", "Id"].iter().any(|end| {
+            name.strip_suffix(end).is_some_and(|stem| stem.ends_with(char::is_lowercase))
+        })
+}
+
+/// Whether the column holds the class of its row.
+pub fn is_class(name: &str) -> bool {
+    const WORDS: &str = "class classes label labels cluster clusters part partition group category \
+                         species target truth groundtruth community type variety digit outcome";
+    among(name, WORDS)
+        || ["id", "name", "label"]
+            .iter()
+            .any(|end| name.strip_suffix(end).is_some_and(|stem| among(stem, WORDS)))
+        || name.strip_prefix("true").is_some_and(|rest| among(rest, WORDS))
+}
+
+/// Whether the column is a coordinate or a measurement.
+pub fn is_measurement(name: &str) -> bool {
+    const WORDS: &str = "x y z lat lon lng long latitude longitude easting northing pc dim feature \
+                         umap tsne pixel coord posx posy xcoord ycoord width height length weight age";
+    among(name.trim_end_matches(|c: char| c.is_ascii_digit()), WORDS)
+}
+
+/// Whether the column holds the weights of edges.
+pub fn is_weight(name: &str) -> bool {
+    among(name, "weight weights edgeweight w wt")
+}
+
+/// Whether the column holds moments in time.
+pub fn is_time(name: &str) -> bool {
+    among(name, "t ts when year month day epoch start end created createdat updatedat since")
+        || ["timestamp", "date", "time"]
+            .iter()
+            .any(|word| name.starts_with(word) || name.ends_with(word))
+            && !among(name, "times candidate")
+}

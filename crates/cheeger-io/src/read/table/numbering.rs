@@ -1,0 +1,113 @@
+//! From the ids of an edge list to vertices: ascending for integers, else by first appearance.
+
+use rayon::prelude::*;
+
+use crate::ids::{Interner, plain_integer};
+use crate::read::listed::{Run, count};
+use crate::{Ids, Texts};
+
+/// The edges of one block. Their ends are the ids themselves while those are small integers, and
+/// otherwise indices into the block's own `names`.
+#[derive(Default)]
+pub struct Named {
+    pub run: Run,
+    pub names: Option<Interner>,
+}
+
+impl Named {
+    pub fn push(&mut self, ends: [&[u8]; 2], weight: f64, line: u64) {
+        let small = |id| u32::try_from(plain_integer(id)?).ok();
+        if self.names.is_none()
+            && let (Some(u), Some(v)) = (small(ends[0]), small(ends[1]))
+        {
+            return self.run.push(u, v, weight, line);
+        }
+        let names = self.names();
+        let [u, v] = ends.map(|id| names.intern(id));
+        self.run.push(u, v, weight, line);
+    }
+
+    fn names(&mut self) -> &mut Interner {
+        self.names.get_or_insert_with(|| {
+            let mut names = Interner::default();
+            for end in self.run.entries.pairs.as_flattened_mut() {
+                *end = names.intern(itoa::Buffer::new().format(*end).as_bytes());
+            }
+            names
+        })
+    }
+
+    /// Frees the hash table, which is most of a block's memory.
+    pub fn finished(self) -> (Run, Option<Texts>) {
+        (self.run, self.names.map(|names| names.texts))
+    }
+}
+
+fn renumber(run: &mut Run, vertex: impl Fn(u32) -> u32) {
+    run.entries.pairs.as_flattened_mut().iter_mut().for_each(|end| *end = vertex(*end));
+}
+
+/// Numbers the vertices of all blocks.
+pub fn number_blocks(blocks: Vec<(Run, Option<Texts>)>) -> (Vec<Run>, Ids) {
+    if blocks.iter().all(|block| block.1.is_none()) {
+        let mut runs: Vec<_> = blocks.into_iter().map(|block| block.0).collect();
+        let ids = number_ids(&mut runs);
+        return (runs, ids);
+    }
+    let (mut all, mut runs) = (Interner::default(), Vec::new());
+    for (run, names) in blocks {
+        let mut block = Named { run, names: None };
+        let names = names.unwrap_or_else(|| std::mem::take(&mut block.names().texts));
+        let vertices: Vec<_> = names.iter().map(|name| all.intern(name)).collect();
+        renumber(&mut block.run, |end| vertices[end as usize]);
+        runs.push(block.run);
+    }
+    let values: Option<Vec<(i128, u32)>> =
+        all.texts.iter().zip(0..).map(|(id, at)| Some((plain_integer(id)?, at))).collect();
+    let Some(mut values) = values else { return (runs, Ids::Texts(all.texts)) };
+    values.par_sort_unstable();
+    let mut ranks = vec![0; values.len()];
+    for (rank, &(_, at)) in values.iter().enumerate() {
+        ranks[at as usize] = rank as u32;
+    }
+    runs.par_iter_mut().for_each(|run| renumber(run, |end| ranks[end as usize]));
+    (runs, Ids::from_texts(values.iter().map(|&(_, at)| all.texts.get(at as usize)).collect()))
+}
+
+/// Replaces integer ids by their ranks, and gives them in ascending order.
+pub fn number_ids(runs: &mut [Run]) -> Ids {
+    let ends = || runs.iter().flat_map(|run| run.entries.pairs.as_flattened()).copied();
+    let largest =
+        runs.par_iter().filter_map(|run| run.entries.pairs.as_flattened().iter().max()).max();
+    let Some(&largest) = largest else { return Ids::from_zero(0) };
+    if largest as usize / 64 > count(runs) + 1024 {
+        let mut ids: Vec<_> = ends().collect();
+        ids.par_sort_unstable();
+        ids.dedup();
+        runs.par_iter_mut()
+            .for_each(|run| renumber(run, |end| ids.partition_point(|&id| id < end) as u32));
+        return Ids::from_numbers(ids.into_iter().map(u64::from).collect());
+    }
+    // One bit an id, with the count before each word, is a rank table that stays in the cache.
+    let mut words = vec![0u64; largest as usize / 64 + 1];
+    ends().for_each(|id| words[id as usize / 64] |= 1 << (id % 64));
+    let (mut before, mut total) = (Vec::with_capacity(words.len()), 0usize);
+    for word in &words {
+        before.push(total as u32);
+        total += word.count_ones() as usize;
+    }
+    let used = |id: &u64| words[*id as usize / 64] >> (id % 64) & 1 == 1;
+    let first = u64::from(largest) + 1 - total as u64;
+    if (first..=largest.into()).all(|id| used(&id)) {
+        if first > 0 {
+            runs.par_iter_mut().for_each(|run| renumber(run, |id| id - first as u32));
+        }
+        return Ids::Range { first, count: total };
+    }
+    let rank = |id: u32| {
+        before[id as usize / 64] + (words[id as usize / 64] & ((1 << (id % 64)) - 1)).count_ones()
+    };
+    runs.par_iter_mut().for_each(|run| renumber(run, rank));
+    let filled = (0u64..).zip(&words).filter(|word| *word.1 != 0);
+    Ids::Numbers(filled.flat_map(|(at, _)| at * 64..(at + 1) * 64).filter(used).collect())
+}

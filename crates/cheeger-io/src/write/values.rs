@@ -1,0 +1,155 @@
+//! A job's result for each vertex, in every output form.
+
+use std::borrow::Cow;
+use std::io::Write;
+use std::path::Path;
+
+use cheeger::NONE;
+
+use super::fields::{Line, Separator, npy_header};
+use super::sink::{write_rows, write_whole};
+use crate::error::refuse;
+use crate::labels::integer_name;
+use crate::{Dataset, Format, Ids, Result};
+
+/// A result for each vertex of a graph: a label, real numbers, or both.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Values {
+    /// The name of the column of labels, such as "cluster".
+    pub title: String,
+    /// The label of each vertex, or [`NONE`].
+    pub labels: Option<Vec<u32>>,
+    /// The user's name for each label; empty where the labels stand for themselves.
+    pub names: Vec<String>,
+    /// The names of the real columns.
+    pub columns: Vec<String>,
+    /// One value for each real column, vertex after vertex.
+    pub reals: Vec<f64>,
+}
+
+impl Values {
+    /// Labels, under a column name such as "part".
+    pub fn labels(title: &str, labels: Vec<u32>) -> Self {
+        Self { title: title.into(), labels: Some(labels), ..Self::default() }
+    }
+
+    /// An n × k matrix, vertex after vertex, whose columns are named `prefix` with 1, 2, 3 …
+    pub fn matrix(prefix: &str, k: usize, reals: Vec<f64>) -> Self {
+        let columns = (1..=k).map(|column| format!("{prefix}{column}")).collect();
+        Self { columns, reals, ..Self::default() }
+    }
+
+    /// Writes each label as the user's name for it.
+    #[must_use]
+    pub fn with_names(self, names: Vec<String>) -> Self {
+        Self { names, ..self }
+    }
+
+    /// Adds a real column. Beside labels it goes only into formats that name their columns.
+    #[must_use]
+    pub fn with_column(mut self, name: &str, values: &[f64]) -> Self {
+        let width = self.columns.len();
+        let row = |(v, value)| self.reals.iter().skip(v * width).take(width).chain([value]);
+        self.reals = values.iter().enumerate().flat_map(row).copied().collect();
+        self.columns.push(name.into());
+        self
+    }
+
+    /// The number that stands for each label in an array: its name, if all names are integers.
+    pub fn label_numbers(&self) -> impl Fn(u32) -> i64 + Sync + use<> {
+        let named: Option<Vec<_>> = self.names.iter().map(|name| integer_name(name)).collect();
+        let named = named.unwrap_or_default();
+        move |label| match label {
+            NONE => -1,
+            _ => named.get(label as usize).copied().unwrap_or(label.into()),
+        }
+    }
+}
+
+/// [`Values`] spread over the rows of the input.
+pub(super) struct ByRow<'a> {
+    pub values: &'a Values,
+    pub labels: Option<Cow<'a, [u32]>>,
+    reals: Cow<'a, [f64]>,
+}
+
+impl<'a> ByRow<'a> {
+    pub fn new(dataset: &Dataset, values: &'a Values) -> Result<Self> {
+        let (n, width) = (dataset.graph.vertex_count(), values.columns.len());
+        if values.reals.len() != n * width
+            || values.labels.as_ref().is_some_and(|labels| labels.len() != n)
+        {
+            refuse!("the result does not fit the {n} vertices; give one value for each");
+        }
+        Ok(Self {
+            values,
+            labels: values.labels.as_ref().map(|labels| dataset.by_row(labels, 1, NONE)),
+            reals: dataset.by_row(&values.reals, width, f64::NAN),
+        })
+    }
+
+    pub fn reals(&self, row: usize) -> &[f64] {
+        let width = self.values.columns.len();
+        &self.reals[row * width..][..width]
+    }
+
+    /// Appends a label as its number, or as its name through `text`.
+    pub fn label(&self, label: u32, line: &mut Vec<u8>, text: impl Fn(&[u8], &mut Vec<u8>)) {
+        match self.values.names.get(label as usize) {
+            Some(name) => text(name.as_bytes(), line),
+            None if label == NONE => _ = line.text("-1"),
+            None => _ = line.integer(label),
+        }
+    }
+
+    fn write_array(&self, out: &mut dyn Write, rows: usize) -> Result<()> {
+        let Some(labels) = &self.labels else {
+            out.write_all(&npy_header("<f8", &[rows, self.values.columns.len()]))?;
+            return write_rows(out, rows, |row, bytes| {
+                bytes.extend(self.reals(row).iter().flat_map(|x| x.to_le_bytes()))
+            });
+        };
+        let number = self.values.label_numbers();
+        out.write_all(&npy_header("<i8", &[rows]))?;
+        write_rows(out, rows, |row, bytes| bytes.extend(number(labels[row]).to_le_bytes()))
+    }
+
+    fn write_table(&self, out: &mut dyn Write, ids: &Ids, separator: Separator) -> Result<()> {
+        let plain = separator == Separator::SPACE;
+        let title = self.labels.as_ref().map(|_| self.values.title.as_str());
+        let columns = self.values.columns.iter().map(String::as_str);
+        separator.header(out, ["id"].into_iter().chain(title).chain(columns))?;
+        write_rows(out, ids.count(), |row, line| {
+            if !(plain && ids.are_implied()) {
+                separator.id(ids, row, line);
+                line.text(separator.0);
+            }
+            if let Some(labels) = &self.labels {
+                self.label(labels[row], line, |name, line| separator.field(name, line));
+                line.text(separator.0);
+            }
+            if !(plain && self.labels.is_some()) {
+                self.reals(row).iter().for_each(|&value| _ = line.real(value).text(separator.0));
+            }
+            line.pop();
+            line.push(b'\n');
+        })
+    }
+}
+
+/// Writes a result in the form that the file's name asks for, and gives any notes on it.
+pub fn write_values(path: &Path, dataset: &Dataset, values: &Values) -> Result<Vec<String>> {
+    let (rows, mut notes) = (ByRow::new(dataset, values)?, Vec::new());
+    let format = Format::of_path(path);
+    if format == Some(Format::Npy) && values.names.iter().any(|name| integer_name(name).is_none()) {
+        let names = values.names.iter().take(20).map(|name| crate::error::shown(name.as_bytes()));
+        let names = names.collect::<Vec<_>>().join(", ");
+        notes.push(format!("the array numbers the classes from 0 in this order: {names}"));
+    }
+    write_whole(path, |out| match format {
+        Some(Format::Npy) => rows.write_array(out, dataset.ids.count()),
+        _ => rows.write_table(out, &dataset.ids, Separator::of(format)),
+    })?;
+    Ok(notes)
+}
