@@ -1,21 +1,83 @@
 //! `cheeger partition`.
 
 use cheeger::Monitor;
+use cheeger::partition::{Effort, Partition, PartitionOptions, partition};
 
-use crate::{Answer, Dataset, Error, Job, Result};
+use crate::{Answer, Coverage, Dataset, Job, LabelSource, Result, Values, list, number};
 
 pub(crate) const EXAMPLES: &str = "\
 Examples:
-  cheeger partition mesh.graph -k 8 -o mesh.part";
+  cheeger partition mesh.graph -k 8 -o mesh.part
+  cheeger partition mesh.graph -k 3 --targets 2,1,1 --connected -o mesh.part
+  cheeger partition refined.graph -k 8 --init mesh.part -o refined.part
+  cheeger partition circuit.graph -k 2 --effort best --time-limit 60 -o circuit.csv";
 
 /// The flags of `partition`.
 #[derive(Clone, Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The library's options.
+    #[command(flatten)]
+    pub options: PartitionOptions,
+    /// Vertices that must be in given parts: id,part rows, or one part a line with -1 for free.
+    #[arg(long, value_name = "FILE")]
+    pub fixed: Option<LabelSource>,
+    /// An old partition to rebalance while moving little. Vertices that it lacks are new.
+    #[arg(long, value_name = "FILE")]
+    pub init: Option<LabelSource>,
+}
 
 impl Job for Args {
     const READS_PATTERNS: bool = true;
 
-    fn run(&self, _dataset: &Dataset, _monitor: &Monitor) -> Result<Answer> {
-        Err(Error::refused("partition is not available yet"))
+    fn check(&self) -> Result<()> {
+        Ok(self.options.validate()?)
+    }
+
+    fn run(&self, dataset: &Dataset, monitor: &Monitor) -> Result<Answer> {
+        let load = |source: &Option<LabelSource>| {
+            source.as_ref().map(|source| source.load_numbers(dataset, Coverage::Some)).transpose()
+        };
+        let options = PartitionOptions {
+            fixed: load(&self.fixed)?,
+            init: load(&self.init)?,
+            monitor: monitor.clone(),
+            ..self.options.clone()
+        };
+        let found = partition(&dataset.graph, &options)?;
+        let mut answer = Answer::default();
+        answer.keys_of(&found);
+        describe(&mut answer, &found);
+        if options.time_limit.is_some() && options.effort != Effort::Best {
+            answer.note("only --effort best goes on searching until the time limit");
+        }
+        answer.values = Some(Values::labels("part", found.labels));
+        Ok(answer)
+    }
+}
+
+fn describe(answer: &mut Answer, found: &Partition) {
+    answer.row("parts", found.k).row("cut", number(found.cut));
+    match &found.constraint_weights {
+        None => {
+            answer.row("part weights", list(found.part_weights.iter().map(|&w| number(w))));
+        }
+        Some(parts) => {
+            for c in 0..parts[0].len() {
+                let weights = list(parts.iter().map(|weights| number(weights[c])));
+                answer.row(&format!("part weights {}", c + 1), weights);
+            }
+        }
+    }
+    let neighbors = || found.neighboring_parts.iter();
+    let (least, most) = (neighbors().min().unwrap_or(&0), neighbors().max().unwrap_or(&0));
+    let mean = neighbors().sum::<usize>() as f64 / found.k as f64;
+    answer
+        .row("imbalance", format_args!("{:.2}%", 100.0 * found.imbalance))
+        .row("communication volume", found.communication_volume)
+        .row("neighbouring parts", format_args!("{least} to {most}, mean {mean:.1}"))
+        .row("disconnected parts", found.disconnected_parts);
+    if let Some(moved) = found.moved {
+        let share = 100.0 * moved.fraction;
+        answer.row("moved", format_args!("{} vertices, {share:.2}% of the weight", moved.vertices));
     }
 }

@@ -6,9 +6,12 @@ use rayon::prelude::*;
 
 use super::{Graph, Groups};
 use crate::parallel;
+use crate::search::Ties;
 
 /// Consecutive rows of the coarse graph.
+#[derive(Default)]
 struct Rows {
+    /// 0, and then where each row ends.
     ends: Vec<u32>,
     neighbors: Vec<u32>,
     weights: Vec<f64>,
@@ -18,61 +21,51 @@ impl Graph {
     /// Merges the vertices that share a label below `count`, and adds up parallel edges.
     /// Edges inside a group are dropped, and so are vertex weights and areas.
     pub(crate) fn contract(&self, labels: &[u32], count: usize) -> Self {
-        let groups = Groups::new(labels, count);
-        // A row does not depend on its block, so blocks may follow the thread count.
-        let blocks =
-            if self.neighbors.len() < 20_000 { 1 } else { 2 * rayon::current_num_threads() };
-        let blocks: Vec<Rows> = parallel::ranges(count, count.div_ceil(blocks).max(1))
-            .map(|rows| self.contract_rows(labels, &groups, rows))
-            .collect();
+        self.contract_groups(labels, &Groups::new(labels, count))
+    }
 
-        let mut offsets = Vec::with_capacity(count + 1);
-        offsets.push(0);
-        let mut total = 0;
-        for block in &blocks {
-            offsets.extend(block.ends.iter().map(|end| total + end));
-            total += block.neighbors.len() as u32;
+    /// [`contract`](Self::contract), for a caller that has the groups of `labels` already.
+    pub(crate) fn contract_groups(&self, labels: &[u32], groups: &Groups) -> Self {
+        let count = groups.count();
+        // A row does not depend on its block, so blocks may follow the thread count.
+        let blocks = if self.neighbors.len() < 20_000 { 1 } else { rayon::current_num_threads() };
+        let mut blocks: Vec<Rows> = parallel::ranges(count, count.div_ceil(blocks).max(1))
+            .map(|rows| self.contract_rows(labels, groups, rows))
+            .collect();
+        let Some((whole, rest)) = blocks.split_first_mut() else {
+            return Self::from_rows(vec![0], Vec::new(), Some(Vec::new()));
+        };
+        // The first block stays where it is: fresh pages cost more than the copying.
+        let Rows { mut ends, mut neighbors, mut weights } = std::mem::take(whole);
+        for block in &*rest {
+            let before = neighbors.len() as u32;
+            ends.extend(block.ends[1..].iter().map(|end| before + end));
+            neighbors.par_extend(block.neighbors.par_iter().with_min_len(1 << 15));
+            weights.par_extend(block.weights.par_iter().with_min_len(1 << 15));
         }
-        let (mut neighbors, mut weights) = (vec![0; total as usize], vec![0.0; total as usize]);
-        let lengths = || blocks.iter().map(|block| block.neighbors.len());
-        (
-            &blocks,
-            parallel::split(&mut neighbors, lengths()),
-            parallel::split(&mut weights, lengths()),
-        )
-            .into_par_iter()
-            .for_each(|(block, neighbors, weights)| {
-                neighbors.copy_from_slice(&block.neighbors);
-                weights.copy_from_slice(&block.weights);
-            });
-        Self::from_rows(offsets, neighbors, Some(weights))
+        neighbors.shrink_to_fit();
+        weights.shrink_to_fit();
+        Self::from_rows(ends, neighbors, Some(weights))
     }
 
     fn contract_rows(&self, labels: &[u32], groups: &Groups, rows: Range<usize>) -> Rows {
-        let mut ends = Vec::with_capacity(rows.len());
-        let (mut neighbors, mut weights) = (Vec::new(), Vec::new());
-        let mut ties = vec![0.0; groups.count()];
-        let mut touched = vec![0u32; groups.count() + 1];
+        // Room that is never written costs nothing, while growing would copy.
+        let share = if rows.start == 0 { groups.count() } else { rows.len() };
+        let room = (self.neighbors.len().div_ceil(groups.count()).min(groups.count())) * share;
+        let mut ends = Vec::with_capacity(share + 1);
+        ends.push(0);
+        let (mut neighbors, mut weights) = (Vec::with_capacity(room), Vec::with_capacity(room));
+        let mut ties = Ties::new(groups.count());
         for row in rows {
-            let mut count = 0;
+            ties.clear();
+            // The row's own group comes first, where it is easy to leave out.
+            ties.add(row as u32, 1.0);
             for &vertex in groups.members(row) {
-                // No branch here, as it could not be predicted. Weights are positive, so a
-                // tie of 0 marks a group that is new to this row.
-                self.for_each_edge(vertex as usize, |u, weight| {
-                    let group = labels[u];
-                    let tie = &mut ties[group as usize];
-                    touched[count] = group;
-                    count += usize::from(f64::to_bits(*tie) == 0);
-                    *tie += weight;
-                });
+                ties.add_edges(self, vertex as usize, |u| labels[u]);
             }
-            for &group in &touched[..count] {
-                let tie = std::mem::take(&mut ties[group as usize]);
-                if group as usize != row {
-                    neighbors.push(group);
-                    weights.push(tie);
-                }
-            }
+            let others = &ties.parts()[1..];
+            neighbors.extend_from_slice(others);
+            weights.extend(others.iter().map(|&group| ties.to(group)));
             ends.push(neighbors.len() as u32);
         }
         Rows { ends, neighbors, weights }

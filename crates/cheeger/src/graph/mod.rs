@@ -3,6 +3,7 @@
 mod build;
 mod components;
 mod contract;
+pub(crate) mod flow;
 mod groups;
 mod merge;
 mod rules;

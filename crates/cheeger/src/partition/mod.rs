@@ -1,1 +1,133 @@
-//! Balanced k-way partitions with a small cut.
+//! Balanced partitions: k parts of given weights with a small cut.
+
+mod aggregate;
+mod band;
+mod borders;
+mod coarsen;
+mod connect;
+mod detour;
+mod diffuse;
+mod evolve;
+mod initial;
+mod jet;
+mod level;
+mod limits;
+mod multilevel;
+mod options;
+mod pack;
+mod pair;
+mod plan;
+mod promise;
+mod propagate;
+mod refine;
+mod solve;
+mod spectral;
+mod tree;
+mod volume;
+
+use std::borrow::Cow;
+
+use level::Level;
+use limits::Loads;
+pub use options::{Effort, Method, Objective, PartitionOptions};
+use serde::Serialize;
+
+use crate::measure::Parts;
+use crate::{Graph, NONE, Result, parallel};
+
+/// Balanced parts, with their measures.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Partition {
+    /// The part of each vertex, from 0 to `k − 1`.
+    #[serde(skip)]
+    pub labels: Vec<u32>,
+    /// The number of parts.
+    pub k: usize,
+    /// The weight of the edges between parts.
+    pub cut: f64,
+    /// The number of vertices in each part.
+    pub sizes: Vec<usize>,
+    /// The weight of each part; of several weights, the first.
+    pub part_weights: Vec<f64>,
+    /// With several weights per vertex, all of them for each part.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub constraint_weights: Option<Vec<Vec<f64>>>,
+    /// The largest ratio of a part's weight to its target, less 1. Targets are not rounded here.
+    pub imbalance: f64,
+    /// Over all vertices, the number of other parts that each has a neighbour in.
+    pub communication_volume: usize,
+    /// For each part, the number of parts that it touches.
+    pub neighboring_parts: Vec<usize>,
+    /// The number of parts that are in more than one piece.
+    pub disconnected_parts: usize,
+    /// What changed parts, given an old partition.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved: Option<Moved>,
+}
+
+/// The vertices that are no longer in their old part.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Moved {
+    /// Their number.
+    pub vertices: usize,
+    /// Their weight; of several weights, the first.
+    pub weight: f64,
+    /// Their share of the total weight.
+    pub fraction: f64,
+}
+
+/// Splits `graph` into `options.k` parts, none empty and none over its limit.
+///
+/// ```
+/// use cheeger::Graph;
+/// use cheeger::partition::{PartitionOptions, partition};
+///
+/// let ring = Graph::from_edges(12, (0..12).map(|v| (v, (v + 1) % 12)))?;
+/// let parts = partition(&ring, &PartitionOptions { k: 3, ..Default::default() })?;
+/// assert_eq!((parts.cut, parts.sizes), (3.0, vec![4, 4, 4]));
+/// # Ok::<(), cheeger::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Error::Infeasible`](crate::Error::Infeasible) if the limits cannot be met, or no way to
+/// meet them was found, and [`Error::Vertex`](crate::Error::Vertex) if one vertex is to blame.
+pub fn partition(graph: &Graph, options: &PartitionOptions) -> Result<Partition> {
+    options.validate_for(graph)?;
+    parallel::enter(|| {
+        let mut level = Level::new(Cow::Borrowed(graph));
+        level.fixed = options.fixed.clone().unwrap_or_default();
+        let limits = promise::limits(&level, options)?;
+        promise::check_possible(&level, &limits, options.connected)?;
+        let labels = solve::solve(&mut level, &limits, options)?;
+        let loads = Loads::new(&level, &limits, &labels);
+        promise::check_kept(&loads, options)?;
+
+        let parts = Parts::new(graph, &labels, options.k);
+        let by_part = || loads.weights.chunks(limits.width());
+        Ok(Partition {
+            k: options.k,
+            cut: parts.cut,
+            sizes: parts.sizes,
+            part_weights: by_part().map(|weights| weights[0]).collect(),
+            constraint_weights: (limits.width() > 1).then(|| by_part().map(Vec::from).collect()),
+            imbalance: loads.imbalance(),
+            communication_volume: parts.communication_volume,
+            neighboring_parts: parts.neighboring_parts,
+            disconnected_parts: parts.disconnected_parts,
+            moved: options.init.as_ref().map(|old| Moved::new(&level, old, &labels)),
+            labels,
+        })
+    })
+}
+
+impl Moved {
+    fn new(level: &Level, old: &[u32], new: &[u32]) -> Self {
+        let moved = || (0..old.len()).filter(|&v| old[v] != NONE && old[v] != new[v]);
+        let weight = moved().fold(0.0, |sum, v| sum + level.weight(v)[0]);
+        let fraction = weight / level.totals[0].max(f64::MIN_POSITIVE);
+        Self { vertices: moved().count(), weight, fraction }
+    }
+}

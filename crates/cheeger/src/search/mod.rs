@@ -1,11 +1,15 @@
 //! The one local-move search. What a move gains is left to an [`Objective`].
 
 mod climb;
+mod exchange;
 mod greedy;
+mod queue;
 mod ties;
 
 pub use climb::climb;
+pub use exchange::{OUTSIDE, Outcome, Patience, Sides, exchange};
 pub use greedy::greedy;
+pub use queue::{Queue, bucket};
 pub use ties::Ties;
 
 use crate::Graph;

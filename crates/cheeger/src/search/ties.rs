@@ -40,7 +40,28 @@ impl Ties {
     #[inline(always)]
     pub fn gather(&mut self, graph: &Graph, labels: &[u32], vertex: usize) {
         self.clear();
-        graph.for_each_edge(vertex, |u, weight| self.add(labels[u], weight));
+        self.add_edges(graph, vertex, |u| labels[u]);
+    }
+
+    /// Adds each edge of `vertex` to the part that `part_of` gives for its other end.
+    #[inline(always)]
+    pub fn add_edges(&mut self, graph: &Graph, vertex: usize, part_of: impl Fn(usize) -> u32) {
+        // As `add`, on locals that can stay in registers.
+        let (weights, parts, mut count) = (&mut self.weights[..], &mut self.parts[..], self.count);
+        graph.for_each_edge(vertex, |u, weight| {
+            let part = part_of(u);
+            let tie = &mut weights[part as usize];
+            parts[count] = part;
+            count += usize::from(tie.to_bits() == 0);
+            *tie += weight;
+        });
+        self.count = count;
+    }
+
+    /// The parts that have weight, in order of first appearance.
+    #[inline(always)]
+    pub fn parts(&self) -> &[u32] {
+        &self.parts[..self.count]
     }
 
     /// The weight into one part.

@@ -1,0 +1,132 @@
+//! Making every part connected.
+
+use super::initial::spread;
+use super::level::Level;
+use super::limits::{Limits, Loads};
+use super::multilevel::cycle;
+use super::plan::Plan;
+use super::refine::refine;
+use super::tree::cut_tree;
+use crate::graph::Components;
+use crate::{NONE, Result, random};
+
+/// The connected pieces of all parts.
+pub fn pieces(level: &Level, labels: &[u32]) -> Components {
+    level.graph.components_where(|u, v| labels[u] == labels[v])
+}
+
+/// Turns a partition into one of connected parts, as balanced as it can. `None` if it found no
+/// way to connect them.
+pub fn connect(
+    level: &Level,
+    limits: &Limits,
+    plan: &Plan,
+    labels: Vec<u32>,
+    seed: u64,
+) -> Result<Option<Vec<u32>>> {
+    let plan = Plan { connected: true, ..plan.clone() };
+    let overload = |labels: &[u32]| Loads::new(level, limits, labels).overload();
+    if pieces(level, &labels).count() == limits.parts() && overload(&labels) == 0.0 {
+        return Ok(Some(labels));
+    }
+    let mut best: Option<(f64, Vec<u32>)> = None;
+    for attempt in 0..(2_000_000 / level.work() as u64).clamp(3, 40) {
+        let seed = random::hash(seed, attempt);
+        // Later attempts start from a spanning tree: first one that follows the parts.
+        let start = match attempt {
+            0 => labels.clone(),
+            _ => cut_tree(level, limits, (attempt % 2 == 1).then_some(&labels), seed),
+        };
+        let Some(mended) = mend(level, limits, start, seed) else { continue };
+        let mut labels = refine(level, limits, &plan, mended.into(), true, seed)?.labels;
+        let mut over = overload(&labels);
+        // Only on a coarse level can a vertex take along what hangs from it.
+        for round in 0..12 {
+            if over == 0.0 {
+                break;
+            }
+            let next = cycle(level, limits, &plan, &[&labels], random::hash(seed, round))?;
+            let after = overload(&next);
+            if after >= over && round >= 2 {
+                break;
+            }
+            (labels, over) = (next, after);
+        }
+        if best.as_ref().is_none_or(|(least, _)| over < *least) {
+            best = Some((over, labels));
+        }
+        if over == 0.0 {
+            break;
+        }
+    }
+    Ok(best.map(|(_, labels)| labels))
+}
+
+/// Keeps one piece of each part, joins the part's pins to it, and shares out the other pieces.
+fn mend(level: &Level, limits: &Limits, mut labels: Vec<u32>, seed: u64) -> Option<Vec<u32>> {
+    let n = level.len();
+    (0..n).filter(|&v| level.pin(v) != NONE).for_each(|v| labels[v] = level.pin(v));
+    // Paths to pins are reserved, so that two parts do not take turns to cut each other's.
+    let mut reserved: Vec<bool> = (0..n).map(|v| level.pin(v) != NONE).collect();
+    for _ in 0..8 {
+        let found = pieces(level, &labels);
+        let mut ranks = vec![(false, 0.0); found.count()];
+        for (v, &piece) in found.labels.iter().enumerate() {
+            let (pinned, share) = &mut ranks[piece as usize];
+            (*pinned, *share) = (*pinned || level.pin(v) != NONE, *share + level.share(v));
+        }
+        let mut mains = vec![NONE; limits.parts()];
+        for (&piece, &part) in found.labels.iter().zip(&labels) {
+            let main = &mut mains[part as usize];
+            if *main == NONE || ranks[piece as usize] > ranks[*main as usize] {
+                *main = piece;
+            }
+        }
+        let mut joined: Vec<bool> =
+            (0..n).map(|v| mains[labels[v] as usize] == found.labels[v]).collect();
+        let strays: Vec<usize> = (0..n).filter(|&v| level.pin(v) != NONE && !joined[v]).collect();
+        if strays.is_empty() {
+            (0..n).filter(|&v| !joined[v]).for_each(|v| labels[v] = NONE);
+            let labels = spread(level, limits, labels, seed);
+            let whole = pieces(level, &labels).count() == limits.parts();
+            return (whole && !Loads::new(level, limits, &labels).counts.contains(&0))
+                .then_some(labels);
+        }
+        let mut previous = vec![NONE; n];
+        for pin in strays {
+            let part = labels[pin];
+            let open = |v: usize| !reserved[v] || labels[v] == part;
+            for v in
+                shortest_path(level, &mut previous, pin, open, |v| joined[v] && labels[v] == part)?
+            {
+                (labels[v], reserved[v], joined[v]) = (part, true, true);
+            }
+        }
+    }
+    None
+}
+
+/// The vertices of a shortest way from `start` to a goal. `previous` is left clean.
+fn shortest_path(
+    level: &Level,
+    previous: &mut [u32],
+    start: usize,
+    open: impl Fn(usize) -> bool,
+    is_goal: impl Fn(usize) -> bool,
+) -> Option<Vec<usize>> {
+    let (mut queue, mut next) = (vec![start], 0);
+    previous[start] = start as u32;
+    while let Some(&v) = queue.get(next).filter(|&&v| !is_goal(v)) {
+        for u in level.graph.neighbors(v).iter().map(|&u| u as usize) {
+            if previous[u] == NONE && open(u) {
+                previous[u] = v as u32;
+                queue.push(u);
+            }
+        }
+        next += 1;
+    }
+    let back = |&v: &usize| (v != start).then(|| previous[v] as usize);
+    let path = queue.get(next).map(|&goal| std::iter::successors(Some(goal), back).collect());
+    queue.iter().for_each(|&v| previous[v] = NONE);
+    path
+}

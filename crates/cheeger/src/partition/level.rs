@@ -1,0 +1,117 @@
+//! One graph of the hierarchy, with what its vertices are bound to.
+
+use std::borrow::Cow;
+
+use crate::graph::Groups;
+use crate::{Graph, NONE, Result, measure, parallel};
+
+/// A graph to partition. Each vector is empty when it does not apply.
+pub struct Level<'a> {
+    pub graph: Cow<'a, Graph>,
+    /// The part that each vertex must be in, or [`NONE`].
+    pub fixed: Vec<u32>,
+    /// The part that each vertex had in an old partition, and the price of leaving it.
+    pub homes: Vec<(u32, f64)>,
+    /// The total of each vertex weight.
+    pub totals: Vec<f64>,
+    /// The mean weight of an edge.
+    pub edge_weight: f64,
+}
+
+impl<'a> Level<'a> {
+    pub fn new(graph: Cow<'a, Graph>) -> Self {
+        let (n, width) = (graph.vertex_count(), graph.constraints());
+        let totals = match graph.vertex_weights() {
+            None => vec![n as f64],
+            Some(all) => (0..width).map(|c| parallel::sum(n, |v| all[v * width + c])).collect(),
+        };
+        // A sample will do: this only sets the scale of heuristics.
+        let edge_weight = graph.csr().2.filter(|all| !all.is_empty()).map_or(1.0, |all| {
+            let sample = all.iter().step_by((all.len() / 1024) | 1);
+            let count = sample.len() as f64;
+            sample.map(|weight| weight / count).sum()
+        });
+        Self { graph, fixed: Vec::new(), homes: Vec::new(), totals, edge_weight }
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.graph.vertex_count()
+    }
+
+    /// The cost of one pass over the graph.
+    pub fn work(&self) -> usize {
+        self.len() + 2 * self.graph.edge_count()
+    }
+
+    #[inline(always)]
+    pub fn weight(&self, vertex: usize) -> &[f64] {
+        let width = self.totals.len();
+        self.graph.vertex_weights().map_or(&[1.0], |all| &all[vertex * width..][..width])
+    }
+
+    /// The vertex's share of the total weight, averaged over its weights.
+    #[inline(always)]
+    pub fn share(&self, vertex: usize) -> f64 {
+        self.share_of(self.weight(vertex))
+    }
+
+    #[inline(always)]
+    pub fn share_of(&self, weights: &[f64]) -> f64 {
+        if let ([weight], [total]) = (weights, &self.totals[..]) {
+            return weight / total.max(f64::MIN_POSITIVE);
+        }
+        let shares = weights.iter().zip(&self.totals);
+        shares.map(|(w, total)| w / total.max(f64::MIN_POSITIVE)).sum::<f64>()
+            / self.totals.len() as f64
+    }
+
+    /// The part that the vertex must be in, or [`NONE`].
+    #[inline(always)]
+    pub fn pin(&self, vertex: usize) -> u32 {
+        self.fixed.get(vertex).copied().unwrap_or(NONE)
+    }
+
+    /// What a move gains besides the cut, or `None` if the vertex is fixed.
+    #[inline(always)]
+    pub fn bias(&self, vertex: usize, from: u32, to: u32) -> Option<f64> {
+        (self.pin(vertex) == NONE).then(|| match self.homes.get(vertex) {
+            Some(&(home, price)) if home == to => price,
+            Some(&(home, price)) if home == from => -price,
+            _ => 0.0,
+        })
+    }
+
+    /// The cut, plus the price of every vertex that is away from home.
+    pub fn cost(&self, labels: &[u32]) -> f64 {
+        let away = self.homes.iter().zip(labels).filter(|((home, _), label)| home != *label);
+        measure::cut(&self.graph, labels) + away.map(|((_, price), _)| price).sum::<f64>()
+    }
+
+    /// Merges the vertices of each cluster, which must agree in their pins and homes.
+    pub fn contract(&self, clusters: &[u32], count: usize) -> Result<Level<'static>> {
+        let groups = Groups::new(clusters, count);
+        let members = |cluster| groups.members(cluster).iter().map(|&v| v as usize);
+        let width = self.totals.len();
+        let weights = match self.graph.vertex_weights() {
+            None => parallel::tabulate(count, |cluster| members(cluster).len() as f64),
+            Some(all) if width == 1 => {
+                parallel::tabulate(count, |cluster| members(cluster).map(|v| all[v]).sum())
+            }
+            Some(all) => parallel::tabulate(count * width, |at| {
+                members(at / width).map(|v| all[v * width + at % width]).sum()
+            }),
+        };
+        let graph = self.graph.contract_groups(clusters, &groups);
+        let mut coarse = Level::new(Cow::Owned(graph.with_vertex_weights(weights, width)?));
+        if !self.fixed.is_empty() {
+            coarse.fixed = groups.iter().map(|group| self.fixed[group[0] as usize]).collect();
+        }
+        if !self.homes.is_empty() {
+            coarse.homes = parallel::tabulate(count, |cluster| {
+                members(cluster).map(|v| self.homes[v]).fold((NONE, 0.0), |a, b| (b.0, a.1 + b.1))
+            });
+        }
+        Ok(coarse)
+    }
+}

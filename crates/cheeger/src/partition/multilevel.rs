@@ -1,0 +1,139 @@
+//! The multilevel cycle: contract, partition the coarsest graph, refine on the way back.
+
+use rayon::prelude::*;
+
+use super::coarsen::{clusters, overlay};
+use super::initial::initial;
+use super::level::Level;
+use super::limits::{Limits, Loads};
+use super::plan::Plan;
+use super::refine::{Draft, refine};
+use crate::parallel::{self, CHUNK};
+use crate::{Result, random};
+
+/// A partition with what ranks it: first the overload, then the cost.
+#[derive(Clone)]
+pub struct Solution {
+    pub labels: Vec<u32>,
+    pub overload: f64,
+    pub cost: f64,
+}
+
+impl Solution {
+    pub fn new(level: &Level, limits: &Limits, labels: Vec<u32>) -> Self {
+        let overload = Loads::new(level, limits, &labels).overload();
+        Self { overload, cost: level.cost(&labels), labels }
+    }
+
+    /// Orders the better one first.
+    pub fn compare(&self, other: &Self) -> std::cmp::Ordering {
+        self.overload.total_cmp(&other.overload).then(self.cost.total_cmp(&other.cost))
+    }
+}
+
+/// The best of `count` attempts, made in parallel if the level is large enough to pay for it.
+pub fn best_of(
+    level: &Level,
+    limits: &Limits,
+    count: usize,
+    attempt: impl Fn(u64) -> Result<Vec<u32>> + Sync,
+) -> Result<Vec<u32>> {
+    if count <= 1 {
+        return attempt(0);
+    }
+    let solve = |index: usize| Ok(Solution::new(level, limits, attempt(index as u64)?));
+    let solutions: Result<Vec<_>> = match level.work() > 2000 {
+        true => (0..count).into_par_iter().map(solve).collect(),
+        false => (0..count).map(solve).collect(),
+    };
+    Ok(solutions?.into_iter().min_by(Solution::compare).map_or(Vec::new(), |best| best.labels))
+}
+
+/// One cycle. Given `parents`, it starts from the first and contracts no edge that any of them
+/// cuts, so it can take the best stretches of border from each.
+pub fn cycle(
+    level: &Level,
+    limits: &Limits,
+    plan: &Plan,
+    parents: &[&[u32]],
+    seed: u64,
+) -> Result<Vec<u32>> {
+    let homes: Vec<u32> = level.homes.iter().map(|&(home, _)| home).collect();
+    let bounds = [&level.fixed[..], &homes].into_iter().chain(parents.iter().copied());
+    let keys = bounds
+        .filter(|labels| !labels.is_empty())
+        .fold(Vec::new(), |keys, labels| overlay(&keys, labels));
+    let (goal, cap) = plan.coarsest(level.len(), limits.parts());
+    // With a start in hand, nothing is lost by contracting further.
+    let (goal, cap) = if parents.is_empty() {
+        (goal, cap)
+    } else {
+        (4 * limits.parts(), 0.2 / limits.parts() as f64)
+    };
+    let start = parents.first().map(|labels| labels.to_vec());
+    Ok(Cycle { limits, plan, goal, cap, seed }.descend(level, &keys, start, 0)?.labels)
+}
+
+struct Cycle<'a> {
+    limits: &'a Limits,
+    plan: &'a Plan<'a>,
+    goal: usize,
+    cap: f64,
+    seed: u64,
+}
+
+impl Cycle<'_> {
+    fn descend(
+        &self,
+        level: &Level,
+        keys: &[u32],
+        start: Option<Vec<u32>>,
+        depth: u64,
+    ) -> Result<Draft> {
+        self.plan.monitor.check()?;
+        let seed = random::hash(self.seed, depth);
+        let relaxed = (depth > 0).then(|| self.limits.relaxed(level));
+        let limits = relaxed.as_ref().unwrap_or(self.limits);
+        let found = clusters(level, keys, self.goal, self.cap, self.plan, seed);
+        let draft = match found.filter(|(_, count)| *count >= 2 * limits.parts()) {
+            Some((clusters, count)) => {
+                let coarse = level.contract(&clusters, count)?;
+                let start = start.map(|labels| restrict(&labels, &clusters, count));
+                let draft =
+                    self.descend(&coarse, &restrict(keys, &clusters, count), start, depth + 1)?;
+                drop(coarse);
+                project(draft, clusters)
+            }
+            None => match start {
+                Some(labels) => labels.into(),
+                None => initial(level, limits, self.plan, seed)?.into(),
+            },
+        };
+        refine(level, limits, self.plan, draft, depth == 0, seed)
+    }
+}
+
+/// The value that the vertices of each cluster share. An empty list stays empty.
+fn restrict(values: &[u32], clusters: &[u32], count: usize) -> Vec<u32> {
+    let mut coarse = vec![0; count.min(values.len())];
+    values.iter().zip(clusters).for_each(|(&value, &cluster)| coarse[cluster as usize] = value);
+    coarse
+}
+
+/// Turns each vertex's cluster into the cluster's label, in place.
+fn project(coarse: Draft, mut clusters: Vec<u32>) -> Draft {
+    let near = coarse.near.map(|near| {
+        let mut is_near = vec![false; coarse.labels.len()];
+        near.iter().for_each(|&cluster| is_near[cluster as usize] = true);
+        let (is_near, clusters) = (&is_near, &clusters);
+        parallel::ranges(clusters.len(), 8 * CHUNK)
+            .flat_map_iter(|range| {
+                range.filter(|&v| is_near[clusters[v] as usize]).map(|v| v as u32)
+            })
+            .collect()
+    });
+    clusters.par_chunks_mut(8 * CHUNK).for_each(|chunk| {
+        chunk.iter_mut().for_each(|cluster| *cluster = coarse.labels[*cluster as usize]);
+    });
+    Draft { labels: clusters, near }
+}

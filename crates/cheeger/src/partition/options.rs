@@ -1,0 +1,180 @@
+//! The settings of a partition.
+
+use crate::error::ensure;
+use crate::{Error, Graph, Monitor, NONE, Result};
+
+/// How hard to search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum Effort {
+    /// Coarser levels and shorter searches.
+    Fast,
+    /// One multilevel cycle.
+    #[default]
+    Default,
+    /// Maximum flows, and many cycles whose results are combined.
+    Best,
+}
+
+/// What to make small.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum Objective {
+    /// The weight of the edges between parts.
+    #[default]
+    Cut,
+    /// The communication volume: over all vertices, the other parts that each touches.
+    Volume,
+}
+
+/// How the parts are found.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum Method {
+    /// Contract the graph, split the smallest, and refine on the way back.
+    #[default]
+    Multilevel,
+    /// Recursive bisection along Fiedler vectors, with refinement.
+    Spectral,
+}
+
+/// Settings for [`partition`](super::partition).
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+pub struct PartitionOptions {
+    /// The number of parts.
+    #[cfg_attr(feature = "clap", arg(short))]
+    pub k: usize,
+    /// How far a part may be over its target weight: 0.03 is 3%.
+    #[cfg_attr(feature = "clap", arg(long, allow_negative_numbers = true, default_value_t = Self::default().imbalance))]
+    pub imbalance: f64,
+    /// How hard to search.
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub effort: Effort,
+    /// Seconds for which the best effort keeps searching; results then vary from run to run.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SECONDS"))]
+    pub time_limit: Option<f64>,
+    /// The relative size of each part, such as 2,1,1. With several weights per vertex, either
+    /// that or one size for each weight of each part.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SIZES", value_delimiter = ','))]
+    pub targets: Option<Vec<f64>>,
+    /// Make every part connected.
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub connected: bool,
+    /// What to make small.
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub objective: Objective,
+    /// How the parts are found.
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub method: Method,
+    /// When starting from an old partition, how many average edges of cut it is worth to keep
+    /// one average vertex in its part.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "EDGES", default_value_t = Self::default().migration_cost))]
+    pub migration_cost: f64,
+    /// The part that each vertex must be in, or [`NONE`] if it is free.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub fixed: Option<Vec<u32>>,
+    /// An old partition to rebalance while moving little. New vertices are [`NONE`].
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub init: Option<Vec<u32>>,
+    /// The seed of all random choices.
+    #[cfg_attr(feature = "clap", arg(long, default_value_t = Self::default().seed))]
+    pub seed: u64,
+    /// Receives progress, and cancels.
+    #[serde(skip)]
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub monitor: Monitor,
+}
+
+impl Default for PartitionOptions {
+    fn default() -> Self {
+        Self {
+            k: 2,
+            imbalance: 0.03,
+            effort: Effort::default(),
+            time_limit: None,
+            targets: None,
+            connected: false,
+            objective: Objective::default(),
+            method: Method::default(),
+            migration_cost: 0.1,
+            fixed: None,
+            init: None,
+            seed: 0,
+            monitor: Monitor::default(),
+        }
+    }
+}
+
+impl PartitionOptions {
+    /// Checks what can be checked without the graph.
+    pub fn validate(&self) -> Result<()> {
+        ensure!(self.k > 0, Option, "k is 0; ask for at least one part");
+        for (name, value) in
+            [("imbalance", self.imbalance), ("migration cost", self.migration_cost)]
+        {
+            ensure!(
+                value.is_finite() && value >= 0.0,
+                Option,
+                "the {name} is {value}; give a number of 0 or more"
+            );
+        }
+        if let Some(seconds) = self.time_limit {
+            ensure!(
+                seconds.is_finite() && seconds > 0.0,
+                Option,
+                "the time limit is {seconds}; give a positive number of seconds"
+            );
+        }
+        if let Some(target) = self.targets.iter().flatten().find(|t| !(t.is_finite() && **t > 0.0))
+        {
+            return Err(Error::Option(format!(
+                "a target is {target}; give every part a positive size"
+            )));
+        }
+        ensure!(
+            self.init.is_none() || self.method == Method::Multilevel,
+            Option,
+            "the spectral method cannot start from an old partition; use the multilevel method"
+        );
+        Ok(())
+    }
+
+    pub(super) fn validate_for(&self, graph: &Graph) -> Result<()> {
+        self.validate()?;
+        let (k, n, width) = (self.k, graph.vertex_count(), graph.constraints());
+        ensure!(k <= n, Input, "{n} vertices cannot fill {k} parts; ask for at most {n}");
+        if let Some(count) = self.targets.as_ref().map(Vec::len) {
+            let or_each =
+                if width > 1 { format!(", or {width} for each part") } else { String::new() };
+            ensure!(
+                count == k || count == k * width,
+                Option,
+                "there are {count} targets for {k} parts; give one for each part{or_each}"
+            );
+        }
+        for (name, labels) in [("fixed", &self.fixed), ("initial", &self.init)] {
+            let Some(labels) = labels else { continue };
+            ensure!(
+                labels.len() == n,
+                Input,
+                "there are {} {name} labels for {n} vertices; give one for each vertex",
+                labels.len()
+            );
+            if let Some(vertex) = labels.iter().position(|&part| part != NONE && part as usize >= k)
+            {
+                let problem = format!(
+                    "has the {name} part {}, but {k} parts are numbered 0 to {}; renumber it or raise k",
+                    labels[vertex],
+                    k - 1
+                );
+                return Err(Error::Vertex { vertex, problem });
+            }
+        }
+        Ok(())
+    }
+}

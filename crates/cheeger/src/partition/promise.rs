@@ -1,0 +1,143 @@
+//! The limits that the user is promised, and the refusals when they cannot be met.
+
+use super::PartitionOptions;
+use super::level::Level;
+use super::limits::{Limits, Loads};
+use crate::error::ensure;
+use crate::{Error, NONE, Result};
+
+/// The share by which sums of fractional weights may pass a limit, for their rounding.
+const ROUNDING: f64 = 1e-11;
+
+/// Each part may weigh `1 + imbalance` times its target, which is rounded up for whole weights.
+pub fn limits(level: &Level, options: &PartitionOptions) -> Result<Limits> {
+    let (k, width) = (options.k, level.totals.len());
+    ensure!(
+        level.totals.iter().all(|total| total.is_finite()),
+        Input,
+        "the vertex weights add up to more than a number can hold; scale them down"
+    );
+    let size = |part: usize, c: usize| match &options.targets {
+        None => 1.0,
+        Some(sizes) => sizes[if sizes.len() == k { part } else { part * width + c }],
+    };
+    let (mut targets, mut limits) = (vec![0.0; k * width], vec![0.0; k * width]);
+    for (c, &total) in level.totals.iter().enumerate() {
+        let weights = level.graph.vertex_weights().unwrap_or_default().iter().skip(c);
+        // Past 2⁵³ whole numbers no longer add exactly.
+        let whole = total < 9e15 && weights.step_by(width).all(|&w| w == w as i64 as f64);
+        let largest = (0..k).map(|part| size(part, c)).fold(0.0, f64::max);
+        let sum: f64 = (0..k).map(|part| size(part, c) / largest).sum();
+        for part in 0..k {
+            let target = total * (size(part, c) / largest) / sum;
+            // Shares such as 0.1 are inexact, which must not round a whole target up.
+            let slip =
+                if options.targets.is_some() { (target * 1e-12).min(0.1 / k as f64) } else { 0.0 };
+            targets[part * width + c] = target;
+            limits[part * width + c] = match whole {
+                true => ((1.0 + options.imbalance) * (target - slip).ceil()).floor(),
+                false => (1.0 + options.imbalance) * target * (1.0 + ROUNDING),
+            }
+            .min(2.0 * total);
+        }
+    }
+    Ok(Limits::new(targets, limits, &level.totals))
+}
+
+/// Refuses what no search could achieve.
+pub fn check_possible(level: &Level, limits: &Limits, connected: bool) -> Result<()> {
+    let (k, width) = (limits.parts(), limits.width());
+    let which = |c: usize| if width > 1 { format!(" in weight {}", c + 1) } else { String::new() };
+    let most = |c: usize| limits.limits.iter().skip(c).step_by(width).fold(0.0, |a, &b| b.max(a));
+    for c in 0..width {
+        let (most, weights) = (most(c), level.graph.vertex_weights().unwrap_or_default());
+        if let Some(vertex) = weights.iter().skip(c).step_by(width).position(|&w| w > most) {
+            let problem = format!(
+                "weighs {}{}, but a part may hold only {}; ask for fewer parts or allow more imbalance",
+                level.weight(vertex)[c],
+                which(c),
+                shown(most)
+            );
+            return Err(Error::Vertex { vertex, problem });
+        }
+    }
+    if !level.fixed.is_empty() {
+        let (mut pinned, mut has_pin, mut free) = (vec![0.0; k * width], vec![false; k], 0);
+        for (v, &part) in level.fixed.iter().enumerate() {
+            if part == NONE {
+                free += 1;
+                continue;
+            }
+            has_pin[part as usize] = true;
+            limits.of(part).zip(level.weight(v)).for_each(|(at, weight)| pinned[at] += weight);
+        }
+        for (at, (&weight, &limit)) in pinned.iter().zip(&limits.limits).enumerate() {
+            ensure!(
+                weight <= limit,
+                Infeasible,
+                "the vertices fixed to part {} weigh {}{}, but it may hold only {}; fix fewer or allow more imbalance",
+                at / width,
+                shown(weight),
+                which(at % width),
+                shown(limit)
+            );
+        }
+        let open = has_pin.iter().filter(|&&has| !has).count();
+        ensure!(
+            open <= free,
+            Infeasible,
+            "{open} parts have no fixed vertex, but only {free} vertices are free; fix fewer or ask for fewer parts"
+        );
+    }
+    if connected {
+        let components = level.graph.components();
+        let mut weights = vec![0.0; components.count() * width];
+        for (v, &component) in components.labels.iter().enumerate() {
+            limits
+                .of(component)
+                .zip(level.weight(v))
+                .for_each(|(at, weight)| weights[at] += weight);
+        }
+        let most: Vec<f64> = (0..width).map(most).collect();
+        let parts = |weights: &[f64]| {
+            weights
+                .iter()
+                .zip(&most)
+                .map(|(w, most)| (w / most).ceil() as usize)
+                .fold(1, usize::max)
+        };
+        let needed: usize = weights.chunks(width).map(parts).sum();
+        ensure!(
+            needed <= k,
+            Infeasible,
+            "the graph's {} components need at least {needed} connected parts, not {k}; ask for more parts, allow more imbalance or use the largest component",
+            components.count()
+        );
+    }
+    Ok(())
+}
+
+/// Fails unless every part has a vertex and is within its limits.
+pub fn check_kept(loads: &Loads, options: &PartitionOptions) -> Result<()> {
+    let limits = &loads.limits.limits;
+    let ratio = |at: usize| loads.weights[at] / limits[at].max(f64::MIN_POSITIVE);
+    let worst = (0..limits.len()).max_by(|&a, &b| ratio(a).total_cmp(&ratio(b))).unwrap_or(0);
+    ensure!(
+        loads.overload() == 0.0,
+        Infeasible,
+        "found no {} {}parts within an imbalance of {}: the best reached {:.4}, with {} in a part that may hold {}; allow more imbalance or ask for fewer parts",
+        options.k,
+        if options.connected { "connected " } else { "" },
+        options.imbalance,
+        // Rounded up, so that asking for this imbalance admits what was reached.
+        (loads.imbalance() * 1e4).ceil() / 1e4,
+        shown(loads.weights[worst]),
+        shown(limits[worst])
+    );
+    Ok(())
+}
+
+/// A weight without the digits that come from rounding.
+fn shown(weight: f64) -> f64 {
+    if weight.fract() == 0.0 { weight } else { format!("{weight:.8e}").parse().unwrap_or(weight) }
+}

@@ -1,0 +1,89 @@
+//! From the options to the steps that serve them.
+
+use std::borrow::Cow;
+use std::time::{Duration, Instant};
+
+use super::connect::connect;
+use super::evolve::evolve;
+use super::initial::spread;
+use super::level::Level;
+use super::limits::{Limits, Loads};
+use super::multilevel::{best_of, cycle};
+use super::plan::Plan;
+use super::spectral::spectral;
+use super::volume::lower_volume;
+use super::{Effort, Method, Objective, PartitionOptions};
+use crate::{Error, Graph, NONE, Result, random};
+
+/// A small graph gets as many attempts as make up this much work, which nobody waits for.
+const LEAST_WORK: usize = 20_000;
+
+/// The best labels that the options' effort finds. They may be out of balance.
+pub fn solve(level: &mut Level, limits: &Limits, options: &PartitionOptions) -> Result<Vec<u32>> {
+    let (monitor, seed) = (&options.monitor, options.seed);
+    monitor.report("partition", 0.0)?;
+    if options.k == 1 {
+        return Ok(vec![0; level.len()]);
+    }
+    let deadline = options
+        .time_limit
+        .and_then(|seconds| Instant::now().checked_add(Duration::try_from_secs_f64(seconds).ok()?));
+    rescale(level);
+    let start = options.init.as_ref().map(|old| settle(level, limits, old, options));
+    let (level, start) = (&*level, start.as_deref());
+    let plan = Plan::new(&level.graph, options.effort, monitor, deadline);
+
+    let mut labels = match (options.method, options.effort) {
+        (Method::Spectral, _) => spectral(level, limits, &plan, seed)?,
+        (Method::Multilevel, Effort::Best) => evolve(level, limits, &plan, start, seed)?,
+        (Method::Multilevel, _) => {
+            best_of(level, limits, (LEAST_WORK / level.work()).min(8), |attempt| {
+                cycle(level, limits, &plan, start.as_slice(), random::hash(seed, attempt))
+            })?
+        }
+    };
+    if options.connected {
+        labels = connect(level, limits, &plan, labels, seed)?.ok_or_else(|| {
+            Error::Infeasible(format!(
+                "found no {} connected parts that cover the components and hold the fixed vertices; \
+                 fix fewer vertices, ask for more parts or let parts be disconnected",
+                options.k
+            ))
+        })?;
+    }
+    if options.objective == Objective::Volume
+        && Loads::new(level, limits, &labels).overload() == 0.0
+    {
+        lower_volume(level, limits, &mut labels, options.connected, plan.rounds, monitor)?;
+    }
+    monitor.report("partition", 1.0)?;
+    Ok(labels)
+}
+
+/// Brings edge weights of extreme size near 1, since gains are ranked in single precision.
+fn rescale(level: &mut Level) {
+    if let (offsets, neighbors, Some(weights)) = level.graph.csr()
+        && !(1e-9..1e9).contains(&level.edge_weight)
+    {
+        let unit = level.edge_weight.max(f64::MIN_POSITIVE);
+        let weights = weights.iter().map(|weight| (weight / unit).clamp(1e-30, 1e30)).collect();
+        let mut graph = Graph::from_rows(offsets.to_vec(), neighbors.to_vec(), Some(weights));
+        if let Some(weights) = level.graph.vertex_weights() {
+            let Ok(weighted) = graph.with_vertex_weights(weights.to_vec(), level.totals.len())
+            else {
+                return;
+            };
+            graph = weighted;
+        }
+        (level.graph, level.edge_weight) = (Cow::Owned(graph), 1.0);
+    }
+}
+
+/// Prices each move away from the old partition, and returns that partition made whole: pins
+/// obeyed, and new vertices in a part nearby.
+fn settle(level: &mut Level, limits: &Limits, old: &[u32], options: &PartitionOptions) -> Vec<u32> {
+    let price = options.migration_cost.min(1e12) * level.edge_weight * level.len() as f64;
+    level.homes = old.iter().enumerate().map(|(v, &home)| (home, price * level.share(v))).collect();
+    let pinned = |(v, &home): (usize, &u32)| if level.pin(v) == NONE { home } else { level.pin(v) };
+    spread(level, limits, old.iter().enumerate().map(pinned).collect(), options.seed)
+}
