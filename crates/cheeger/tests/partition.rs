@@ -185,6 +185,16 @@ fn grids_are_cut_nearly_into_blocks() {
 }
 
 #[test]
+fn a_scattered_numbering_costs_no_cut() {
+    let mut places: Vec<u32> = (0..24_000).collect();
+    Rng::with_seed(3).shuffle(&mut places);
+    let plain = grid(400, 60);
+    let edges = plain.edges().map(|(u, v, _)| (places[u], places[v]));
+    // Three straight cuts have 180 edges.
+    assert!(solve(&Graph::from_edges(24_000, edges).unwrap(), &parts(4)).cut <= 1.25 * 180.0);
+}
+
+#[test]
 fn a_ring_of_cliques_is_cut_between_them() {
     let inside = (0..63u32).flat_map(|u| (u / 9 * 9..u).map(move |v| (u, v)));
     let graph =

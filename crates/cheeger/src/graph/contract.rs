@@ -1,5 +1,6 @@
 //! The one contraction, under multigrid, partitioning and clustering.
 
+use std::hint::black_box;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -7,6 +8,9 @@ use rayon::prelude::*;
 use super::{Graph, Groups};
 use crate::parallel;
 use crate::search::Ties;
+
+/// Coarse rows whose members are fetched together.
+const AHEAD: usize = 64;
 
 /// Consecutive rows of the coarse graph.
 #[derive(Default)]
@@ -48,6 +52,17 @@ impl Graph {
         Self::from_rows(ends, neighbors, Some(weights))
     }
 
+    /// Brings the rows of scattered vertices into the cache. These loops have no branch to
+    /// mispredict, so their misses overlap, which those of the real work cannot.
+    pub(crate) fn preload(&self, vertices: &[u32]) {
+        let last = self.neighbors.len().saturating_sub(1);
+        let entry = |at: u32| self.neighbors.get((at as usize).min(last)).copied().unwrap_or(0);
+        black_box(vertices.iter().fold(0, |sum, &v| sum ^ self.offsets[v as usize]));
+        black_box(vertices.iter().fold(0, |sum, &v| {
+            sum ^ entry(self.offsets[v as usize]) ^ entry(self.offsets[v as usize + 1])
+        }));
+    }
+
     fn contract_rows(&self, labels: &[u32], groups: &Groups, rows: Range<usize>) -> Rows {
         // Room that is never written costs nothing, while growing would copy.
         let share = if rows.start == 0 { groups.count() } else { rows.len() };
@@ -56,7 +71,13 @@ impl Graph {
         ends.push(0);
         let (mut neighbors, mut weights) = (Vec::with_capacity(room), Vec::with_capacity(room));
         let mut ties = Ties::new(groups.count());
-        for row in rows {
+        let mut ahead = Vec::new();
+        for row in rows.clone() {
+            if row % AHEAD == 0 && is_scattered(groups, row) {
+                ahead.clear();
+                (row..rows.end.min(row + AHEAD)).for_each(|row| ahead.extend(groups.members(row)));
+                self.preload(&ahead);
+            }
             ties.clear();
             // The row's own group comes first, where it is easy to leave out.
             ties.add(row as u32, 1.0);
@@ -70,4 +91,9 @@ impl Graph {
         }
         Rows { ends, neighbors, weights }
     }
+}
+
+/// Whether a group's members lie far apart in memory.
+fn is_scattered(groups: &Groups, row: usize) -> bool {
+    matches!(groups.members(row), [first, .., last] if last - first > 10_000)
 }

@@ -10,6 +10,12 @@ use crate::{Graph, NONE, random};
 /// An edge is weak beside one that is this much heavier, and is not grown along.
 const WEAK: f32 = 0.4;
 
+/// A scattered graph with more vertices than this is fetched ahead of the front.
+const UNCACHED: usize = 20_000;
+const AHEAD: usize = 512;
+/// A cluster may be this much heavier than one of mean vertices.
+const OVERSIZE: f32 = 2.5;
+
 /// Clusters of about `members` vertices, and their number.
 pub fn aggregate(rules: &Rules, members: usize, seed: u64) -> (Vec<u32>, usize) {
     let graph = &*rules.level.graph;
@@ -115,13 +121,34 @@ impl Fringe {
 }
 
 impl Block<'_> {
+    /// Fetches the rows that clusters grown from `roots` will need.
+    fn preload(&self, roots: &[u32], fringe: &Fringe) {
+        let mut layer = roots.to_vec();
+        for depth in 0..2 {
+            if depth > 0 {
+                let mut next = Vec::with_capacity(8 * layer.len());
+                layer
+                    .iter()
+                    .for_each(|&v| next.extend_from_slice(self.graph.neighbors(v as usize)));
+                layer = next;
+            }
+            let mut free = 0;
+            for at in 0..layer.len() {
+                layer[free] = layer[at];
+                free += usize::from(fringe.ties[layer[at] as usize] != TAKEN);
+            }
+            layer.truncate(free);
+            self.graph.preload(&layer);
+        }
+    }
+
     /// Numbers the block's clusters from 0 and returns their count. Unless the block is
     /// `ordered`, they advance as a front, which puts the coarse graph in order.
     /// `PLAIN` promises equal weights and no keys.
     fn grow<const PLAIN: bool>(&self, clusters: &mut [u32], ordered: bool) -> u32 {
         let (len, first, rules) = (clusters.len(), self.first, self.rules);
         let size = |v: usize| if PLAIN { rules.mean } else { rules.size(first + v) };
-        let cap = rules.cap.min(rules.mean * self.members as f32 * 2.5);
+        let cap = rules.cap.min(rules.mean * self.members as f32 * OVERSIZE);
         let mut sizes: Vec<f32> = Vec::with_capacity(len);
         let mut fringe = Fringe {
             ties: vec![0.0; len + 1],
@@ -130,10 +157,15 @@ impl Block<'_> {
             heaviest: 0.0,
         };
         fringe.ties[len] = TAKEN;
-        let (mut front, mut reached) = (Vec::new(), 0);
+        let (mut front, mut reached, mut warmed) = (Vec::new(), 0, 0);
+
         let start = self.seed as usize % len;
         let mut scan = (start..len).chain(0..start);
         loop {
+            if !ordered && len > UNCACHED && reached >= warmed {
+                warmed = front.len().min(reached + AHEAD).max(reached + 1);
+                self.preload(front.get(reached..warmed).unwrap_or_default(), &fringe);
+            }
             let waiting = front.get(reached).map(|&v: &u32| v as usize);
             reached += usize::from(waiting.is_some());
             let Some(root) = waiting.or_else(|| scan.find(|&v| fringe.ties[v] != TAKEN)) else {

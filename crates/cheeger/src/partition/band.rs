@@ -73,6 +73,7 @@ impl Band<'_> {
             }
         };
         seeds.for_each(|vertex| add(self, vertex as usize));
+        // The constant lets a border of a few vertices, as on a road, look far enough.
         let most = first + (self.vertices.len() - first) * plan.band_depth + 50;
         let mut next = first;
         while next < self.vertices.len() && self.vertices.len() < most {

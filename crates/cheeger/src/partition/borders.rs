@@ -8,7 +8,7 @@ use super::band::cut_band;
 use super::limits::Loads;
 use super::pair::Pair;
 use super::plan::Plan;
-use crate::search::{Outcome, Patience, exchange};
+use crate::search::{Local, Outcome, Patience, exchange};
 use crate::{NONE, Result, random};
 
 /// Border vertices below which a step is not worth sharing among threads.
@@ -142,14 +142,17 @@ impl<'a, 'b> Borders<'a, 'b> {
         } else {
             let (level, plan) = (self.loads.level, self.plan);
             let length = (lists[0].len() + lists[1].len()) as f64;
+            // The cut wanders like a random walk, so a deep loss on a short border is final.
             let patience = Patience {
-                moves: (4 + (plan.patience * length) as usize).min(MOST_FRUITLESS),
+                moves: (4 + length as usize / 2).min(MOST_FRUITLESS),
                 loss: 2.0 * level.edge_weight * length.sqrt(),
             };
             let degree =
                 level.edge_weight * (level.work() - level.len()) as f64 / level.len() as f64;
-            let local = Patience { moves: plan.local_moves, loss: plan.local_loss * degree };
-            let local = (local.moves > 0).then_some(local);
+            let local = Patience { moves: plan.local_moves, loss: degree / 2.0 };
+            // Hubs make the mean a poor guess, so there every gain is worked out.
+            let edge_weight = if plan.irregular { 0.0 } else { 0.7 * level.edge_weight };
+            let local = (local.moves > 0).then_some(Local { patience: local, edge_weight });
             exchange(&level.graph, &mut pair, &self.slots, seeds, patience, local)
         }
     }

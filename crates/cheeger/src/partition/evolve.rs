@@ -42,7 +42,7 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// A new partition. Clusters and slack vary, since each graph suits others.
+    /// A new partition. The sizes of clusters vary, since each graph suits others.
     fn found(&self, index: usize, seed: u64) -> Result<Solution> {
         let plan = self.plan.varied(index);
         let labels = cycle(self.level, self.limits, &plan, self.start.as_slice(), seed)?;
@@ -57,14 +57,13 @@ impl Search<'_> {
         Ok(if child.compare(a).is_le() { child } else { a.clone() })
     }
 
-    /// Combines the better half of the founders in pairs, and so on until one is left.
+    /// Combines the founders in pairs, and so on until one is left.
     fn tournament(&self, seed: u64) -> Result<Vec<Solution>> {
         let count = self.plan.founders;
         let seed = |round: usize, index: usize| random::hash(seed, (round * count + index) as u64);
         let founders = (0..count).into_par_iter().map(|index| self.found(index, seed(0, index)));
         let mut field: Vec<Solution> = founders.collect::<Result<_>>()?;
         field.sort_by(Solution::compare);
-        field.truncate(4);
         for round in 1..=field.len().ilog2() as usize {
             self.plan.monitor.report("partition", 1.0 - field.len() as f64 / (2 * count) as f64)?;
             let half = field.len() / 2;
@@ -96,7 +95,7 @@ impl Search<'_> {
                     return self.found(index, rng.u64(..));
                 }
                 let first = pick(&population, &mut rng);
-                if rng.f64() < 0.5 {
+                if rng.bool() {
                     let fresh = self.found(index, rng.u64(..))?;
                     return self.combine(first, &fresh, rng.u64(..));
                 }

@@ -12,6 +12,8 @@ use crate::{Monitor, NONE, Result};
 
 /// Parts that are asked for room before a vertex is left where it is.
 const PROBES: usize = 64;
+/// A round that gains less than this share of the cut counts as idle.
+const LITTLE: f64 = 0.002;
 
 /// The best move of a vertex if there were no limits.
 #[derive(Clone, Copy)]
@@ -88,7 +90,7 @@ impl<'a, 'b> Jet<'a, 'b> {
             let overload = self.loads.overload();
             idle += 1;
             if overload < least || (overload == least && self.gain >= 0.0) {
-                if overload < least || self.gain > 0.002 * cut {
+                if overload < least || self.gain > LITTLE * cut {
                     idle = 0;
                 }
                 (least, self.gain) = (overload, 0.0);

@@ -65,7 +65,7 @@ impl Limits {
     }
 
     /// The limits for splitting `level` into the first `middle` of `parts` and the rest. The
-    /// slack is spread evenly over the splits still to come.
+    /// slack is shared with the splits still to come, which count half: their cuts are smaller.
     pub fn halves(&self, level: &Level, parts: Range<u32>, middle: u32) -> Self {
         let sum = |values: &[f64], parts: Range<u32>, c: usize| -> f64 {
             parts.map(|part| values[self.of(part)][c]).sum()

@@ -10,7 +10,7 @@ use crate::{Graph, Monitor};
 pub struct Plan<'a> {
     pub monitor: &'a Monitor,
     pub deadline: Option<Instant>,
-    /// Degrees vary widely, as in a social network and unlike a mesh.
+    /// Degrees vary widely or there are no small cuts, as in a social network and unlike a mesh.
     pub irregular: bool,
     /// This is one of the bisections that split the coarsest graph.
     pub bisecting: bool,
@@ -26,8 +26,6 @@ pub struct Plan<'a> {
     /// The coarsest graph has this share of the vertices, or more if the parts need them.
     pub coarsest_share: f64,
     pub coarsest_per_part: usize,
-    /// The largest cluster, in mean vertices of the coarsest graph.
-    pub heaviest: f64,
 
     /// Independent cycles for the first bisection of the coarsest graph.
     pub bisections: usize,
@@ -38,11 +36,8 @@ pub struct Plan<'a> {
 
     /// Rounds over the borders.
     pub rounds: usize,
-    /// Fruitless moves on a border, for each of its vertices.
-    pub patience: f64,
-    /// Fruitless moves in a search from one vertex, and the loss that ends it, in mean degrees.
+    /// Fruitless moves in a search from one vertex.
     pub local_moves: usize,
-    pub local_loss: f64,
     pub jet_rounds: usize,
     pub jet_patience: usize,
     /// In an irregular graph all parts touch, and borders are searched only up to this many.
@@ -61,8 +56,8 @@ impl<'a> Plan<'a> {
         monitor: &'a Monitor,
         deadline: Option<Instant>,
     ) -> Self {
-        let irregular = is_irregular(graph);
-        let work = (graph.vertex_count() + 2 * graph.edge_count()) as f64;
+        let irregular = has_hubs(graph) || expands(graph);
+        let work = graph.vertex_count() + 2 * graph.edge_count();
         // Roads and other near-trees have long chains, which flows cross and moves do not.
         let thin = 2 * graph.edge_count() < 3 * graph.vertex_count();
         let default = Self {
@@ -74,21 +69,18 @@ impl<'a> Plan<'a> {
             first_members: 4,
             members: 2,
             growth: 50.0,
-            propagation_rounds: 2,
-            coarsest_share: 1.0 / 100.0,
+            propagation_rounds: 3,
+            coarsest_share: 0.01,
             coarsest_per_part: 20,
-            heaviest: if irregular { 3.0 } else { 2.0 },
             bisections: if irregular { 2 } else { 4 },
             starts: 3,
             founders: 1,
             rounds: 2,
-            patience: 0.5,
             local_moves: 20,
-            local_loss: 0.5,
-            jet_rounds: 4,
+            jet_rounds: 6,
             jet_patience: 2,
             most_bordered_parts: 0,
-            flow_budget: (work * if thin { 0.05 } else { 0.0 }) as usize,
+            flow_budget: if thin { work / 20 } else { 0 },
             flow_rounds: 1,
             band_depth: 3,
         };
@@ -108,14 +100,13 @@ impl<'a> Plan<'a> {
             Effort::Best => Self {
                 founders: 4,
                 growth: 16.0,
-                propagation_rounds: 3,
                 coarsest_per_part: 40,
                 bisections: 4,
                 rounds: 3,
                 jet_rounds: 24,
                 jet_patience: 4,
                 most_bordered_parts: 4,
-                flow_budget: (work * if irregular { 0.1 } else { 10.0 }) as usize,
+                flow_budget: if irregular { work / 10 } else { usize::MAX },
                 flow_rounds: 2,
                 band_depth: 4,
                 ..default
@@ -131,9 +122,7 @@ impl<'a> Plan<'a> {
             local_moves: 0,
             members: 3,
             growth: 6.0,
-            heaviest: 2.0,
             rounds: 2,
-            patience: 0.5,
             ..self.clone()
         }
     }
@@ -155,9 +144,9 @@ impl<'a> Plan<'a> {
             true => 30,
             false => (self.coarsest_per_part * parts)
                 .max((self.coarsest_share * n as f64) as usize)
-                .max(200),
+                .max(if self.irregular { 400 } else { 200 }),
         };
-        (goal, self.heaviest / goal as f64)
+        (goal, 2.0 / goal as f64)
     }
 
     /// Whether the time limit has passed.
@@ -167,9 +156,34 @@ impl<'a> Plan<'a> {
 }
 
 /// Whether the degrees' standard deviation is over two thirds of their mean.
-fn is_irregular(graph: &Graph) -> bool {
+fn has_hubs(graph: &Graph) -> bool {
     let degrees = graph.csr().0.windows(2).map(|row| u64::from(row[1] - row[0]));
     let squares = degrees.map(|degree| degree * degree).sum::<u64>() as f64;
     let sum = 2.0 * graph.edge_count() as f64;
     squares * graph.vertex_count() as f64 > sum * sum * (1.0 + 4.0 / 9.0)
+}
+
+/// Whether most edges of a ball of up to some thousand vertices leave it.
+fn expands(graph: &Graph) -> bool {
+    let n = graph.vertex_count();
+    // Any small ball is mostly surface, and on a small graph either search is quick.
+    if n < 2000 {
+        return false;
+    }
+    let (size, mut inside) = ((n / 6).min(4000), vec![false; n]);
+    let (mut ball, mut roots) = (Vec::with_capacity(size), (n / 2..n).chain(0..n / 2));
+    let (mut leaving, mut all) = (0, 0);
+    for next in 0..size {
+        if next == ball.len() {
+            ball.extend(roots.find(|&v| !std::mem::replace(&mut inside[v], true)));
+        }
+        for u in graph.neighbors(ball[next]).iter().map(|&u| u as usize) {
+            if !inside[u] && ball.len() < size {
+                inside[u] = true;
+                ball.push(u);
+            }
+            (leaving, all) = (leaving + usize::from(!inside[u]), all + 1);
+        }
+    }
+    2 * leaving > all
 }

@@ -9,6 +9,9 @@ use super::pack::{fill_empty, pack};
 use super::plan::Plan;
 use crate::{Result, search};
 
+/// On a coarse level, an overload below this share of the total is left to the finer ones.
+const TOLERATED: f64 = 0.002;
+
 /// A partition on its way up the hierarchy.
 pub struct Draft {
     pub labels: Vec<u32>,
@@ -50,7 +53,7 @@ pub fn refine(
     if !jet || limits.parts() <= plan.most_bordered_parts {
         draft = refine_borders(&mut loads, plan, draft, seed)?;
     }
-    if !plan.connected && loads.overload() > 0.0 && (last || loads.overload() > 0.002) {
+    if !plan.connected && loads.overload() > 0.0 && (last || loads.overload() > TOLERATED) {
         Jet::new(&mut loads, &mut draft.labels).shed();
         if last && !plan.bisecting {
             pack(&mut loads, &mut draft.labels, plan.monitor, seed)?;

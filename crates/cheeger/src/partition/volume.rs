@@ -6,6 +6,9 @@ use super::limits::{Limits, Loads};
 use crate::search::{self, Move, Objective};
 use crate::{Graph, Monitor, Result};
 
+/// A vertex with more neighbours than this stays: its move is slow to rate and seldom helps.
+const HUB: usize = 256;
+
 /// Lowers the volume of a balanced partition, keeping the parts `connected` if asked.
 pub fn lower_volume(
     level: &Level,
@@ -83,6 +86,9 @@ fn add(tally: &mut Vec<(u32, u32)>, part: u32, change: i32) {
 
 impl Objective for Volume<'_> {
     fn gain(&self, step: &Move) -> Option<f64> {
+        if self.graph.neighbors(step.vertex as usize).len() > HUB {
+            return None;
+        }
         let cut_gain = self.loads.gain(step)? / self.loads.level.edge_weight;
         let &Move { vertex, from, to, tie_from, tie_to } = step;
         let mut gain = 1 - i32::from(tie_from > 0.0);

@@ -39,6 +39,15 @@ pub struct Patience {
     pub loss: f64,
 }
 
+/// Short searches from single vertices of a border.
+#[derive(Clone, Copy)]
+pub struct Local {
+    pub patience: Patience,
+    /// A low guess at the weight of an edge. Vertices behind the border are rated with it, and
+    /// exactly only if their turn comes.
+    pub edge_weight: f64,
+}
+
 /// What a search kept.
 #[derive(Default)]
 pub struct Outcome {
@@ -48,21 +57,28 @@ pub struct Outcome {
     pub improved: bool,
 }
 
+#[derive(Clone, Copy)]
 struct Candidate {
     gain: f64,
     vertex: u32,
+    /// Whether the gain is more than a guess.
+    exact: bool,
     /// Fixed, or moved in the present search.
     locked: bool,
-    /// Moved in a local search, so that another from here would only repeat it.
+    /// Moved in a search that failed, so that another from here would only repeat it.
     tried: bool,
+    /// Not on the side where it began.
+    moved: bool,
 }
 
 #[derive(Default)]
 struct Workspace {
     queues: [Queue; 2],
     candidates: Vec<Candidate>,
-    /// The slots of the vertices that have moved, in order.
+    /// The slots of the vertices that the present search has moved, in order.
     moves: Vec<u32>,
+    /// What its moves have added to the gain in each slot.
+    changes: Vec<(u32, f64)>,
 }
 
 thread_local! {
@@ -82,37 +98,35 @@ pub fn exchange(
     slots: &[AtomicU32],
     seeds: impl Iterator<Item = u32>,
     patience: Patience,
-    local: Option<Patience>,
+    local: Option<Local>,
 ) -> Outcome {
     let mut space = WORKSPACE.take().unwrap_or_default();
     space.queues.iter_mut().for_each(Queue::clear);
     space.candidates.clear();
-    space.moves.clear();
-    let mut search = Search { graph, sides, slots, space: &mut space };
+    let edge_weight = local.map(|local| local.edge_weight);
+    let mut search = Search { graph, sides, slots, edge_weight, space: &mut space };
     for vertex in seeds.map(|vertex| vertex as usize) {
         let side = search.sides.side(vertex);
         if side != OUTSIDE && search.find(vertex).is_none() {
-            search.enlist(vertex, side);
+            let slot = search.enlist(vertex, 0.0);
+            search.rate(slot, side);
         }
     }
-    let seeds = search.space.candidates.len();
-    let mut improved = search.run(patience, local.is_some());
-    if let Some(patience) = local {
+    let seeds = search.space.candidates.len() as u32;
+    let mut improved = search.run(patience);
+    if let Some(Local { patience, .. }) = local {
         search.space.candidates.iter_mut().for_each(|candidate| candidate.tried = false);
         for slot in 0..seeds {
-            let Candidate { gain, vertex, locked, tried } = search.space.candidates[slot];
-            if !locked && !tried && gain >= -patience.loss * 0.5 {
+            let Candidate { gain, vertex, locked, tried, .. } =
+                search.space.candidates[slot as usize];
+            if !locked && !tried && gain >= -0.5 * patience.loss {
                 search.space.queues.iter_mut().for_each(Queue::clear);
-                let side = search.sides.side(vertex as usize);
-                search.space.queues[side].push(bucket(gain), slot as u32);
-                improved |= search.run(patience, true);
+                search.space.queues[search.sides.side(vertex as usize)].push(bucket(gain), slot);
+                improved |= search.run(patience);
             }
         }
     }
-    // A vertex that moved twice is back where it was.
-    space.candidates.iter_mut().for_each(|candidate| candidate.tried = false);
-    space.moves.iter().for_each(|&slot| space.candidates[slot as usize].tried ^= true);
-    let moved = space.candidates.iter().filter(|c| c.tried).map(|c| c.vertex).collect();
+    let moved = space.candidates.iter().filter(|c| c.moved).map(|c| c.vertex).collect();
     WORKSPACE.set(Some(space));
     Outcome { moved, improved }
 }
@@ -121,6 +135,7 @@ struct Search<'a, S> {
     graph: &'a Graph,
     sides: &'a mut S,
     slots: &'a [AtomicU32],
+    edge_weight: Option<f64>,
     space: &'a mut Workspace,
 }
 
@@ -132,18 +147,35 @@ impl<S: Sides> Search<'_, S> {
         self.space.candidates.get(slot).is_some_and(|c| c.vertex as usize == vertex).then_some(slot)
     }
 
-    fn enlist(&mut self, vertex: usize, side: usize) {
-        let bias = self.sides.bias(vertex, side);
+    /// Gives a vertex a slot, with a guess at its gain.
+    #[inline(always)]
+    fn enlist(&mut self, vertex: usize, gain: f64) -> usize {
+        let slot = self.space.candidates.len();
+        self.slots[vertex].store(slot as u32, Relaxed);
+        let vertex = vertex as u32;
+        self.space.candidates.push(Candidate {
+            gain,
+            vertex,
+            exact: false,
+            locked: false,
+            tried: false,
+            moved: false,
+        });
+        slot
+    }
+
+    /// Works out a candidate's gain and queues it.
+    #[inline(always)]
+    fn rate(&mut self, slot: usize, side: usize) {
+        let candidate = &mut self.space.candidates[slot];
+        let bias = self.sides.bias(candidate.vertex as usize, side);
         let signs = [[-1.0, 1.0, 0.0, 0.0], [1.0, -1.0, 0.0, 0.0]][side % 2];
         let mut gain = bias.unwrap_or(0.0);
-        self.graph
-            .for_each_edge(vertex, |u, weight| gain += signs[self.sides.side(u) % 4] * weight);
-        let slot = self.space.candidates.len() as u32;
-        self.slots[vertex].store(slot, Relaxed);
-        let candidate =
-            Candidate { gain, vertex: vertex as u32, locked: bias.is_none(), tried: false };
-        self.space.candidates.push(candidate);
-        self.space.queues[side % 2].push(bucket(gain), slot);
+        self.graph.for_each_edge(candidate.vertex as usize, |u, weight| {
+            gain += signs[self.sides.side(u) % 4] * weight;
+        });
+        (candidate.gain, candidate.exact, candidate.locked) = (gain, true, bias.is_none());
+        self.space.queues[side % 2].push(bucket(gain), slot as u32);
     }
 
     /// The bucket of the best move from `side`, once outdated entries are gone.
@@ -159,39 +191,47 @@ impl<S: Sides> Search<'_, S> {
         }
     }
 
-    /// Updates the gains of a candidate that has left `side`, and of its neighbours.
+    /// Updates the neighbours of a vertex that has left `side`, and queues those that gain at
+    /// least `floor`.
     #[inline(always)]
-    fn follow<const QUEUE: bool>(&mut self, slot: u32, side: usize) {
-        let moved = &mut self.space.candidates[slot as usize];
-        moved.gain = -moved.gain;
-        let vertex = moved.vertex as usize;
-        let changes = [[2.0, -2.0], [-2.0, 2.0]][side % 2];
-        for (u, weight) in self.graph.edges_of(vertex) {
-            let other = self.sides.side(u);
-            if other == OUTSIDE {
-                continue;
-            }
-            let Some(slot) = self.find(u) else {
-                self.enlist(u, other);
-                continue;
-            };
-            let candidate = &mut self.space.candidates[slot];
-            candidate.gain += changes[other % 2] * weight;
-            if QUEUE && !candidate.locked {
-                self.space.queues[other % 2].push(bucket(candidate.gain), slot as u32);
-            }
-        }
+    fn follow(&mut self, vertex: usize, side: usize, floor: f64) {
+        let factors = [[2.0, -2.0], [-2.0, 2.0]][side % 2];
+        self.graph.for_each_edge(
+            vertex,
+            #[inline(always)]
+            |u, weight| {
+                let other = self.sides.side(u);
+                if other == OUTSIDE {
+                    return;
+                }
+                let (known, change) = (self.find(u), factors[other % 2] * weight);
+                let slot = match known {
+                    Some(slot) => slot,
+                    None => {
+                        let others = (self.graph.row(u).len() - 1) as f64;
+                        self.enlist(u, -weight - others * self.edge_weight.unwrap_or(0.0))
+                    }
+                };
+                self.space.changes.push((slot as u32, change));
+                if self.edge_weight.is_none() && known.is_none() {
+                    return self.rate(slot, other);
+                }
+                let candidate = &mut self.space.candidates[slot];
+                candidate.gain += change;
+                if !candidate.locked & (candidate.gain >= floor) {
+                    self.space.queues[other % 2].push(bucket(candidate.gain), slot as u32);
+                }
+            },
+        );
     }
 
-    /// Searches from what is queued, and says whether that helped. Gains are valid afterwards
-    /// only if there is `more` to come.
-    fn run(&mut self, patience: Patience, more: bool) -> bool {
+    /// Searches from what is queued, and says whether that helped.
+    fn run(&mut self, patience: Patience) -> bool {
         let overload = |excess: [f64; 2]| excess[0].max(0.0) + excess[1].max(0.0);
         let mut excess = self.sides.excess();
         let (mut least, mut fullest) = (overload(excess), excess[0].max(excess[1]));
         let (mut total, mut best, mut scale) = (0.0, 0.0, 0.0);
-        let first = self.space.moves.len();
-        let (mut kept, mut idle, mut improved) = (first, 0, false);
+        let (mut kept, mut idle, mut improved) = ((0, 0), 0, false);
         while idle < patience.moves {
             let fuller = usize::from(excess[1] > excess[0]);
             let stays = excess[fuller] > 0.0 || self.top(fuller) >= self.top(1 - fuller);
@@ -199,10 +239,15 @@ impl<S: Sides> Search<'_, S> {
             let Some((_, slot)) = self.top(side).and_then(|_| self.space.queues[side].pop()) else {
                 break;
             };
-            let Candidate { gain, vertex, .. } = self.space.candidates[slot as usize];
-            let vertex = vertex as usize;
-            if best - total - gain > patience.loss && least == 0.0 {
+            let Candidate { gain, vertex, exact, .. } = self.space.candidates[slot as usize];
+            let (vertex, floor) =
+                (vertex as usize, if least > 0.0 { f64::MIN } else { -patience.loss });
+            if gain + total - best < floor {
                 break;
+            }
+            if !exact {
+                self.rate(slot as usize, side);
+                continue;
             }
             if !self.sides.allows(vertex, side) {
                 continue;
@@ -215,34 +260,41 @@ impl<S: Sides> Search<'_, S> {
                 continue;
             }
             let candidate = &mut self.space.candidates[slot as usize];
-            (candidate.locked, candidate.tried, excess) = (true, true, after);
+            (candidate.gain, candidate.locked, candidate.tried) = (-gain, true, true);
             self.space.moves.push(slot);
-            self.follow::<true>(slot, side);
-            (total, scale, idle) = (total + gain, scale + gain.abs(), idle + 1);
+            self.space.changes.push((slot, -2.0 * gain));
+            self.follow(vertex, side, floor);
+            (excess, total, scale, idle) = (after, total + gain, scale + gain.abs(), idle + 1);
 
             let (over, full) = (overload(excess), excess[0].max(excess[1]));
-            let better = over < least || (over == least && total > best + 1e-12 * scale);
+            let better = over < least || (over == least && total > best + 1e-9 * scale);
             if better || (over == least && total >= best && full <= fullest) {
-                (least, best, fullest, kept) = (over, total, full, self.space.moves.len());
+                (least, best, fullest) = (over, total, full);
+                kept = (self.space.moves.len(), self.space.changes.len());
                 if better {
                     (idle, improved) = (0, true);
                 }
             }
         }
-        for at in (first..self.space.moves.len()).rev() {
-            let slot = self.space.moves[at];
-            let candidate = &mut self.space.candidates[slot as usize];
+        self.keep(kept.0, kept.1);
+        improved
+    }
+
+    /// Undoes all but the first moves and changes.
+    fn keep(&mut self, moves: usize, changes: usize) {
+        let space = &mut *self.space;
+        for (at, slot) in space.moves.drain(..).enumerate().rev() {
+            let candidate = &mut space.candidates[slot as usize];
             candidate.locked = false;
-            if at >= kept {
+            candidate.moved ^= at < moves;
+            if at >= moves {
                 let vertex = candidate.vertex as usize;
-                let side = self.sides.side(vertex);
-                self.sides.flip(vertex, side);
-                if more {
-                    self.follow::<false>(slot, side);
-                }
+                self.sides.flip(vertex, self.sides.side(vertex));
             }
         }
-        self.space.moves.truncate(kept);
-        improved
+        for (slot, change) in space.changes.drain(changes..) {
+            space.candidates[slot as usize].gain -= change;
+        }
+        space.changes.clear();
     }
 }

@@ -7,7 +7,7 @@ mod queue;
 mod ties;
 
 pub use climb::climb;
-pub use exchange::{OUTSIDE, Outcome, Patience, Sides, exchange};
+pub use exchange::{Local, OUTSIDE, Outcome, Patience, Sides, exchange};
 pub use greedy::greedy;
 pub use queue::{Queue, bucket};
 pub use ties::Ties;
