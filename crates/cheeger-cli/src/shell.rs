@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use cheeger::Monitor;
-use cheeger_io::{Input, ReadOptions, check_output, write_values};
+use cheeger_io::{Input, ReadOptions, check_output, check_values_output, write_values};
 use serde_json::{Map, Value, json};
 
 use crate::neighbors::{self, NeighborArgs};
@@ -64,7 +64,7 @@ impl Outcome<'_> {
         let mut keys = Map::new();
         let mut set = |name: &str, value| keys.insert(name.into(), value);
         set("read_as", json!(self.dataset.description));
-        set("vertices", json!(self.dataset.graph.vertex_count()));
+        set("vertices", json!(self.dataset.vertex_count()));
         set("edges", json!(self.dataset.graph.edge_count()));
         set("components", json!(self.dataset.components()));
         for (name, value) in &self.answer.keys {
@@ -90,7 +90,7 @@ impl Outcome<'_> {
             },
         );
         let sizes = [
-            count(graph.vertex_count(), "vertex", "vertices"),
+            count(self.dataset.vertex_count(), "vertex", "vertices"),
             count(graph.edge_count(), "edge", "edges"),
             count(self.dataset.components(), "component", "components"),
         ];
@@ -135,9 +135,12 @@ pub fn run<'a, J: Job>(
     }
     let outputs: Vec<_> = output.into_iter().chain(job.side_paths()).collect();
     check_outputs(&outputs, if let Origin::File(path) = origin { Some(path) } else { None })?;
-    let (dataset, mut seconds) = load(origin, reading, J::READS_PATTERNS, monitor, &mut clock)?;
+    let purpose = Purpose::Job { reads_patterns: J::READS_PATTERNS };
+let (dataset, mut seconds) = load(origin, reading, purpose, monitor, &mut clock)?;
+outputs.iter().try_for_each(|path| check_values_output(path, &dataset))?;
     let mut answer = job.run(&dataset, monitor).map_err(|error| dataset.explain(error))?;
-    seconds.solve = clock.lap();
+    if let Some(labels) = answer.values.as_ref().and_then(|values| values.labels.as_ref()).filter(|_| dataset.netlist.is_some()) { answer.nets_cut(&dataset, &labels.clone()); }
+seconds.solve = clock.lap();
     let side_outputs = answer.side_outputs.iter().map(|(path, values)| (path.as_path(), values));
     for (path, values) in output.zip(answer.values.as_ref()).into_iter().chain(side_outputs) {
         monitor.check()?;
@@ -147,26 +150,34 @@ pub fn run<'a, J: Job>(
     Ok(Outcome { dataset, answer, seconds })
 }
 
+/// What an input is loaded for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+Job { reads_patterns: bool },
+/// To be written again, with every vertex that it lists.
+Conversion,
+}
+
 /// Reads the input and makes its graph.
 pub(crate) fn load<'a>(
     origin: Origin<'a>,
     reading: &Reading,
-    reads_patterns: bool,
-    monitor: &Monitor,
+    purpose: Purpose, monitor: &Monitor,
     clock: &mut Stopwatch,
 ) -> Result<(Dataset<'a>, Seconds)> {
     let mut options = reading.options.clone();
-    options.pattern_if_needed |= reads_patterns;
+    options.pattern_if_needed |= purpose == Purpose::Job { reads_patterns: true };
     monitor.report("reading", 0.0)?;
     let input = match origin {
         Origin::File(path) => cheeger_io::read(path, &options)?,
-        Origin::Memory(input) => *input,
+        Origin::Memory(mut input) => { input.unweighted |= options.unweighted; *input }
     };
     let mut seconds = Seconds { read: clock.lap(), ..Seconds::default() };
     monitor.report("building the graph", 0.0)?;
     let mut dataset = input
         .build(|points, notes| neighbors::connect(points, &reading.neighbors, monitor, notes))?;
-    seconds.build = clock.lap();
+    if purpose != Purpose::Conversion { dataset.leave_out_unused()?; }
+seconds.build = clock.lap();
     if reading.largest_component {
         dataset.keep_largest_component()?;
     }

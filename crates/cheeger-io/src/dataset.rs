@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use cheeger::construct::{Image, Netlist};
 use cheeger::{Coordinates, Graph, NONE, Points};
 
 use crate::error::refuse;
-use crate::{Error, Ids, Result};
+use crate::{Elements, Error, Ids, MeshGraph, Result};
 
 /// What a picture of the input needs.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +15,12 @@ use crate::{Error, Ids, Result};
 pub struct Geometry {
     /// Where each row of the input lies.
     pub positions: Option<Vec<[f64; 3]>>,
+    /// The rows at the corners of each triangle of a surface.
+    pub triangles: Vec<[u32; 3]>,
+    /// The finite-element mesh whose elements or nodes are the rows.
+    pub elements: Option<Elements>,
+    /// The image whose pixels are the rows.
+    pub image: Option<Image<'static>>,
 }
 
 /// The graph that a job runs on, with the user's ids and the data that it came from.
@@ -34,10 +41,14 @@ pub struct Dataset<'a> {
     pub points: Option<Points<'a>>,
     /// Positions, faces or pixels, by row.
     pub geometry: Geometry,
+    /// The circuit whose cells are the rows.
+    pub netlist: Option<Netlist>,
     /// The id of each row.
     pub ids: Ids,
     /// The row of each vertex, or [`NONE`] for a helper. Absent when the vertices are the rows.
     pub(crate) rows: Option<Vec<u32>>,
+    /// The rows that are in no face or element, and were left out for that reason.
+    unused: usize,
     components: OnceLock<usize>,
 }
 
@@ -55,6 +66,8 @@ impl Dataset<'_> {
             geometry: Geometry::default(),
             ids,
             rows: None,
+            netlist: None,
+            unused: 0,
             components: OnceLock::new(),
         })
     }
@@ -81,6 +94,59 @@ impl Dataset<'_> {
             None => format!("net{}", vertex + 1).into_bytes(),
         };
         Cow::Owned(Ids::from_texts((0..self.graph.vertex_count()).map(id).collect()))
+    }
+
+    /// The number of vertices as the user counts them: with those that a mesh lists but does not
+    /// use, and without helpers.
+    pub fn vertex_count(&self) -> usize {
+        let helpers = self.rows.iter().flatten().filter(|&&row| row == NONE).count();
+        self.graph.vertex_count() - helpers + self.unused
+    }
+
+    /// Where a vertex of the graph lies, if the input has positions, pixels, or points in up to
+    /// three dimensions.
+    pub fn position(&self, vertex: usize) -> Option<[f64; 3]> {
+        let row = self.row(vertex)?;
+        if let Some(image) = &self.geometry.image {
+            return Some(
+                [row % image.width(), image.height() - 1 - row / image.width(), 0]
+                    .map(|x| x as f64),
+            );
+        }
+        if let Some(points) = self.points.as_ref().filter(|points| points.dimension() <= 3) {
+            let point = points.point(vertex);
+            return Some([0, 1, 2].map(|axis| point.get(axis).copied().unwrap_or(0.0)));
+        }
+        self.geometry.positions.as_ref().map(|positions| positions[row])
+    }
+
+    /// Leaves out the vertices that a surface or a mesh lists but does not use. They are no part
+    /// of the shape, and each would add an eigenvalue 0. The rows stay.
+    pub fn leave_out_unused(&mut self) -> Result<()> {
+        let (corners, place) = match &self.geometry.elements {
+            Some(elements) if elements.graph == MeshGraph::Nodes => {
+                (elements.mesh.elements().items(), "element")
+            }
+            _ => (self.geometry.triangles.as_flattened(), "face"),
+        };
+        if corners.is_empty() || self.rows.is_some() {
+            return Ok(());
+        }
+        let mut used = vec![false; self.ids.count()];
+        corners.iter().for_each(|&row| used[row as usize] = true);
+        let kept: Vec<_> = (0..used.len() as u32).filter(|&row| used[row as usize]).collect();
+        self.unused = used.len() - kept.len();
+        if self.unused > 0 {
+            let count = if self.unused == 1 {
+                "1 vertex".into()
+            } else {
+                format!("{} vertices", self.unused)
+            };
+            self.notes
+                .push(format!("left out {count} in no {place}; results have -1 or NaN there"));
+            self.keep(&kept)?;
+        }
+        Ok(())
     }
 
     /// The number of connected components, computed once.
@@ -120,7 +186,7 @@ impl Dataset<'_> {
             ));
             self.keep(&kept)?;
         }
-        self.components = OnceLock::from(1);
+        (self.components, self.unused) = (OnceLock::from(1), 0);
         Ok(())
     }
 
@@ -128,7 +194,7 @@ impl Dataset<'_> {
         fn pick<T: Copy>(values: &[T], width: usize, vertices: &[u32]) -> Vec<T> {
             vertices.iter().flat_map(|&v| &values[v as usize * width..][..width]).copied().collect()
         }
-        self.graph = self.graph.subgraph(vertices)?;
+        (self.graph, self.components) = (self.graph.subgraph(vertices)?, OnceLock::new());
         self.rows =
             Some(self.rows.as_ref().map_or(vertices.to_vec(), |rows| pick(rows, 1, vertices)));
         if let Some(points) = &self.points {

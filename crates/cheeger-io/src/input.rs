@@ -1,9 +1,39 @@
 //! What was read, before it is turned into a graph.
 
+use cheeger::construct::{Image, Mesh, Netlist, Surface};
 use cheeger::graph::Tally;
-use cheeger::{Graph, Points};
+use cheeger::{Graph, NONE, Points};
 
+use crate::error::counted;
 use crate::{Dataset, Geometry, Ids, Result};
+
+/// Which graph of a finite-element mesh is used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum MeshGraph {
+    /// Elements, joined where they share a face.
+    #[default]
+    #[cfg_attr(feature = "clap", value(aliases = ["element", "dual"]))]
+    Elements,
+    /// Nodes, joined where they share an element.
+    #[cfg_attr(feature = "clap", value(aliases = ["node", "nodal"]))]
+    Nodes,
+}
+
+/// A finite-element mesh with the way that it becomes a graph.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Elements {
+    /// The mesh.
+    pub mesh: Mesh,
+    /// Where each node lies, if the file says so.
+    pub nodes: Option<Vec<[f64; 3]>>,
+    /// Whether the rows are its elements or its nodes.
+    pub graph: MeshGraph,
+    pub(crate) common_nodes: Option<usize>,
+    /// The same number of weights for each element, or none.
+    pub(crate) weights: Vec<f64>,
+}
 
 /// The data of an input.
 #[derive(Clone, Debug)]
@@ -13,6 +43,14 @@ pub enum Content<'a> {
     Graph(Graph),
     /// Points, which become a graph of neighbours.
     Points(Points<'a>),
+    /// A surface, which gets cotangent weights and areas.
+    Surface(Surface),
+    /// A finite-element mesh.
+    Mesh(Elements),
+    /// An image, which becomes a graph of pixels.
+    Image(Image<'static>),
+    /// A circuit, whose nets become cliques and stars.
+    Netlist(Netlist),
 }
 
 /// An input as it was read from a file or given in memory.
@@ -31,12 +69,14 @@ pub struct Input<'a> {
     pub positions: Option<Vec<[f64; 3]>>,
     /// What was merged, dropped or left out.
     pub notes: Vec<String>,
+    /// Whether every edge of the graph that is built gets the weight 1.
+    pub unweighted: bool,
 }
 
 impl<'a> Input<'a> {
     pub(crate) fn new(description: impl Into<String>, content: Content<'a>, ids: Ids) -> Self {
-        let description = description.into();
-        Self { name: String::new(), description, content, ids, positions: None, notes: Vec::new() }
+        let (name, description, notes) = (String::new(), description.into(), Vec::new());
+        Self { name, description, content, ids, positions: None, notes, unweighted: false }
     }
 
     /// A graph from memory, with ids from 0.
@@ -47,10 +87,24 @@ impl<'a> Input<'a> {
 
     /// Points from memory, with ids from 0.
     pub fn from_points(points: Points<'a>) -> Self {
-        let description =
-            format!("points in {}", crate::error::counted(points.dimension(), "dimension"));
+        let description = format!("points in {}", counted(points.dimension(), "dimension"));
         let ids = Ids::from_zero(points.count());
         Self::new(description, Content::Points(points), ids)
+    }
+
+    /// A surface from memory, with ids from 0.
+    pub fn from_surface(surface: Surface) -> Self {
+        let description =
+            format!("a surface of {}", counted(surface.triangles().len(), "triangle"));
+        let ids = Ids::from_zero(surface.positions().len());
+        Self::new(description, Content::Surface(surface), ids)
+    }
+
+    /// An image from memory, whose pixels have ids from 0, row after row.
+    pub fn from_image(image: Image<'static>) -> Self {
+        let description = format!("an image of {} × {} pixels", image.width(), image.height());
+        let ids = Ids::from_zero(image.pixels().count());
+        Self::new(description, Content::Image(image), ids)
     }
 
     /// The outcome of [`Rules::read`](cheeger::graph::Rules::read), with its notes.
@@ -63,18 +117,94 @@ impl<'a> Input<'a> {
         self,
         connect: impl FnOnce(&Points<'a>, &mut Vec<String>) -> Result<Graph>,
     ) -> Result<Dataset<'a>> {
-        let Self { name, description, content, ids, positions, mut notes } = self;
+        let Self { name, mut description, content, ids, positions, mut notes, unweighted } = self;
         let explain = |error: crate::Error| error.with_vertex_name(|v| ids.text(v)).in_file(&name);
-        let geometry = Geometry { positions, ..Geometry::default() };
-        let (graph, points) = match content {
-            Content::Graph(graph) => (graph, None),
-            Content::Points(points) => {
-                (connect(&points, &mut notes).map_err(explain)?, Some(points))
+        let (mut geometry, mut points, mut netlist) =
+            (Geometry { positions, ..Geometry::default() }, None, None);
+        let graph = match content {
+            Content::Graph(graph) => Ok(graph),
+            Content::Points(given) => connect(points.insert(given), &mut notes),
+            Content::Surface(surface) => {
+                surface_graph(surface, unweighted, &mut geometry, &mut notes)
             }
+            Content::Mesh(elements) => mesh_graph(elements, &mut geometry, &mut description),
+            Content::Image(image) => geometry.image.insert(image).graph().map_err(Into::into),
+            Content::Netlist(nets) => netlist.insert(nets).graph().map_err(Into::into),
         };
+        let graph = graph
+            .and_then(|graph| if unweighted { without_weights(graph) } else { Ok(graph) })
+            .map_err(explain)?;
+        let (vertices, rows) = (graph.vertex_count() as u32, ids.count() as u32);
+        if vertices < rows || (vertices > rows && netlist.is_none()) {
+            crate::error::refuse!(
+                "there are {rows} ids for {vertices} vertices; give one for each"
+            );
+        }
         let mut dataset = Dataset::new(graph, ids).map_err(|error| error.in_file(&name))?;
+        dataset.rows =
+            (vertices > rows).then(|| (0..rows).chain((rows..vertices).map(|_| NONE)).collect());
         (dataset.name, dataset.description, dataset.notes) = (name, description, notes);
-        (dataset.points, dataset.geometry) = (points, geometry);
+        (dataset.points, dataset.geometry, dataset.netlist) = (points, geometry, netlist);
         Ok(dataset)
     }
+}
+
+fn without_weights(graph: Graph) -> Result<Graph> {
+    let (offsets, neighbors, Some(_)) = graph.csr() else { return Ok(graph) };
+    let plain = Graph::from_csr(offsets.to_vec(), neighbors.to_vec(), None)?;
+    let Some(weights) = graph.vertex_weights() else { return Ok(plain) };
+    Ok(plain.with_vertex_weights(weights.to_vec(), graph.constraints())?)
+}
+
+fn surface_graph(
+    surface: Surface,
+    unweighted: bool,
+    geometry: &mut Geometry,
+    notes: &mut Vec<String>,
+) -> Result<Graph> {
+    let (graph, tally) =
+        if unweighted { (surface.edge_graph()?, Default::default()) } else { surface.graph()? };
+    for (count, verb, noun, rest) in [
+        (tally.collapsed, "dropped", "triangle", "with a repeated corner"),
+        (tally.flips, "flipped", "edge", "inside the surface, so that no weight is negative"),
+        (tally.zeros, "dropped", "edge", "of zero cotangent weight"),
+    ] {
+        notes.extend((count > 0).then(|| format!("{verb} {} {rest}", counted(count, noun))));
+    }
+    let (positions, triangles) = surface.into_parts();
+    (geometry.positions, geometry.triangles) = (Some(positions), triangles);
+    Ok(graph)
+}
+
+fn mesh_graph(
+    elements: Elements,
+    geometry: &mut Geometry,
+    description: &mut String,
+) -> Result<Graph> {
+    let Elements { mesh, nodes, graph, common_nodes, weights } = geometry.elements.insert(elements);
+    if *graph == MeshGraph::Nodes {
+        *description += ", as the graph of its nodes";
+        geometry.positions.clone_from(nodes);
+        return Ok(mesh.node_graph()?);
+    }
+    let (graph, common) = match *common_nodes {
+        Some(common) => (mesh.element_graph_sharing(common)?, common),
+        None => mesh.element_graph()?,
+    };
+    *description +=
+        &format!(", as the graph of its elements that share {}", counted(common, "node"));
+    let n = graph.vertex_count();
+    geometry.positions = nodes.as_ref().map(|nodes| {
+        let mean = |corners: &[u32], axis: usize| {
+            corners.iter().map(|&node| nodes[node as usize][axis]).sum::<f64>()
+                / corners.len() as f64
+        };
+        (0..n).map(|element| [0, 1, 2].map(|axis| mean(mesh.corners(element), axis))).collect()
+    });
+    let constraints = weights.len() / n;
+    Ok(if constraints > 0 {
+        graph.with_vertex_weights(std::mem::take(weights), constraints)?
+    } else {
+        graph
+    })
 }

@@ -18,9 +18,10 @@ pub use dataset::{Dataset, Geometry};
 pub use error::{Error, ErrorKind, Result};
 pub use format::Format;
 pub use ids::{Ids, Texts};
-pub use input::{Content, Input};
+pub use input::{Content, Elements, Input, MeshGraph};
 pub use labels::{Coverage, Labels};
-pub use read::{ReadOptions, Role, parts, read, read_bytes};
+pub use read::{IdSource, ReadOptions, Role, parts, read, read_bytes};
 pub use write::{
-    INTERRUPT, Interrupt, Values, check_output, write_graph, write_values, write_whole,
+    INTERRUPT, Interrupt, Values, check_output, check_values_output, write_graph, write_points,
+    write_values, write_whole,
 };

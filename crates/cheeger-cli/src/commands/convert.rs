@@ -6,7 +6,7 @@ use std::time::Instant;
 use cheeger::Monitor;
 use cheeger_io::{Format, write_graph};
 
-use crate::shell::{Stopwatch, check_outputs, load};
+use crate::shell::{Purpose, Stopwatch, check_outputs, load};
 use crate::{Answer, Origin, Outcome, Reading, Result};
 
 pub(crate) const EXAMPLES: &str = "\
@@ -36,7 +36,7 @@ impl Args {
         let mut clock = Stopwatch(Instant::now());
         check_outputs(&[&self.output], Some(&self.input))?;
         let (dataset, mut seconds) =
-            load(Origin::File(&self.input), &self.reading, false, monitor, &mut clock)?;
+            load(Origin::File(&self.input), &self.reading, Purpose::Conversion, monitor, &mut clock)?;
         monitor.report("writing", 0.0)?;
         let mut answer =
             Answer { notes: write_graph(&self.output, self.to, &dataset)?, ..Answer::default() };

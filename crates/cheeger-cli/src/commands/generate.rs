@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use cheeger::generate::{self, BlocksOptions};
-use cheeger_io::{Format, Input, write_graph, write_values};
+use cheeger::Graph;
+use cheeger::generate::{self, BlocksOptions, MoonsOptions};
+use cheeger_io::{Format, Ids, Input, write_graph, write_points, write_values};
 
 use crate::shell::{Seconds, Stopwatch, check_outputs};
 use crate::{Answer, Error, Outcome, Result, Values};
@@ -12,7 +13,9 @@ use crate::{Answer, Error, Outcome, Result, Values};
 pub(crate) const EXAMPLES: &str = "\
 Examples:
   cheeger generate grid --rows 30 --columns 20 -o grid.graph
-  cheeger generate blocks -n 10000 -k 5 -o blocks.edges --truth blocks.csv";
+  cheeger generate blocks -n 10000 -k 5 -o blocks.edges --truth blocks.csv
+  cheeger generate moons -k 5 -o moons.csv --truth classes.csv
+  cheeger generate sphere -n 40000 -o sphere.obj";
 
 /// The flags of `generate`.
 #[derive(Clone, Debug, clap::Args)]
@@ -48,10 +51,18 @@ pub enum Kind {
     },
     /// A grid in which each vertex has four neighbours.
     Grid(Lattice),
-    /// A grid whose opposite sides are joined.
+    /// A grid whose opposite sides are joined or, as .obj, .off, .ply, .stl or .vtu, a ring in space.
     Torus(Lattice),
     /// A random graph with planted communities.
     Blocks(BlocksOptions),
+/// The unit sphere, as a surface.
+Sphere {
+/// About how many vertices it has.
+#[arg(short = 'n', long, default_value_t = 2562)]
+vertices: usize,
+},
+/// Points on interlocking half circles, with noise.
+Moons(MoonsOptions),
 }
 
 /// The size of a grid or a torus.
@@ -70,35 +81,47 @@ impl Args {
         [&*self.output].into_iter().chain(self.truth.as_deref()).collect()
     }
 
+    /// The input, and its planted labels if it has any.
+    fn make(&self, format: Option<Format>) -> Result<(Input<'static>, Option<Vec<u32>>)> {
+        let size = |lattice: &Lattice| (lattice.rows, lattice.columns.unwrap_or(lattice.rows));
+        let surface = format.is_some_and(Format::is_surface);
+        Ok(match &self.kind {
+            Kind::Path { vertices } => (Input::from_graph(generate::path(*vertices)?), None),
+            Kind::Grid(lattice) => {
+                let (rows, columns) = size(lattice);
+                let mut input = Input::from_graph(generate::grid(rows, columns)?);
+                input.positions = Some((0..rows * columns).map(|v| [v % columns, v / columns, 0].map(|x| x as f64)).collect());
+                (input, None)
+            }
+            Kind::Torus(lattice) => match size(lattice) {
+                (rows, columns) if surface => (Input::from_surface(generate::ring(rows, columns)?), None),
+                (rows, columns) => (Input::from_graph(generate::torus(rows, columns)?), None),
+            },
+            Kind::Sphere { vertices } => (Input::from_surface(generate::sphere(*vertices)?), None),
+            Kind::Blocks(options) => generate::blocks(options).map(|(graph, truth)| (Input::from_graph(graph), Some(truth)))?,
+            Kind::Moons(options) => generate::moons(options).map(|(points, truth)| (Input::from_points(points), Some(truth)))?,
+        })
+    }
+
     /// Makes the input and writes it.
     pub fn run(&self) -> Result<Outcome<'static>> {
         let mut clock = Stopwatch(Instant::now());
+        if self.truth.is_some() && !matches!(self.kind, Kind::Blocks(_) | Kind::Moons(_)) {
+            return Err(Error::usage("only blocks and moons have planted labels; leave out --truth"));
+        }
         check_outputs(&self.outputs(), None)?;
-        let (graph, truth) = match &self.kind {
-            Kind::Path { vertices } => (generate::path(*vertices)?, None),
-            Kind::Grid(size) => {
-                (generate::grid(size.rows, size.columns.unwrap_or(size.rows))?, None)
-            }
-            Kind::Torus(size) => {
-                (generate::torus(size.rows, size.columns.unwrap_or(size.rows))?, None)
-            }
-            Kind::Blocks(options) => {
-                generate::blocks(options).map(|(graph, truth)| (graph, Some(truth)))?
-            }
-        };
-        if self.truth.is_some() && truth.is_none() {
-            return Err(Error::usage(
-                "only blocks and moons have planted labels; leave out --truth",
-            ));
+        let format = self.to.or(Format::of_path(&self.output));
+        let (mut input, truth) = self.make(format)?;
+        // The labels must carry the ids that the file will be read with.
+        if matches!(format, Some(Format::Metis | Format::Mtx | Format::Pajek | Format::Dimacs)) {
+            input.ids = Ids::from_one(input.ids.count());
         }
-        let mut input = Input::from_graph(graph);
-        if matches!(self.to.or(Format::of_path(&self.output)), Some(Format::Metis | Format::Mtx)) {
-            input.ids = cheeger_io::Ids::from_one(input.ids.count());
+        let dataset = input.build(|points, _| Ok(Graph::from_edges(points.count(), [])?))?;
+        let (mut seconds, mut answer) = (Seconds { build: clock.lap(), ..Seconds::default() }, Answer::default());
+        match &dataset.points {
+            Some(points) => write_points(&self.output, format, points)?,
+            None => answer.notes = write_graph(&self.output, format, &dataset)?,
         }
-        let dataset = input.build(|_, _| Err(Error::refused("no graph")))?;
-        let mut seconds = Seconds { build: clock.lap(), ..Seconds::default() };
-        let mut answer =
-            Answer { notes: write_graph(&self.output, self.to, &dataset)?, ..Answer::default() };
         if let Some((path, labels)) = self.truth.as_ref().zip(truth) {
             write_values(path, &dataset, &Values::labels("class", labels))?;
         }

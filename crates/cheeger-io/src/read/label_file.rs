@@ -15,12 +15,16 @@ use crate::{Error, Format, Ids, Labels, Result};
 /// The labels of the rows that have these ids.
 pub fn read_label_rows(path: &Path, ids: &Ids) -> Result<Labels> {
     let source = Source::open(path)?;
-    if Format::of_magic(source.start()) == Some(Format::Npy) {
-        return from_array(source);
+    match Format::of_magic(source.start()) {
+        Some(Format::Npy) => return from_array(source),
+        Some(Format::Png) => {
+            return from_numbers(&super::geometry::image::read_labels(&source.into_bytes()?)?);
+        }
+        _ => {}
     }
     let text = Text::new(source)?;
     let layout = Layout::detect(&text, None)?;
-    let bytes = text.parse(|block| Ok(block.bytes.to_vec()))?.concat();
+    let bytes = text.into_bytes()?;
     let whole = Block { bytes: &bytes, first_line: 1 };
     let body = Block { bytes: &bytes[layout.start..], first_line: layout.first_line };
     let [id, label] = match layout.columns[..] {
@@ -51,7 +55,10 @@ fn from_array(source: Source) -> Result<Labels> {
     if array.is_text() {
         return Ok(Labels::from_names(array.texts()?));
     }
-    let values = array.numbers(|value| if value.is_nan() { -1.0 } else { value })?;
+    from_numbers(&array.numbers(|value| if value.is_nan() { -1.0 } else { value })?)
+}
+
+fn from_numbers(values: &[f64]) -> Result<Labels> {
     if let Some(at) = values.iter().position(|value| value.fract() != 0.0 || value.abs() > 9e15) {
         refuse!(
             "entry {at} (from 0) is {}; give integers of up to 15 digits as labels",

@@ -1,15 +1,20 @@
 //! The one way in: open a source, tell its format, and hand it to that format's reader.
 
+mod archive;
 mod dense;
+mod geometry;
 mod label_file;
 mod listed;
 mod matrix_market;
 mod metis;
+mod network;
 mod npy;
+mod npz;
 mod scan;
 mod source;
 mod table;
 mod text;
+mod xlsx;
 
 use std::path::Path;
 
@@ -19,7 +24,7 @@ pub(crate) use self::label_file::read_label_rows;
 pub(crate) use self::scan::{lossless_text, parse_real};
 use self::source::Source;
 use self::text::Text;
-use crate::{Format, Input, Result};
+use crate::{Error, Format, Input, MeshGraph, Result};
 
 /// The line parsers, for a caller that reads its own byte range of a file.
 ///
@@ -42,6 +47,16 @@ pub enum Role {
     Points,
     /// An adjacency or Laplacian matrix.
     Matrix,
+}
+
+/// Which attribute of a network's nodes names them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum IdSource {
+    /// The id or number that edges refer to.
+    Id,
+    /// The label.
+    Label,
 }
 
 /// How to read an input.
@@ -67,6 +82,18 @@ pub struct ReadOptions {
         hide_possible_values = true
     ))]
     pub header: Option<bool>,
+    /// The sheet of a workbook, or the array of an .npz archive.
+    #[cfg_attr(feature = "clap", arg(long, visible_alias = "array", value_name = "NAME"))]
+    pub sheet: Option<String>,
+    /// What names the nodes of GML, GraphML, GEXF and Pajek; by default the label in GML, else the id.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "ATTRIBUTE", ignore_case = true))]
+    pub ids: Option<IdSource>,
+    /// Which graph of a finite-element mesh to use; by default that of its elements.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "KIND", ignore_case = true))]
+    pub mesh_graph: Option<MeshGraph>,
+    /// How many nodes two elements must share to be joined; by default those of a face.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub common_nodes: Option<usize>,
     /// Give every edge the weight 1.
     #[cfg_attr(feature = "clap", arg(long))]
     pub unweighted: bool,
@@ -89,31 +116,69 @@ impl ReadOptions {
 /// Reads a file, gzipped or not, or standard input for `-`.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Input<'static>> {
     let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
-    named(Source::open(path).and_then(|source| dispatch(source, path, options)), name)
+    named(Source::open(path).and_then(|source| dispatch(source, path, options)), name, options)
 }
 
 /// Reads the content of a file of this name from memory.
 pub fn read_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
     let source = Source::new(bytes, Some(bytes.len() as u64));
-    named(source.and_then(|source| dispatch(source, Path::new(name), options)), name.into())
+    named(
+        source.and_then(|source| dispatch(source, Path::new(name), options)),
+        name.into(),
+        options,
+    )
 }
 
-fn named(input: Result<Input<'static>>, name: String) -> Result<Input<'static>> {
+fn named(
+    input: Result<Input<'static>>,
+    name: String,
+    options: &ReadOptions,
+) -> Result<Input<'static>> {
     match input {
-        Ok(input) => Ok(Input { name, ..input }),
+        Ok(input) => Ok(Input { name, unweighted: options.unweighted, ..input }),
         Err(error) => Err(error.in_file(name)),
     }
 }
 
 fn dispatch(source: Source, path: &Path, options: &ReadOptions) -> Result<Input<'static>> {
+    use {geometry::*, network::*};
     let by_name = Format::of_path(path);
-    if let Some(Format::Npy) = options.format.or(Format::of_magic(source.start())).or(by_name) {
-        return npy::read(source, options);
+    let known = options.format.or(Format::of_magic(source.start())).or(by_name);
+    let start = source.start();
+    let has_mark =
+        [&b"\xef\xbb\xbf"[..], b"\xff\xfe", b"\xfe\xff"].iter().any(|mark| start.starts_with(mark));
+    // A byte order mark shows that a format which may be binary is text.
+    let bytes = |source: Source| {
+        if has_mark { Text::new(source)?.into_bytes() } else { source.into_bytes() }
+    };
+    match known {
+        Some(Format::Npy) => return npy::read(source, options),
+        Some(Format::Npz | Format::Xlsx) => return archive::read(&source.into_bytes()?, options),
+        Some(Format::Png | Format::Jpeg) => return image::read(&source.into_bytes()?, options),
+        Some(Format::Ply) => return ply::read(&bytes(source)?, options),
+        Some(Format::Gmsh) => return gmsh::read(&bytes(source)?, options),
+        Some(Format::Stl) if stl::is_binary(start) => return stl::read_binary(source, options),
+        Some(Format::Vtu) => {
+            return Err(Error::refused(
+                "VTU is written but not read; give the mesh as .msh or .ply",
+            ));
+        }
+        _ => {}
     }
     let text = Text::new(source)?;
-    match options.format.or(Format::of_text(text.head())).or(by_name).unwrap_or(Format::Table) {
+    let format = options.format.or(Format::of_banner(text.head())).or(by_name);
+    match format.or_else(|| Format::of_text(text.head())).unwrap_or(Format::Table) {
         Format::Metis => metis::read(text, options),
         Format::Mtx => matrix_market::read(text, options),
+        Format::Gml => gml::read(text, options),
+        Format::Graphml | Format::Gexf => xml::read(text, options),
+        Format::Pajek => pajek::read(text, options),
+        Format::Dimacs => dimacs::read(text, options),
+        Format::Hgr => netlist::read(text),
+        Format::Obj => obj::read(text, options),
+        Format::Off => off::read(text, options),
+        Format::Stl => stl::read_text(text, options),
+        Format::Mesh => metis_mesh::read(text, options),
         format => table::read(text, format, options),
     }
 }

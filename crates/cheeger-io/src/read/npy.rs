@@ -64,7 +64,7 @@ impl<R: Read> Array<R> {
     fn elements<T>(&mut self, mut convert: impl FnMut(&mut [u8], &mut Vec<T>)) -> Result<Vec<T>> {
         let mut left = self.count() * self.size;
         let mut values = Vec::with_capacity(if self.backed { self.count() } else { 0 });
-        let (mut bytes, piece) = (Vec::new(), (1usize << 18).next_multiple_of(self.size));
+        let (mut bytes, piece) = (Vec::new(), (1usize << 18).next_multiple_of(self.size.max(1)));
         while left > 0 {
             bytes.clear();
             let wanted = left.min(piece);
@@ -117,6 +117,28 @@ impl<R: Read> Array<R> {
         }
     }
 
+    pub fn is_complex(&self) -> bool {
+        self.kind == TypeChar::Complex
+    }
+
+    /// The values in C's order, with complex ones replaced by their sizes.
+    pub fn magnitudes(&mut self) -> Result<Vec<f64>> {
+        if !self.is_complex() {
+            return self.in_row_order(|value| value);
+        }
+        (self.kind, self.size) = (TypeChar::Float, self.size / 2);
+        self.shape.push(2);
+        let parts = self.numbers(|value| value);
+        self.shape.pop();
+        let sizes: Vec<_> = parts?
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&[real, imaginary]| f64::hypot(real, imaginary))
+            .collect();
+        Ok(if self.fortran { transposed(&sizes, &self.shape) } else { sizes })
+    }
+
     /// Every element of an array of text.
     pub fn texts(&mut self) -> Result<Vec<String>> {
         let (size, wide) = (self.size, self.kind == TypeChar::UnicodeStr);
@@ -160,17 +182,16 @@ impl<R: Read> Array<R> {
         } else {
             self.numbers(convert)?
         };
-        Ok(if self.fortran && self.shape.len() > 1 {
-            transposed(&values, &self.shape)
-        } else {
-            values
-        })
+        Ok(if self.fortran { transposed(&values, &self.shape) } else { values })
     }
 }
 
 /// An array in Fortran's order, put into C's.
 fn transposed<T: bytemuck::Pod + Send + Sync>(values: &[T], shape: &[usize]) -> Vec<T> {
     const ROWS: usize = 64;
+    if shape.len() < 2 || values.is_empty() {
+        return values.to_vec();
+    }
     let (mut starts, mut stride) = (vec![0], shape[0]);
     for &length in &shape[1..] {
         starts =

@@ -132,6 +132,51 @@ impl<'a> Cursor<'a> {
         Ok(value)
     }
 
+    /// The next field as a finite number.
+    #[inline]
+    pub(super) fn coordinate(&mut self) -> Result<f64> {
+        match self.real("a coordinate")? {
+            value if value.is_finite() => Ok(value),
+            value => Err(self.error(format!("a coordinate is {value}; give a finite number"))),
+        }
+    }
+
+    /// The next field as a finite number of 0 or more.
+    pub(super) fn weight(&mut self, what: &str) -> Result<f64> {
+        match self.real(what)? {
+            value if value.is_finite() && value >= 0.0 => Ok(value),
+            value => {
+                Err(self
+                    .error(format!("{what} is {value}, negative or not finite; give 0 or more")))
+            }
+        }
+    }
+
+    /// Moves to the next line of content, of which the header promised `count` and `done` were read.
+    #[inline]
+    pub(super) fn expect_more(
+        &mut self,
+        comments: &[u8],
+        done: u64,
+        count: u64,
+        what: &str,
+    ) -> Result<()> {
+        if !self.find_content(comments) {
+            return Err(self.error(format!("the file ends after {done} of the header's {count} {what}; copy it again or correct the header")));
+        }
+        Ok(())
+    }
+
+    /// Refuses content after all that the header promised.
+    pub(super) fn expect_end(&mut self, comments: &[u8]) -> Result<()> {
+        if self.find_content(comments) {
+            return Err(
+                self.error("there are more lines than the header gives; correct its counts")
+            );
+        }
+        Ok(())
+    }
+
     /// A number with Fortran's `D` before its exponent.
     #[cold]
     fn unusual_real(&mut self, what: &str) -> Result<f64> {

@@ -68,6 +68,16 @@ impl<'a> Source<'a> {
         Ok(Self { start: io::Cursor::new(start), rest: Box::new(reader), length })
     }
 
+    /// The whole stream.
+    pub fn into_bytes(mut self) -> Result<Vec<u8>> {
+        let mut bytes = self.start.into_inner();
+        bytes
+            .try_reserve_exact(self.length.unwrap_or(0) as usize)
+            .map_err(|_| io::Error::from(io::ErrorKind::OutOfMemory))?;
+        self.rest.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
     /// The first bytes.
     pub fn start(&self) -> &[u8] {
         self.start.get_ref()

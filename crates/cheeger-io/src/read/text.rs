@@ -137,6 +137,18 @@ impl<'a> Text<'a> {
         Ok(None)
     }
 
+    /// All that is left, for a format that cannot be cut into blocks.
+    pub fn into_bytes(mut self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        while !self.ended {
+            bytes.extend_from_slice(&self.buffer[self.at..]);
+            self.at = self.buffer.len();
+            self.fill()?;
+        }
+        bytes.extend_from_slice(&self.buffer[self.at..]);
+        Ok(bytes)
+    }
+
     /// Moves the next block into `block`, and gives the number of its first line.
     fn next_block(
         &mut self,

@@ -1,12 +1,15 @@
-//! A graph in the formats that hold nothing else.
+//! A graph in any format that can hold it.
 
 use std::io::Write;
 use std::path::Path;
 
 use cheeger::Graph;
 
-use super::fields::{Line, Separator};
+use super::fields::{Line, Separator, npy_header};
+use super::geometry::Scene;
+use super::network::Network;
 use super::sink::{write_rows, write_whole};
+use super::values::{ByRow, Values};
 use crate::error::counted;
 use crate::{Dataset, Error, Format, Ids, Result};
 
@@ -15,25 +18,66 @@ use crate::{Dataset, Error, Format, Ids, Result};
 pub fn write_graph(path: &Path, format: Option<Format>, dataset: &Dataset) -> Result<Vec<String>> {
     let (graph, ids, mut notes) = (&dataset.graph, dataset.vertex_ids(), Vec::new());
     let format = format.or(Format::of_path(path)).unwrap_or(Format::Edges);
+    let nothing = Values::default();
+    let network = Network { dataset, ids: &ids, values: &nothing };
     write_whole(path, |out| match format {
         Format::Metis => write_metis(out, graph),
         Format::Mtx => write_matrix_market(out, graph),
-        Format::Edges | Format::Csv | Format::Tsv | Format::Table => {
+        Format::Npz => write_sparse(out, graph),
+        Format::Edges | Format::Konect | Format::Csv | Format::Tsv | Format::Table => {
             write_edges(out, graph, &ids, Separator::of(Some(format)), &mut notes)
         }
-        _ => Err(Error::usage("this format cannot hold a graph; use .graph, .mtx, .csv or .edges")),
+        Format::Graphml => network.write_graphml(out),
+        Format::Gexf => network.write_gexf(out),
+        Format::Gml => network.write_gml(out),
+        Format::Pajek => network.write_pajek(out),
+        Format::Dimacs => network.write_dimacs(out),
+        Format::Obj | Format::Off => {
+            Scene::new(dataset, format)?.write_text(out, format == Format::Obj)
+        }
+        Format::Stl => Scene::new(dataset, format)?.write_stl(out),
+        Format::Ply => Scene::new(dataset, format)?.write_ply(out, &ByRow::new(dataset, &nothing)?),
+        Format::Vtu => Scene::new(dataset, format)?.write_vtu(
+            out,
+            &dataset.ids,
+            &ByRow::new(dataset, &nothing)?,
+        ),
+        _ => Err(Error::usage(
+            "a graph is not written in this format; use .graph, .mtx, .npz, .csv or .graphml",
+        )),
     })?;
-    if matches!(format, Format::Metis | Format::Mtx) && !ids.are_implied() {
-        notes.push("the format has no ids, so the vertices are numbered from 1 in their order; .csv keeps them".into());
-    }
-    if format == Format::Metis
-        && graph.csr().2.is_some_and(|weights| weights.iter().any(|w| w.fract() != 0.0))
-    {
-        notes.push("some weights are not integers, which METIS itself does not read".into());
-    }
-    if format != Format::Metis && graph.vertex_weights().is_some() {
-        notes.push("the vertex weights were left out; .graph keeps them".into());
-    }
+    let (geometry, surface) = (&dataset.geometry, format.is_surface());
+    let numbered = matches!(format, Format::Metis | Format::Mtx | Format::Npz | Format::Dimacs);
+    let faceless = geometry.triangles.is_empty() && geometry.elements.is_none();
+    let fractional =
+        || graph.csr().2.is_some_and(|weights| weights.iter().any(|w| w.fract() != 0.0));
+    let losses = [
+        (
+            numbered && !ids.are_implied(),
+            "the format has no ids, so the vertices are numbered in their order; .csv keeps them",
+        ),
+        (
+            format == Format::Pajek && !ids.are_implied(),
+            "the ids are the labels of the vertices; --ids label reads them back",
+        ),
+        (
+            format == Format::Metis && fractional(),
+            "some weights are not integers, which METIS itself does not read",
+        ),
+        (
+            format != Format::Metis && graph.vertex_weights().is_some(),
+            "the vertex weights were left out; .graph keeps them",
+        ),
+        (
+            !surface && graph.areas().is_some(),
+            "the areas of the vertices were left out; .obj, .off and .ply keep the surface",
+        ),
+        (
+            surface && faceless && format != Format::Vtu,
+            "the input has no faces, so only positions were written; .vtu keeps the edges",
+        ),
+    ];
+    notes.extend(losses.into_iter().filter(|loss| loss.0).map(|loss| loss.1.into()));
     Ok(notes)
 }
 
@@ -107,4 +151,38 @@ fn write_edges(
             line.push(b'\n');
         }
     })
+}
+
+/// Writes what `scipy.sparse.load_npz` reads as a CSR array.
+fn write_sparse(out: &mut dyn Write, graph: &Graph) -> Result<()> {
+    let ((offsets, neighbors, weights), n) = (graph.csr(), graph.vertex_count());
+    // An archive is finished by going back to its headers, which a pipe cannot do.
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    let options = zip::write::SimpleFileOptions::DEFAULT
+        .compression_method(zip::CompressionMethod::Stored)
+        .large_file(true);
+    let mut add = |name: &str, code: &str, shape: &[usize], bytes: Vec<u8>| {
+        archive.start_file(format!("{name}.npy"), options)?;
+        archive.write_all(&npy_header(code, shape))?;
+        archive.write_all(&bytes)
+    };
+    add("format", "|S3", &[], b"csr".into())?;
+    add("_is_array", "|b1", &[], vec![1])?;
+    add("shape", "<i8", &[2], (n as i64).to_le_bytes().repeat(2))?;
+    add(
+        "indptr",
+        "<i8",
+        &[n + 1],
+        offsets.iter().flat_map(|&at| i64::from(at).to_le_bytes()).collect(),
+    )?;
+    add(
+        "indices",
+        "<i4",
+        &[neighbors.len()],
+        neighbors.iter().flat_map(|v| v.to_le_bytes()).collect(),
+    )?;
+    let data = (0..neighbors.len())
+        .flat_map(|at| weights.map_or(1.0, |weights| weights[at]).to_le_bytes());
+    add("data", "<f8", &[neighbors.len()], data.collect())?;
+    Ok(out.write_all(archive.finish().map_err(std::io::Error::from)?.get_ref())?)
 }

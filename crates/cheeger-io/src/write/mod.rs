@@ -1,11 +1,15 @@
 //! The one way out: results and graphs, in files that appear whole or not at all.
 
+mod colour;
 mod fields;
+mod geometry;
 mod graph;
+mod network;
+mod picture;
 mod sink;
 mod values;
 
-pub(crate) use fields::needs_guard;
+pub(crate) use fields::{Line, needs_guard};
 pub use graph::write_graph;
 pub use sink::{INTERRUPT, Interrupt, check_output, write_whole};
-pub use values::{Values, write_values};
+pub use values::{Values, check_values_output, write_points, write_values};

@@ -4,13 +4,16 @@ use std::borrow::Cow;
 use std::io::Write;
 use std::path::Path;
 
-use cheeger::NONE;
+use cheeger::{NONE, Points};
 
 use super::fields::{Line, Separator, npy_header};
+use super::geometry::Scene;
+use super::network::Network;
+use super::picture::write_png;
 use super::sink::{write_rows, write_whole};
 use crate::error::refuse;
 use crate::labels::integer_name;
-use crate::{Dataset, Format, Ids, Result};
+use crate::{Dataset, Error, Format, Ids, Result};
 
 /// A result for each vertex of a graph: a label, real numbers, or both.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -56,6 +59,20 @@ impl Values {
         self
     }
 
+    /// Appends a label as its number, or as its name through `text`.
+    pub(super) fn push_label(
+        &self,
+        label: u32,
+        line: &mut Vec<u8>,
+        text: impl Fn(&[u8], &mut Vec<u8>),
+    ) {
+        match self.names.get(label as usize) {
+            Some(name) => text(name.as_bytes(), line),
+            None if label == NONE => _ = line.text("-1"),
+            None => _ = line.integer(label),
+        }
+    }
+
     /// The number that stands for each label in an array: its name, if all names are integers.
     pub fn label_numbers(&self) -> impl Fn(u32) -> i64 + Sync + use<> {
         let named: Option<Vec<_>> = self.names.iter().map(|name| integer_name(name)).collect();
@@ -94,15 +111,6 @@ impl<'a> ByRow<'a> {
         &self.reals[row * width..][..width]
     }
 
-    /// Appends a label as its number, or as its name through `text`.
-    pub fn label(&self, label: u32, line: &mut Vec<u8>, text: impl Fn(&[u8], &mut Vec<u8>)) {
-        match self.values.names.get(label as usize) {
-            Some(name) => text(name.as_bytes(), line),
-            None if label == NONE => _ = line.text("-1"),
-            None => _ = line.integer(label),
-        }
-    }
-
     fn write_array(&self, out: &mut dyn Write, rows: usize) -> Result<()> {
         let Some(labels) = &self.labels else {
             out.write_all(&npy_header("<f8", &[rows, self.values.columns.len()]))?;
@@ -126,7 +134,7 @@ impl<'a> ByRow<'a> {
                 line.text(separator.0);
             }
             if let Some(labels) = &self.labels {
-                self.label(labels[row], line, |name, line| separator.field(name, line));
+                self.values.push_label(labels[row], line, |name, line| separator.field(name, line));
                 line.text(separator.0);
             }
             if !(plain && self.labels.is_some()) {
@@ -138,18 +146,72 @@ impl<'a> ByRow<'a> {
     }
 }
 
+/// Refuses a name that asks for a form which this input cannot fill.
+pub fn check_values_output(path: &Path, dataset: &Dataset) -> Result<()> {
+    match Format::of_path(path) {
+        Some(Format::Png) if dataset.geometry.image.is_none() => Err(Error::usage(
+            "only the result of an image is written as PNG; use --plot for a picture",
+        )),
+        Some(format @ (Format::Ply | Format::Vtu)) => Scene::check(dataset, format),
+        Some(Format::Xlsx | Format::Npz | Format::Jpeg) => Err(Error::usage(
+            "results are not written in this format; use .csv, .npy or, for an image, .png",
+        )),
+        _ => Ok(()),
+    }
+    .map_err(|error| error.in_file(path.display()))
+}
+
 /// Writes a result in the form that the file's name asks for, and gives any notes on it.
 pub fn write_values(path: &Path, dataset: &Dataset, values: &Values) -> Result<Vec<String>> {
-    let (rows, mut notes) = (ByRow::new(dataset, values)?, Vec::new());
-    let format = Format::of_path(path);
-    if format == Some(Format::Npy) && values.names.iter().any(|name| integer_name(name).is_none()) {
+    check_values_output(path, dataset)?;
+    let (rows, format, mut notes) =
+        (ByRow::new(dataset, values)?, Format::of_path(path), Vec::new());
+    let numbered = match format {
+        Some(Format::Npy | Format::Ply | Format::Vtu) => {
+            values.names.iter().any(|name| integer_name(name).is_none())
+        }
+        Some(Format::Png) => {
+            values.names.iter().zip(0..).any(|(name, index)| integer_name(name) != Some(index))
+        }
+        _ => false,
+    };
+    if numbered {
         let names = values.names.iter().take(20).map(|name| crate::error::shown(name.as_bytes()));
         let names = names.collect::<Vec<_>>().join(", ");
-        notes.push(format!("the array numbers the classes from 0 in this order: {names}"));
+        notes.push(format!("{} numbers the classes from 0 in this order: {names}", path.display()));
     }
-    write_whole(path, |out| match format {
-        Some(Format::Npy) => rows.write_array(out, dataset.ids.count()),
+    write_whole(path, |out| match (format, &dataset.geometry.image) {
+        (Some(Format::Npy), _) => rows.write_array(out, dataset.ids.count()),
+        (Some(Format::Png), Some(image)) => write_png(out, [image.width(), image.height()], &rows),
+        (Some(Format::Ply), _) => Scene::new(dataset, Format::Ply)?.write_ply(out, &rows),
+        (Some(Format::Vtu), _) => {
+            Scene::new(dataset, Format::Vtu)?.write_vtu(out, &dataset.ids, &rows)
+        }
+        (Some(Format::Graphml), _) => {
+            Network { dataset, ids: &dataset.vertex_ids(), values }.write_graphml(out)
+        }
+        (Some(Format::Gexf), _) => {
+            Network { dataset, ids: &dataset.vertex_ids(), values }.write_gexf(out)
+        }
         _ => rows.write_table(out, &dataset.ids, Separator::of(format)),
     })?;
     Ok(notes)
+}
+
+/// Writes points as an array or a table, in `format` or else the one that the name asks for.
+pub fn write_points(path: &Path, format: Option<Format>, points: &Points) -> Result<()> {
+    let (count, format) = (points.count(), format.or(Format::of_path(path)));
+    let values = Values::matrix(
+        "x",
+        points.dimension(),
+        (0..count).flat_map(|row| points.point(row)).collect(),
+    );
+    let rows = ByRow { values: &values, labels: None, reals: values.reals.as_slice().into() };
+    write_whole(path, |out| match format {
+        Some(Format::Npy) => rows.write_array(out, count),
+        None | Some(Format::Csv | Format::Tsv | Format::Table) => {
+            rows.write_table(out, &Ids::from_zero(count), Separator::of(format))
+        }
+        _ => Err(Error::usage("this format cannot hold points; use .npy, .csv, .tsv or .txt")),
+    })
 }

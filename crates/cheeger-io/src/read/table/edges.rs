@@ -3,7 +3,7 @@
 use cheeger::graph::Listing;
 
 use super::dialect::Decimal;
-use super::numbering::{Named, number_blocks};
+use super::numbering::{Named, number_blocks, number_two_modes};
 use super::records::whole_records;
 use super::{Dialect, Layout, Records, names};
 use crate::error::{counted, refuse, shown};
@@ -11,7 +11,7 @@ use crate::read::ReadOptions;
 use crate::read::listed::{Listed, Run, count};
 use crate::read::scan::{Cursor, leading_digits, parse_real};
 use crate::read::text::{Block, Text};
-use crate::{Error, Format, Ids, Input, Result};
+use crate::{Error, Ids, Input, Result};
 
 /// Where the parts of an edge are in its row.
 struct Columns<'a> {
@@ -157,13 +157,22 @@ fn dictionary_weight(field: &[u8]) -> Result<f64> {
     })
 }
 
-/// Reads the rows as edges. With `unsure`, it asks for `--as` unless the ids recur.
+/// What is known of the pairs before they are read.
+#[derive(Clone, Copy)]
+pub struct Pairs {
+    /// Whether the two columns number their vertices separately.
+    pub two_mode: bool,
+    /// Whether they could be points, unless the ids recur.
+    pub unsure: bool,
+    pub may_have_header: bool,
+}
+
+/// Reads the rows as edges.
 pub fn read(
     text: Text,
     layout: &Layout,
     chosen: &[usize],
-    format: Format,
-    unsure: bool,
+    pairs: Pairs,
     options: &ReadOptions,
 ) -> Result<Input<'static>> {
     let columns = Columns::choose(layout, chosen, options)?;
@@ -171,13 +180,14 @@ pub fn read(
         |bytes| whole_records(bytes, layout.dialect),
         |block| Ok(columns.parse(block)?.finished()),
     )?;
-    let (runs, ids) = number_blocks(blocks);
-    if unsure {
+    let (runs, ids) =
+        if pairs.two_mode { number_two_modes(blocks)? } else { number_blocks(blocks) };
+    if pairs.unsure {
         check_recurrence(&runs, &ids, layout)?;
     }
     if layout.header.is_empty()
         && options.header.is_none()
-        && format != Format::Edges
+        && pairs.may_have_header
         && columns.weight.is_none()
     {
         check_first_row(&runs, &ids).map_err(|error| error.at_line(layout.first_line))?;

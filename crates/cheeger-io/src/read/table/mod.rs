@@ -38,7 +38,7 @@ pub fn read(mut text: Text, format: Format, options: &ReadOptions) -> Result<Inp
         Some(Role::Edges) => Guess::Edges,
         Some(Role::Points) => Guess::Points,
         Some(Role::Matrix) => Guess::Matrix,
-        None if format == Format::Edges => Guess::Edges,
+        None if matches!(format, Format::Edges | Format::Konect) => Guess::Edges,
         None => guess(&layout, &chosen, text.is_whole()),
     };
     if options.role.is_none() && format == Format::Table && layout.looks_like_metis() {
@@ -47,10 +47,15 @@ pub fn read(mut text: Text, format: Format, options: &ReadOptions) -> Result<Inp
              --as edges or --as points for a table"
         );
     }
+    let two_mode = format == Format::Konect && text.head().trim_ascii_start().starts_with(b"% bip");
+    let pairs = edges::Pairs {
+        two_mode,
+        unsure: guess == Guess::Pairs,
+        may_have_header: !matches!(format, Format::Edges | Format::Konect),
+    };
     text.skip(layout.start);
     let mut input = match guess {
-        Guess::Edges => edges::read(text, &layout, &chosen, format, false, options),
-        Guess::Pairs => edges::read(text, &layout, &chosen, format, true, options),
+        Guess::Edges | Guess::Pairs => edges::read(text, &layout, &chosen, pairs, options),
         Guess::Points => points::read(text, &layout, &chosen, options),
         Guess::Matrix => points::read_matrix(text, &layout, &chosen, options),
     }?;

@@ -2,9 +2,10 @@
 
 use rayon::prelude::*;
 
+use crate::error::refuse;
 use crate::ids::{Interner, plain_integer};
 use crate::read::listed::{Run, count};
-use crate::{Ids, Texts};
+use crate::{Ids, Result, Texts};
 
 /// The edges of one block. Their ends are the ids themselves while those are small integers, and
 /// otherwise indices into the block's own `names`.
@@ -72,6 +73,27 @@ pub fn number_blocks(blocks: Vec<(Run, Option<Texts>)>) -> (Vec<Run>, Ids) {
     }
     runs.par_iter_mut().for_each(|run| renumber(run, |end| ranks[end as usize]));
     (runs, Ids::from_texts(values.iter().map(|&(_, at)| all.texts.get(at as usize)).collect()))
+}
+
+/// Numbers the vertices of a two-mode network, whose ids become `a1`, `a2` … and `b1`, `b2` …
+pub fn number_two_modes(blocks: Vec<(Run, Option<Texts>)>) -> Result<(Vec<Run>, Ids)> {
+    const SECOND: u32 = 1 << 31;
+    let mut runs = Vec::new();
+    for (mut run, names) in blocks {
+        if names.is_some() || run.entries.pairs.as_flattened().iter().any(|&id| id >= SECOND) {
+            refuse!(
+                "the ids of a two-mode KONECT network must be integers below {SECOND}; pass --format edges if they name one set of vertices"
+            );
+        }
+        run.entries.pairs.iter_mut().for_each(|pair| pair[1] += SECOND);
+        runs.push(run);
+    }
+    let numbers = number_ids(&mut runs);
+    let name = |row| {
+        let number = numbers.integer(row).unwrap_or(0) as u32;
+        format!("{}{}", if number < SECOND { 'a' } else { 'b' }, number % SECOND)
+    };
+    Ok((runs, Ids::Texts((0..numbers.count()).map(name).collect())))
 }
 
 /// Replaces integer ids by their ranks, and gives them in ascending order.

@@ -1,0 +1,67 @@
+//! Zip archives: NumPy's `.npz` and Excel's `.xlsx`.
+
+use std::io::{self, Cursor, Read};
+
+use zip::ZipArchive;
+
+use super::source::check_expansion;
+use super::{ReadOptions, npz, xlsx};
+use crate::error::shown;
+use crate::{Error, Input, Result};
+
+pub type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
+
+pub fn damaged(error: impl std::fmt::Display) -> Error {
+    Error::refused(format!(
+        "the file is not a sound .npz or .xlsx archive ({error}); save it again"
+    ))
+}
+
+/// The member that `--sheet` or `--array` names.
+pub fn named<'a>(wanted: &str, names: &'a [String]) -> Result<&'a String> {
+    let found = names
+        .iter()
+        .find(|name| *name == wanted)
+        .or_else(|| names.iter().find(|name| name.eq_ignore_ascii_case(wanted)));
+    found.ok_or_else(|| {
+        Error::usage(format!(
+            "nothing in the file is named {}; choose from {}",
+            shown(wanted.as_bytes()),
+            listed(names)
+        ))
+    })
+}
+
+pub fn listed(names: &[String]) -> String {
+    names.iter().take(20).map(|name| shown(name.as_bytes())).collect::<Vec<_>>().join(", ")
+}
+
+pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+    let (mut names, mut unpacked) = (Vec::new(), 0u64);
+    for index in 0..archive.len() {
+        let member = archive.by_index_raw(index).map_err(damaged)?;
+        unpacked = unpacked.saturating_add(member.size());
+        names.push(member.name().map_err(damaged)?.into_owned());
+    }
+    check_expansion(bytes.len() as u64, unpacked)?;
+    let arrays: Vec<_> =
+        names.iter().filter_map(|name| Some(name.strip_suffix(".npy")?.to_owned())).collect();
+    if !arrays.is_empty() {
+        return npz::read(&archive, &arrays, options);
+    }
+    if !names.iter().any(|name| name.to_lowercase().ends_with("workbook.xml")) {
+        crate::error::refuse!(
+            "the zip archive is neither .npz nor .xlsx; unpack it, or save a spreadsheet as .xlsx or .csv"
+        );
+    }
+    // The workbook's reader takes no limit, so the sizes that were checked must prove true.
+    for index in 0..archive.len() {
+        let member = archive.by_index(index).map_err(damaged)?;
+        let size = member.size();
+        if io::copy(&mut member.take(size + 1), &mut io::sink())? > size {
+            return Err(damaged("a member is larger than it says"));
+        }
+    }
+    xlsx::read(bytes, options)
+}

@@ -1,0 +1,308 @@
+//! Gmsh meshes of version 2 and 4.1, as text or in binary.
+
+use cheeger::NONE;
+use cheeger::construct::{Lists, Mesh, Shape};
+use hashbrown::HashMap;
+use ply_rs_bw::ply::ScalarType::{Double, Int};
+
+use super::numbers::{Numbers, Storage};
+use crate::error::{counted, refuse};
+use crate::read::ReadOptions;
+use crate::read::scan::Cursor;
+use crate::{Ids, Input, Result};
+
+/// The shape and the number of nodes of an element type.
+fn element_type(code: u64) -> Option<(Shape, usize)> {
+    use Shape::*;
+    // The complete elements of each shape, by their order from 1.
+    const ORDERS: [(Shape, &[u64]); 7] = [
+        (Line, &[1, 8, 26, 27, 28, 62, 63, 64, 65, 66]),
+        (Triangle, &[2, 9, 21, 23, 25, 42, 43, 44, 45, 46]),
+        (Quadrangle, &[3, 10, 36, 37, 38, 47, 48, 49, 50, 51]),
+        (Tetrahedron, &[4, 11, 29, 30, 31, 71, 72, 73, 74, 75]),
+        (Hexahedron, &[5, 12, 92, 93, 94, 95, 96, 97, 98]),
+        (Prism, &[6, 13, 90, 91, 106, 107]),
+        (Pyramid, &[7, 14, 118, 119]),
+    ];
+    let complete = |&(shape, codes): &(Shape, &[u64])| {
+        let along = codes.iter().position(|&known| known == code)? + 2;
+        let triangle = along * (along + 1) / 2;
+        let nodes = match shape {
+            Triangle => triangle,
+            Tetrahedron => triangle * (along + 2) / 3,
+            Prism => triangle * along,
+            Pyramid => triangle * (2 * along + 1) / 3,
+            _ => along.pow(shape.dimension() as u32),
+        };
+        Some((shape, nodes))
+    };
+    Some(match code {
+        15 => (Point, 1),
+        16 => (Quadrangle, 8),
+        17 => (Hexahedron, 20),
+        18 => (Prism, 15),
+        19 => (Pyramid, 13),
+        20 => (Triangle, 9),
+        22 => (Triangle, 12),
+        24 => (Triangle, 15),
+        _ => return ORDERS.iter().find_map(complete),
+    })
+}
+
+/// The place of each tag in a list: in a table where tags are dense, and else in a map.
+#[derive(Default)]
+struct Places {
+    table: Vec<u32>,
+    map: HashMap<u64, u32, foldhash::fast::RandomState>,
+}
+
+impl Places {
+    fn new(tags: &[u64], what: &str) -> Result<Self> {
+        let mut places = Self { table: vec![NONE; 2 * tags.len() + 1], ..Self::default() };
+        for (&tag, place) in tags.iter().zip(0..) {
+            let slot = places
+                .table
+                .get_mut(tag as usize)
+                .unwrap_or_else(|| places.map.entry(tag).or_insert(NONE));
+            if std::mem::replace(slot, place) != NONE {
+                refuse!("two {what} have the tag {tag}; renumber the mesh");
+            }
+        }
+        Ok(places)
+    }
+
+    #[inline]
+    fn get(&self, tag: u64) -> Option<u32> {
+        self.table
+            .get(tag as usize)
+            .or_else(|| self.map.get(&tag))
+            .copied()
+            .filter(|&place| place != NONE)
+    }
+}
+
+struct Reader<'a> {
+    numbers: Numbers<'a>,
+    /// Whether counts and tags take 8 bytes in binary.
+    wide: bool,
+    node_tags: Vec<u64>,
+    positions: Vec<[f64; 3]>,
+    places: Places,
+    /// The elements of the highest dimension so far.
+    element_tags: Vec<u64>,
+    elements: Lists,
+    shapes: Vec<Shape>,
+    seen: usize,
+}
+
+impl Reader<'_> {
+    #[inline(always)]
+    fn size(&mut self, what: &str) -> Result<u64> {
+        match self.numbers.storage {
+            Storage::Text if self.numbers.cursor.find_content(b"") => {
+                self.numbers.cursor.integer(what)
+            }
+            Storage::LittleEndian | Storage::BigEndian if self.wide => {
+                Ok(u64::from_le_bytes(self.numbers.bytes(what)?))
+            }
+            _ => self.numbers.whole(&Int, what),
+        }
+    }
+
+    fn skip(&mut self, count: u64, what: &str) -> Result<()> {
+        (0..count).try_for_each(|_| self.numbers.real(&Int, what).map(drop))
+    }
+
+    /// A count that is text on a line of its own, also in binary files of version 2.
+    fn count_line(&mut self, what: &str) -> Result<u64> {
+        let cursor = &mut self.numbers.cursor;
+        cursor.find_content(b"");
+        let count = cursor.integer(what)?;
+        cursor.end_line().map(|()| count)
+    }
+
+    fn position(&mut self, parameters: u64) -> Result<()> {
+        let mut value = || self.numbers.real(&Double, "a coordinate");
+        self.positions.push([value()?, value()?, value()?]);
+        (0..parameters).try_for_each(|_| value().map(drop))
+    }
+
+    fn nodes_2(&mut self) -> Result<()> {
+        for _ in 0..self.count_line("the number of nodes")? {
+            let tag = self.size("a node's tag")?;
+            self.node_tags.push(tag);
+            self.position(0)?;
+        }
+        Ok(())
+    }
+
+    /// The number of blocks in a section of version 4, whose header has three more numbers.
+    fn block_count(&mut self) -> Result<u64> {
+        let blocks = self.size("the number of blocks")?;
+        (0..3).try_for_each(|_| self.size("a count or a tag").map(drop)).map(|()| blocks)
+    }
+
+    /// The dimension, the kind and the length of a block of version 4.
+    fn block(&mut self) -> Result<[u64; 3]> {
+        let dimension = self.numbers.whole(&Int, "an entity's dimension")?;
+        self.skip(1, "an entity's tag")?;
+        Ok([dimension, self.numbers.whole(&Int, "a block's type")?, self.size("a block's length")?])
+    }
+
+    fn nodes_4(&mut self) -> Result<()> {
+        for _ in 0..self.block_count()? {
+            let [dimension, parametric, count] = self.block()?;
+            for _ in 0..count {
+                let tag = self.size("a node's tag")?;
+                self.node_tags.push(tag);
+            }
+            (0..count)
+                .try_for_each(|_| self.position(if parametric == 1 { dimension } else { 0 }))?;
+        }
+        Ok(())
+    }
+
+    fn kind(&self, code: u64) -> Result<(Shape, usize)> {
+        let unknown = || {
+            self.numbers.error(format!("the element type {code} is not read; save the mesh with complete elements or at a lower order"))
+        };
+        element_type(code).ok_or_else(unknown)
+    }
+
+    fn element(&mut self, tag: u64, (shape, nodes): (Shape, usize)) -> Result<()> {
+        self.seen += 1;
+        let highest = self.shapes.first().map_or(0, |shape| shape.dimension());
+        if shape.dimension() < highest {
+            return (0..nodes).try_for_each(|_| self.size("a node of an element").map(drop));
+        }
+        if shape.dimension() > highest {
+            (self.element_tags, self.elements, self.shapes) = Default::default();
+        }
+        for _ in 0..nodes {
+            let node = self.size("a node of an element")?;
+            let unknown = || {
+                self.numbers.error(format!(
+                    "element {tag} uses the node {node}, which is not listed; export the mesh again"
+                ))
+            };
+            self.elements.add(self.places.get(node).ok_or_else(unknown)?);
+        }
+        self.elements.close();
+        self.element_tags.push(tag);
+        self.shapes.push(shape);
+        Ok(())
+    }
+
+    fn elements_2(&mut self) -> Result<()> {
+        let mut left = self.count_line("the number of elements")?;
+        let text = self.numbers.storage == Storage::Text;
+        while left > 0 {
+            // Text gives the type after each tag, and binary once before a run of elements.
+            let [a, b, extras] = [
+                self.size("an element")?,
+                self.size("an element")?,
+                self.size("a number of tags")?,
+            ];
+            let (kind, run) = if text { (self.kind(b)?, 1) } else { (self.kind(a)?, b.min(left)) };
+            for _ in 0..run {
+                let tag = if text { a } else { self.size("an element's tag")? };
+                self.skip(extras, "a tag")?;
+                self.element(tag, kind)?;
+            }
+            left -= run;
+        }
+        Ok(())
+    }
+
+    fn elements_4(&mut self) -> Result<()> {
+        for _ in 0..self.block_count()? {
+            let [_, code, count] = self.block()?;
+            let kind = self.kind(code)?;
+            (0..count).try_for_each(|_| {
+                self.size("an element's tag").and_then(|tag| self.element(tag, kind))
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Reads the line after `$MeshFormat`, and tells whether the version is 4.1.
+    fn format(&mut self) -> Result<bool> {
+        let cursor = &mut self.numbers.cursor;
+        cursor.find_content(b"");
+        let (version, binary, size) = (
+            cursor.real("the version")?,
+            cursor.integer("0 or 1")? == 1,
+            cursor.integer("the data size")?,
+        );
+        if !(2.0..3.0).contains(&version) && version != 4.1 {
+            return Err(cursor
+                .error(format!("the version is {version}; save the mesh in version 4.1 or 2.2")));
+        }
+        cursor.next_line();
+        if binary {
+            let one = self.numbers.bytes::<4>("the byte order")?;
+            self.numbers.storage =
+                if one[0] == 1 { Storage::LittleEndian } else { Storage::BigEndian };
+        }
+        self.wide = version > 4.0 && size == 8;
+        Ok(version > 4.0)
+    }
+}
+
+pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
+    let mut reader = Reader {
+        numbers: Numbers { cursor: Cursor::at(bytes, 1), storage: Storage::Text },
+        wide: false,
+        node_tags: Vec::new(),
+        positions: Vec::new(),
+        places: Places::default(),
+        element_tags: Vec::new(),
+        elements: Lists::default(),
+        shapes: Vec::new(),
+        seen: 0,
+    };
+    let mut is_4 = None;
+    while reader.numbers.cursor.find_content(b"") {
+        let section = reader.numbers.cursor.next_line().trim_ascii();
+        match (section, is_4) {
+            (b"$MeshFormat", None) => is_4 = Some(reader.format()?),
+            (b"$Nodes", Some(is_4)) if reader.node_tags.is_empty() => {
+                if is_4 { reader.nodes_4() } else { reader.nodes_2() }?;
+                reader.places = Places::new(&reader.node_tags, "nodes")?;
+            }
+            (b"$Elements", Some(is_4)) => {
+                if is_4 { reader.elements_4() } else { reader.elements_2() }?
+            }
+            _ => continue,
+        }
+        reader.numbers.cursor.find_content(b"");
+        if !reader.numbers.cursor.word().starts_with(b"$End") {
+            return Err(reader.numbers.error(
+                "the section does not end where its counts say; export the mesh again".into(),
+            ));
+        }
+    }
+    if is_4.is_none() {
+        refuse!("there is no section $MeshFormat; save the mesh from Gmsh in version 4.1 or 2.2");
+    }
+    let Reader { node_tags, positions, element_tags, elements, shapes, seen, .. } = reader;
+    if !element_tags.is_sorted_by(|a, b| a < b) {
+        Places::new(&element_tags, "elements")?;
+    }
+    if let Some(node) =
+        positions.iter().position(|position| !position.iter().all(|x| x.is_finite()))
+    {
+        refuse!(
+            "node {} lies at {:?}; give it finite coordinates",
+            node_tags[node],
+            positions[node]
+        );
+    }
+    let (lower, mesh) = (seen - shapes.len(), Mesh::new(positions.len(), elements, shapes)?);
+    let ids = [element_tags, node_tags].map(Ids::from_numbers);
+    let mut input = super::mesh_input("Gmsh", mesh, Some(positions), Vec::new(), ids, options);
+    input.notes.extend(
+        (lower > 0).then(|| format!("left out {} of lower dimension", counted(lower, "element"))),
+    );
+    Ok(input)
+}
