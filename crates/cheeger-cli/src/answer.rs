@@ -50,15 +50,18 @@ impl Answer {
     }
 
     /// Reports the nets that these labels cut, if the input is a circuit. The shell does so for
-/// an answer whose [`values`](Self::values) have labels.
-pub fn nets_cut(&mut self, dataset: &Dataset, labels: &[u32]) -> &mut Self {
-    let Some(netlist) = &dataset.netlist else { return self };
-    let (count, weight) = netlist.cut(&dataset.by_row(labels, 1, cheeger::NONE));
-    self.key("nets_cut", count).key("nets_cut_weight", weight);
-    self.row("nets cut", format!("{count} of {}, weighing {}", netlist.nets().count(), number(weight)))
-}
+    /// an answer whose [`values`](Self::values) have labels.
+    pub fn nets_cut(&mut self, dataset: &Dataset, labels: &[u32]) -> &mut Self {
+        let Some(netlist) = &dataset.netlist else { return self };
+        let (count, weight) = netlist.cut(&dataset.by_row(labels, 1, cheeger::NONE));
+        self.key("nets_cut", count).key("nets_cut_weight", weight);
+        self.row(
+            "nets cut",
+            format!("{count} of {}, weighing {}", netlist.nets().count(), number(weight)),
+        )
+    }
 
-/// Adds a note.
+    /// Adds a note.
     pub fn note(&mut self, note: impl Into<String>) -> &mut Self {
         self.notes.push(note.into());
         self

@@ -136,11 +136,18 @@ pub fn run<'a, J: Job>(
     let outputs: Vec<_> = output.into_iter().chain(job.side_paths()).collect();
     check_outputs(&outputs, if let Origin::File(path) = origin { Some(path) } else { None })?;
     let purpose = Purpose::Job { reads_patterns: J::READS_PATTERNS };
-let (dataset, mut seconds) = load(origin, reading, purpose, monitor, &mut clock)?;
-outputs.iter().try_for_each(|path| check_values_output(path, &dataset))?;
+    let (dataset, mut seconds) = load(origin, reading, purpose, monitor, &mut clock)?;
+    outputs.iter().try_for_each(|path| check_values_output(path, &dataset))?;
     let mut answer = job.run(&dataset, monitor).map_err(|error| dataset.explain(error))?;
-    if let Some(labels) = answer.values.as_ref().and_then(|values| values.labels.as_ref()).filter(|_| dataset.netlist.is_some()) { answer.nets_cut(&dataset, &labels.clone()); }
-seconds.solve = clock.lap();
+    if let Some(labels) = answer
+        .values
+        .as_ref()
+        .and_then(|values| values.labels.as_ref())
+        .filter(|_| dataset.netlist.is_some())
+    {
+        answer.nets_cut(&dataset, &labels.clone());
+    }
+    seconds.solve = clock.lap();
     let side_outputs = answer.side_outputs.iter().map(|(path, values)| (path.as_path(), values));
     for (path, values) in output.zip(answer.values.as_ref()).into_iter().chain(side_outputs) {
         monitor.check()?;
@@ -153,16 +160,19 @@ seconds.solve = clock.lap();
 /// What an input is loaded for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
-Job { reads_patterns: bool },
-/// To be written again, with every vertex that it lists.
-Conversion,
+    Job {
+        reads_patterns: bool,
+    },
+    /// To be written again, with every vertex that it lists.
+    Conversion,
 }
 
 /// Reads the input and makes its graph.
 pub(crate) fn load<'a>(
     origin: Origin<'a>,
     reading: &Reading,
-    purpose: Purpose, monitor: &Monitor,
+    purpose: Purpose,
+    monitor: &Monitor,
     clock: &mut Stopwatch,
 ) -> Result<(Dataset<'a>, Seconds)> {
     let mut options = reading.options.clone();
@@ -170,14 +180,19 @@ pub(crate) fn load<'a>(
     monitor.report("reading", 0.0)?;
     let input = match origin {
         Origin::File(path) => cheeger_io::read(path, &options)?,
-        Origin::Memory(mut input) => { input.unweighted |= options.unweighted; *input }
+        Origin::Memory(mut input) => {
+            input.unweighted |= options.unweighted;
+            *input
+        }
     };
     let mut seconds = Seconds { read: clock.lap(), ..Seconds::default() };
     monitor.report("building the graph", 0.0)?;
     let mut dataset = input
         .build(|points, notes| neighbors::connect(points, &reading.neighbors, monitor, notes))?;
-    if purpose != Purpose::Conversion { dataset.leave_out_unused()?; }
-seconds.build = clock.lap();
+    if purpose != Purpose::Conversion {
+        dataset.leave_out_unused()?;
+    }
+    seconds.build = clock.lap();
     if reading.largest_component {
         dataset.keep_largest_component()?;
     }

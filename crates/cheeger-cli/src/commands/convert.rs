@@ -35,8 +35,13 @@ impl Args {
     pub fn run(&self, monitor: &Monitor) -> Result<Outcome<'_>> {
         let mut clock = Stopwatch(Instant::now());
         check_outputs(&[&self.output], Some(&self.input))?;
-        let (dataset, mut seconds) =
-            load(Origin::File(&self.input), &self.reading, Purpose::Conversion, monitor, &mut clock)?;
+        let (dataset, mut seconds) = load(
+            Origin::File(&self.input),
+            &self.reading,
+            Purpose::Conversion,
+            monitor,
+            &mut clock,
+        )?;
         monitor.report("writing", 0.0)?;
         let mut answer =
             Answer { notes: write_graph(&self.output, self.to, &dataset)?, ..Answer::default() };

@@ -55,14 +55,14 @@ pub enum Kind {
     Torus(Lattice),
     /// A random graph with planted communities.
     Blocks(BlocksOptions),
-/// The unit sphere, as a surface.
-Sphere {
-/// About how many vertices it has.
-#[arg(short = 'n', long, default_value_t = 2562)]
-vertices: usize,
-},
-/// Points on interlocking half circles, with noise.
-Moons(MoonsOptions),
+    /// The unit sphere, as a surface.
+    Sphere {
+        /// About how many vertices it has.
+        #[arg(short = 'n', long, default_value_t = 2562)]
+        vertices: usize,
+    },
+    /// Points on interlocking half circles, with noise.
+    Moons(MoonsOptions),
 }
 
 /// The size of a grid or a torus.
@@ -90,16 +90,24 @@ impl Args {
             Kind::Grid(lattice) => {
                 let (rows, columns) = size(lattice);
                 let mut input = Input::from_graph(generate::grid(rows, columns)?);
-                input.positions = Some((0..rows * columns).map(|v| [v % columns, v / columns, 0].map(|x| x as f64)).collect());
+                input.positions = Some(
+                    (0..rows * columns)
+                        .map(|v| [v % columns, v / columns, 0].map(|x| x as f64))
+                        .collect(),
+                );
                 (input, None)
             }
             Kind::Torus(lattice) => match size(lattice) {
-                (rows, columns) if surface => (Input::from_surface(generate::ring(rows, columns)?), None),
+                (rows, columns) if surface => {
+                    (Input::from_surface(generate::ring(rows, columns)?), None)
+                }
                 (rows, columns) => (Input::from_graph(generate::torus(rows, columns)?), None),
             },
             Kind::Sphere { vertices } => (Input::from_surface(generate::sphere(*vertices)?), None),
-            Kind::Blocks(options) => generate::blocks(options).map(|(graph, truth)| (Input::from_graph(graph), Some(truth)))?,
-            Kind::Moons(options) => generate::moons(options).map(|(points, truth)| (Input::from_points(points), Some(truth)))?,
+            Kind::Blocks(options) => generate::blocks(options)
+                .map(|(graph, truth)| (Input::from_graph(graph), Some(truth)))?,
+            Kind::Moons(options) => generate::moons(options)
+                .map(|(points, truth)| (Input::from_points(points), Some(truth)))?,
         })
     }
 
@@ -107,7 +115,9 @@ impl Args {
     pub fn run(&self) -> Result<Outcome<'static>> {
         let mut clock = Stopwatch(Instant::now());
         if self.truth.is_some() && !matches!(self.kind, Kind::Blocks(_) | Kind::Moons(_)) {
-            return Err(Error::usage("only blocks and moons have planted labels; leave out --truth"));
+            return Err(Error::usage(
+                "only blocks and moons have planted labels; leave out --truth",
+            ));
         }
         check_outputs(&self.outputs(), None)?;
         let format = self.to.or(Format::of_path(&self.output));
@@ -117,7 +127,8 @@ impl Args {
             input.ids = Ids::from_one(input.ids.count());
         }
         let dataset = input.build(|points, _| Ok(Graph::from_edges(points.count(), [])?))?;
-        let (mut seconds, mut answer) = (Seconds { build: clock.lap(), ..Seconds::default() }, Answer::default());
+        let (mut seconds, mut answer) =
+            (Seconds { build: clock.lap(), ..Seconds::default() }, Answer::default());
         match &dataset.points {
             Some(points) => write_points(&self.output, format, points)?,
             None => answer.notes = write_graph(&self.output, format, &dataset)?,

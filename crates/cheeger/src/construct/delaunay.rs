@@ -42,7 +42,8 @@ impl Intrinsic {
         let mut starts = triangles.as_flattened().to_vec();
         let count = starts.len();
         let mut lengths = parallel::tabulate(count, |side| {
-            let step = minus(positions[starts[side] as usize], positions[starts[next(side)] as usize]);
+            let step =
+                minus(positions[starts[side] as usize], positions[starts[next(side)] as usize]);
             dot(step, step).sqrt()
         });
         let scale = parallel::sum(count, |side| lengths[side]) / count as f64;
@@ -52,7 +53,9 @@ impl Intrinsic {
         // One amount added to every length gives each degenerate triangle some area.
         let slack = |l: &[f64]| (l[0] + l[1] + l[2] - 2.0 * l[0].max(l[1]).max(l[2])) / scale;
         let least = lengths.par_chunks(3).map(slack).reduce(|| MOLLIFICATION, f64::min);
-        lengths.par_iter_mut().for_each(|length| *length = *length / scale + (MOLLIFICATION - least));
+        lengths
+            .par_iter_mut()
+            .for_each(|length| *length = *length / scale + (MOLLIFICATION - least));
 
         let ends = |side: u32| [starts[side as usize], starts[next(side as usize)]];
         let lower = parallel::tabulate(count, |side| starts[side].min(starts[next(side)]));
@@ -68,17 +71,24 @@ impl Intrinsic {
         };
         let (mut twins, mut sheets) = (vec![0; count], 1);
         for_each_edge(&mut |edge| match *edge {
-            [(_, a), (_, b)] if ends(a) != ends(b) => (twins[a as usize], twins[b as usize]) = (b, a),
+            [(_, a), (_, b)] if ends(a) != ends(b) => {
+                (twins[a as usize], twins[b as usize]) = (b, a)
+            }
             _ => sheets = 2,
         });
         if sheets == 2 {
             // The back of a triangle `a b c` is `a c b`, whose sides come in the opposite order.
             let back = |side: u32| count as u32 + side + 2 - 2 * (side % 3);
-            let rising_and_falling = |side| if ends(side)[0] < ends(side)[1] { [side, back(side)] } else { [back(side), side] };
+            let rising_and_falling = |side| {
+                if ends(side)[0] < ends(side)[1] { [side, back(side)] } else { [back(side), side] }
+            };
             twins.resize(2 * count, 0);
             for_each_edge(&mut |edge| {
                 for (at, &(_, side)) in edge.iter().enumerate() {
-                    let (a, b) = (rising_and_falling(side)[0], rising_and_falling(edge[(at + 1) % edge.len()].1)[1]);
+                    let (a, b) = (
+                        rising_and_falling(side)[0],
+                        rising_and_falling(edge[(at + 1) % edge.len()].1)[1],
+                    );
                     (twins[a as usize], twins[b as usize]) = (b, a);
                 }
             });
@@ -115,7 +125,8 @@ impl Intrinsic {
     /// Flips edges until no weight is negative, and gives the number of flips.
     pub fn make_delaunay(&mut self) -> usize {
         let count = self.starts.len();
-        let negative = |&side: &usize| side < self.twins[side] as usize && self.weight(side) < -FLAT;
+        let negative =
+            |&side: &usize| side < self.twins[side] as usize && self.weight(side) < -FLAT;
         let mut waiting: Vec<_> = (0..count).into_par_iter().filter(negative).collect();
         // Exact flips always end. The cap keeps rounding from making them cycle.
         let (mut flips, most) = (0, 1_000_000 + 100 * count);
@@ -144,8 +155,11 @@ impl Intrinsic {
         let (c, d) = (self.starts[ca], self.starts[db]);
         // Each outer side moves one place, and may be glued to another that moves too.
         let moves = [(ca, bc), (ad, ca), (db, ad), (bc, db)];
-        let moved = |side: usize| moves.iter().find(|step| step.0 == side).map_or(side, |step| step.1);
-        let old = moves.map(|(from, to)| (to, self.starts[from], self.lengths[from], moved(self.twins[from] as usize)));
+        let moved =
+            |side: usize| moves.iter().find(|step| step.0 == side).map_or(side, |step| step.1);
+        let old = moves.map(|(from, to)| {
+            (to, self.starts[from], self.lengths[from], moved(self.twins[from] as usize))
+        });
         for (side, start, length, twin) in old {
             (self.starts[side], self.lengths[side]) = (start, length);
             (self.twins[side], self.twins[twin]) = (twin as u32, side as u32);

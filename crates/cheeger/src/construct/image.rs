@@ -22,7 +22,11 @@ impl<'a> Image<'a> {
     /// An image with rows of `width` pixels.
     pub fn new(pixels: Points<'a>, width: usize) -> Result<Self> {
         let count = pixels.count();
-        ensure!(count > 0 && count.is_multiple_of(width), Input, "{count} pixels do not make rows of {width}; give whole rows");
+        ensure!(
+            count > 0 && count.is_multiple_of(width),
+            Input,
+            "{count} pixels do not make rows of {width}; give whole rows"
+        );
         Ok(Self { width, pixels })
     }
 
@@ -50,13 +54,20 @@ impl<'a> Image<'a> {
 
     fn graph_of<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Result<Graph> {
         let (n, width, channels) = (self.pixels.count(), self.width, self.pixels.dimension());
-        let colour = |pixel: usize| values[pixel * channels..][..channels].iter().map(|&value| value.into());
+        let colour =
+            |pixel: usize| values[pixel * channels..][..channels].iter().map(|&value| value.into());
         let distance = |u, v| colour(u).zip(colour(v)).map(|(a, b)| (a - b) * (a - b)).sum::<f64>();
-        let later = |u: usize| (!(u + 1).is_multiple_of(width)).then_some(u + 1).into_iter().chain((u + width < n).then_some(u + width));
+        let later = |u: usize| {
+            (!(u + 1).is_multiple_of(width))
+                .then_some(u + 1)
+                .into_iter()
+                .chain((u + width < n).then_some(u + width))
+        };
         let total = parallel::sum(n, |u| later(u).map(|v| distance(u, v)).sum());
         let edges = 2 * n - width - self.height();
         let rate = if total > 0.0 { edges as f64 / (2.0 * total) } else { 0.0 };
-        let edge = |u, v| (u as u32, v as u32, FLOOR + (1.0 - FLOOR) * (-rate * distance(u, v)).exp());
+        let edge =
+            |u, v| (u as u32, v as u32, FLOOR + (1.0 - FLOOR) * (-rate * distance(u, v)).exp());
         let runs: Vec<Entries> = parallel::ranges(n, 8 * CHUNK)
             .map(|pixels| pixels.flat_map(|u| later(u).map(move |v| edge(u, v))).collect())
             .collect();

@@ -61,7 +61,12 @@ impl Lists {
     /// Refuses an item that is not below `count`.
     pub(super) fn check_below(&self, count: usize, what: &str) -> Result<()> {
         let needed = self.items.iter().max().map_or(0, |&largest| largest as usize + 1);
-        ensure!(needed <= count, Input, "{what} {} (from 0) is used, but there are only {count}; correct the index", needed - 1);
+        ensure!(
+            needed <= count,
+            Input,
+            "{what} {} (from 0) is used, but there are only {count}; correct the index",
+            needed - 1
+        );
         Ok(())
     }
 

@@ -53,10 +53,17 @@ impl Mesh {
     /// they are not known.
     pub fn new(node_count: usize, elements: Lists, shapes: Vec<Shape>) -> Result<Self> {
         elements.check_below(node_count, "node")?;
-        ensure!(elements.count() > 0, Input, "the mesh has no elements; mesh the geometry before saving it");
-        let fits = |(shape, nodes): (&Shape, &[u32])| shape.corners() <= nodes.len() && shape.dimension() == shapes[0].dimension();
         ensure!(
-            shapes.is_empty() || shapes.len() == elements.count() && shapes.iter().zip(elements.iter()).all(fits),
+            elements.count() > 0,
+            Input,
+            "the mesh has no elements; mesh the geometry before saving it"
+        );
+        let fits = |(shape, nodes): (&Shape, &[u32])| {
+            shape.corners() <= nodes.len() && shape.dimension() == shapes[0].dimension()
+        };
+        ensure!(
+            shapes.is_empty()
+                || shapes.len() == elements.count() && shapes.iter().zip(elements.iter()).all(fits),
             Input,
             "the shapes do not fit the elements; give one for each, all of one dimension"
         );
@@ -102,7 +109,8 @@ impl Mesh {
         };
         let mut graph = self.element_graph_sharing(common)?;
         // Four nodes make a tetrahedron or a quadrangle, and only tetrahedra share three.
-        if self.shapes.is_empty() && smallest == 4 && 2 * graph.edge_count() < graph.vertex_count() {
+        if self.shapes.is_empty() && smallest == 4 && 2 * graph.edge_count() < graph.vertex_count()
+        {
             common = 2;
             graph = self.element_graph_sharing(common)?;
         }
@@ -135,7 +143,9 @@ impl Mesh {
                 lists.sort_unstable_by_key(|list| list.len());
                 let (short, long) = lists.split_at(lists.len().saturating_sub(common - 1));
                 if short.last().is_some_and(|list| list.len() > MAX_CANDIDATES) {
-                    let problem = format!("meets more than {MAX_CANDIDATES} other elements at one face; check the mesh");
+                    let problem = format!(
+                        "meets more than {MAX_CANDIDATES} other elements at one face; check the mesh"
+                    );
                     return Err(Error::Vertex { vertex: element, problem });
                 }
                 candidates.clear();
@@ -158,13 +168,21 @@ impl Mesh {
     /// The graph that joins all nodes of each element, which is the pattern of the stiffness
     /// matrix.
     pub fn node_graph(&self) -> Result<Graph> {
-        let pairs: usize = self.elements.iter().map(|nodes| nodes.len() * (nodes.len() - 1) / 2).sum();
-        ensure!(pairs <= MAX_EDGES, Input, "the elements hold {pairs} pairs of nodes, above the limit of {MAX_EDGES}; use the element graph");
+        let pairs: usize =
+            self.elements.iter().map(|nodes| nodes.len() * (nodes.len() - 1) / 2).sum();
+        ensure!(
+            pairs <= MAX_EDGES,
+            Input,
+            "the elements hold {pairs} pairs of nodes, above the limit of {MAX_EDGES}; use the element graph"
+        );
         let around = self.elements.transposed(self.node_count);
         let neighbors = |nodes: std::ops::Range<usize>| {
             let (mut pairs, mut later) = (Vec::new(), Vec::new());
             for node in nodes {
-                let all = around.get(node).iter().flat_map(|&element| self.elements.get(element as usize));
+                let all = around
+                    .get(node)
+                    .iter()
+                    .flat_map(|&element| self.elements.get(element as usize));
                 later.clear();
                 later.extend(all.copied().filter(|&other| other as usize > node));
                 later.sort_unstable();

@@ -19,11 +19,24 @@ pub struct Netlist {
 
 impl Netlist {
     /// A netlist whose nets and cells weigh 1 unless weights are given.
-    pub fn new(cell_count: usize, nets: Lists, net_weights: Option<Vec<f64>>, cell_weights: Option<Vec<f64>>) -> Result<Self> {
+    pub fn new(
+        cell_count: usize,
+        nets: Lists,
+        net_weights: Option<Vec<f64>>,
+        cell_weights: Option<Vec<f64>>,
+    ) -> Result<Self> {
         nets.check_below(cell_count, "cell")?;
-        for (weights, count, what) in [(&net_weights, nets.count(), "net"), (&cell_weights, cell_count, "cell")] {
-            let valid = |weights: &Vec<f64>| weights.len() == count && weights.iter().all(|w| w.is_finite() && *w >= 0.0);
-            ensure!(weights.as_ref().is_none_or(valid), Input, "give each {what} one finite weight of 0 or more");
+        for (weights, count, what) in
+            [(&net_weights, nets.count(), "net"), (&cell_weights, cell_count, "cell")]
+        {
+            let valid = |weights: &Vec<f64>| {
+                weights.len() == count && weights.iter().all(|w| w.is_finite() && *w >= 0.0)
+            };
+            ensure!(
+                weights.as_ref().is_none_or(valid),
+                Input,
+                "give each {what} one finite weight of 0 or more"
+            );
         }
         Ok(Self { cell_count, nets, net_weights, cell_weights })
     }
@@ -76,9 +89,12 @@ impl Netlist {
     pub fn cut(&self, labels: &[u32]) -> (usize, f64) {
         let is_cut = |&net: &usize| {
             let cells = self.nets.get(net).iter();
-            let mut parts = cells.filter_map(|&cell| labels.get(cell as usize)).filter(|&&part| part != NONE);
+            let mut parts =
+                cells.filter_map(|&cell| labels.get(cell as usize)).filter(|&&part| part != NONE);
             parts.next().is_some_and(|first| parts.any(|part| part != first))
         };
-        (0..self.nets.count()).filter(is_cut).fold((0, 0.0), |(count, sum), net| (count + 1, sum + self.weight(net)))
+        (0..self.nets.count())
+            .filter(is_cut)
+            .fold((0, 0.0), |(count, sum), net| (count + 1, sum + self.weight(net)))
     }
 }

@@ -82,7 +82,10 @@ impl Surface {
     pub fn graph(&self) -> Result<(Graph, SurfaceTally)> {
         let n = self.positions.len();
         let mut intrinsic = Intrinsic::new(&self.positions, &self.triangles).ok_or_else(|| {
-            Error::Input("the edges' mean length is not between 1e-140 and 1e140; check the coordinates".into())
+            Error::Input(
+                "the edges' mean length is not between 1e-140 and 1e140; check the coordinates"
+                    .into(),
+            )
         })?;
         let flips = intrinsic.make_delaunay();
         let Intrinsic { starts, twins, scale, sheets, .. } = &intrinsic;
@@ -104,7 +107,11 @@ impl Surface {
         let sheets = *sheets;
         drop(intrinsic);
         let (graph, tally) = Rules::default().read(n, &runs, Listing::Summed, true)?;
-        let tally = SurfaceTally { collapsed: self.collapsed, flips: flips.div_ceil(sheets), zeros: tally.zeros / sheets };
+        let tally = SurfaceTally {
+            collapsed: self.collapsed,
+            flips: flips.div_ceil(sheets),
+            zeros: tally.zeros / sheets,
+        };
         Ok((graph.with_areas(areas)?, tally))
     }
 }

@@ -48,8 +48,16 @@ pub fn moons(options: &MoonsOptions) -> Result<(Points<'static>, Vec<u32>)> {
     let noise = options.noise.unwrap_or(noise);
     ensure!((1..=n).contains(&k), Option, "{n} points cannot fill {k} moons; give 1 to {n} moons");
     ensure!(dimension >= 2, Option, "--dimension is {dimension}; give 2 or more");
-    ensure!((0.0..1e100).contains(&noise), Option, "--noise is {noise}; give a finite value of 0 or more");
-    ensure!(n.saturating_mul(dimension) <= MOST, Option, "{n} × {dimension} numbers are more than {MOST}; ask for fewer");
+    ensure!(
+        (0.0..1e100).contains(&noise),
+        Option,
+        "--noise is {noise}; give a finite value of 0 or more"
+    );
+    ensure!(
+        n.saturating_mul(dimension) <= MOST,
+        Option,
+        "{n} × {dimension} numbers are more than {MOST}; ask for fewer"
+    );
     // The centre, the radius, and whether the half circle is the upper or the lower one.
     let arc = |moon: usize| match (k, moon) {
         (2, 1) => (1.0, 0.5, 1.0, -1.0),

@@ -12,7 +12,11 @@ const MAX_VERTICES: usize = 100_000_000;
 /// The unit sphere with about `n` vertices: an icosahedron whose edges are each cut into `f`
 /// pieces, which gives `10 f² + 2`.
 pub fn sphere(n: usize) -> Result<Surface> {
-    ensure!((1..=MAX_VERTICES).contains(&n), Option, "the sphere cannot have {n} vertices; give 12 to {MAX_VERTICES}");
+    ensure!(
+        (1..=MAX_VERTICES).contains(&n),
+        Option,
+        "the sphere cannot have {n} vertices; give 12 to {MAX_VERTICES}"
+    );
     let pieces = ((n as f64 / 10.0).sqrt().round() as usize).max(1);
     let corners: [[f64; 3]; 12] = std::array::from_fn(|i| {
         let mut corner = [0.0, [1.0, -1.0][i % 2], [GOLDEN_RATIO, -GOLDEN_RATIO][i / 2 % 2]];
@@ -24,7 +28,9 @@ pub fn sphere(n: usize) -> Result<Surface> {
         let mut vertex = |row: usize, step: usize| {
             let parts = [pieces - row, row - step, step];
             let mut add = || {
-                let point = [0, 1, 2].map(|axis| (0..3).map(|i| parts[i] as f64 * corners[face[i]][axis]).sum::<f64>());
+                let point = [0, 1, 2].map(|axis| {
+                    (0..3).map(|i| parts[i] as f64 * corners[face[i]][axis]).sum::<f64>()
+                });
                 let length = point.iter().map(|x| x * x).sum::<f64>().sqrt();
                 positions.push(point.map(|x| x / length));
                 positions.len() as u32 - 1
@@ -46,12 +52,23 @@ pub fn sphere(n: usize) -> Result<Surface> {
 
 /// The triples of neighbouring corners that turn anticlockwise when seen from outside.
 fn icosahedron_faces(corners: &[[f64; 3]; 12]) -> impl Iterator<Item = [usize; 3]> {
-    let near = |a: usize, b: usize| (0..3).map(|i| corners[a][i] * corners[b][i]).sum::<f64>() > 0.0;
-    let volume = |[a, b, c]: [[f64; 3]; 3]| (0..3).map(|i| a[i] * (b[(i + 1) % 3] * c[(i + 2) % 3] - b[(i + 2) % 3] * c[(i + 1) % 3])).sum::<f64>();
+    let near =
+        |a: usize, b: usize| (0..3).map(|i| corners[a][i] * corners[b][i]).sum::<f64>() > 0.0;
+    let volume = |[a, b, c]: [[f64; 3]; 3]| {
+        (0..3)
+            .map(|i| a[i] * (b[(i + 1) % 3] * c[(i + 2) % 3] - b[(i + 2) % 3] * c[(i + 1) % 3]))
+            .sum::<f64>()
+    };
     let triples = (0..12 * 12 * 12).map(|i| [i / 144, i / 12 % 12, i % 12]);
     triples.filter(move |&face| {
         let [a, b, c] = face;
-        a < b && a < c && b != c && near(a, b) && near(b, c) && near(c, a) && volume(face.map(|i| corners[i])) > 0.0
+        a < b
+            && a < c
+            && b != c
+            && near(a, b)
+            && near(b, c)
+            && near(c, a)
+            && volume(face.map(|i| corners[i])) > 0.0
     })
 }
 
@@ -71,7 +88,8 @@ pub fn ring(rows: usize, columns: usize) -> Result<Surface> {
         [radius * around.cos(), radius * around.sin(), TUBE * tube.sin()]
     });
     let quadrangle = |(row, column): (usize, usize)| {
-        [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(i, j)| ((row + i) % rows * columns + (column + j) % columns) as u32)
+        [(0, 0), (1, 0), (1, 1), (0, 1)]
+            .map(|(i, j)| ((row + i) % rows * columns + (column + j) % columns) as u32)
     };
     Surface::new(positions.collect(), &places().map(quadrangle).collect::<Lists>())
 }
