@@ -18,6 +18,9 @@ const MOLLIFICATION: f64 = 1e-6;
 /// A cotangent weight this close to 0 is rounding.
 pub(super) const FLAT: f64 = 1e-10;
 
+/// The sides that lie on one edge, each after the higher vertex of that edge.
+type EdgeSides = [(u32, u32)];
+
 /// Closed, oriented triangles known by their side lengths. Side `3t + i` of triangle `t` runs
 /// from its corner `i` to the next.
 pub(super) struct Intrinsic {
@@ -60,7 +63,7 @@ impl Intrinsic {
         let ends = |side: u32| [starts[side as usize], starts[next(side as usize)]];
         let lower = parallel::tabulate(count, |side| starts[side].min(starts[next(side)]));
         let by_lower = Groups::new(&lower, positions.len());
-        let for_each_edge = |visit: &mut dyn FnMut(&[(u32, u32)])| {
+        let for_each_edge = |visit: &mut dyn FnMut(&EdgeSides)| {
             let mut sides = Vec::new();
             for members in by_lower.iter() {
                 sides.clear();

@@ -11,13 +11,15 @@ use crate::read::text::Text;
 use crate::read::{IdSource, ReadOptions};
 use crate::{Ids, Input, Result};
 
+/// The number, label and position of a vertex that has a line.
+type Vertex<'a> = (u32, &'a [u8], Option<[f64; 3]>);
+
 #[derive(Default)]
 struct Network<'a> {
     count: usize,
     /// The vertices in the first mode of a two-mode network, or 0.
     first_mode: usize,
-    /// The number, label and position of each vertex that has a line.
-    vertices: Vec<(u32, &'a [u8], Option<[f64; 3]>)>,
+    vertices: Vec<Vertex<'a>>,
     run: Run,
     weighted: bool,
 }
