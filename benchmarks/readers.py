@@ -28,7 +28,7 @@ FORMATS = [
     ("net", "grid --rows 1100", IGRAPH),
     ("gml", "grid --rows 700", IGRAPH),
     ("graphml", "grid --rows 550", IGRAPH),
-    ("gexf", "grid --rows 500", ("networkx", "networkx.read_gexf(path)")),
+    ("gexf", "grid --rows 520", ("networkx", "networkx.read_gexf(path)")),
     ("obj", "sphere -n 520000", MESHIO),
     ("off", "sphere -n 520000", MESHIO),
     ("ply", "sphere -n 1100000", MESHIO),
