@@ -195,6 +195,12 @@ fn a_scattered_numbering_costs_no_cut() {
 }
 
 #[test]
+fn the_centre_of_a_star_keeps_all_the_leaves_it_may() {
+    let star = Graph::from_edges(8000, (1..8000).map(|leaf| (0, leaf))).unwrap();
+    assert_eq!(solve(&star, &parts(8)).cut, 8000.0 - 1030.0);
+}
+
+#[test]
 fn a_ring_of_cliques_is_cut_between_them() {
     let inside = (0..63u32).flat_map(|u| (u / 9 * 9..u).map(move |v| (u, v)));
     let graph =

@@ -12,6 +12,9 @@ use crate::{Monitor, NONE, Result};
 
 /// Parts that are asked for room before a vertex is left where it is.
 const PROBES: usize = 64;
+/// A vertex with more edges than this is not queued again for each neighbour that is shed,
+/// which would take time quadratic in its degree.
+const HUB: usize = 256;
 /// A round that gains less than this share of the cut counts as idle.
 const LITTLE: f64 = 0.002;
 
@@ -208,7 +211,8 @@ impl<'a, 'b> Jet<'a, 'b> {
             } else {
                 // Its neighbours may now follow it for less.
                 level.graph.for_each_edge(v, |u, weight| {
-                    if self.labels[u] == from && level.share(u) > 0.0 && level.pin(u) == NONE {
+                    let movable = level.share(u) > 0.0 && level.pin(u) == NONE;
+                    if self.labels[u] == from && movable && level.graph.row(u).len() <= HUB {
                         self.ratings[u].gain += 2.0 * weight as f32;
                         self.queue.push(rank(u, f64::from(self.ratings[u].gain)), u as u32);
                     }
