@@ -18,10 +18,17 @@ impl Block {
         width: usize,
         fill: impl Fn(usize, &mut [f64]) + Sync,
     ) -> Self {
-        use rayon::prelude::*;
         let mut block = Self::zeros(rows, width);
-        let rows = block.values.par_chunks_mut(width.max(1)).with_min_len(crate::parallel::CHUNK);
-        rows.enumerate().for_each(|(vertex, row)| fill(vertex, row));
+        let width = width.max(1);
+        crate::parallel::fill_chunks(
+            &mut block.values,
+            crate::parallel::CHUNK * width,
+            &|first, rows| {
+                (first / width..)
+                    .zip(rows.chunks_mut(width))
+                    .for_each(|(vertex, row)| fill(vertex, row));
+            },
+        );
         block
     }
 

@@ -5,8 +5,11 @@
 //!
 //! Jobs run on the current [rayon] pool. One seed gives one output at any thread count.
 
+mod bisect;
 mod block;
+pub mod cluster;
 pub mod construct;
+pub mod dirichlet;
 mod eigen;
 mod error;
 pub mod generate;
@@ -14,18 +17,24 @@ pub mod graph;
 mod laplacian;
 mod measure;
 mod monitor;
+mod neighbors;
 mod parallel;
 pub mod partition;
 mod points;
 mod random;
+mod refine;
 mod search;
 mod spectrum;
 
+pub use bisect::{BisectOptions, Bisection, Bounds, Rounding, bisect, sweep_profile};
 pub use block::Block;
+pub use cluster::{ClusterOptions, Clustering, Method, cluster};
 pub use error::{Error, Result};
 pub use graph::Graph;
 pub use laplacian::Laplacian;
+pub use measure::{Agreement, Score, ScoreBounds, ScoreOptions, match_labels, score};
 pub use monitor::{Monitor, Progress};
+pub use neighbors::{Extension, Metric, NeighborGraph, NeighborOptions};
 pub use points::{Coordinates, Points};
 pub use spectrum::{Spectrum, SpectrumOptions, spectrum};
 

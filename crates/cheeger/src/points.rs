@@ -2,10 +2,9 @@
 
 use std::borrow::Cow;
 
-use rayon::prelude::*;
-
 use crate::Result;
 use crate::error::ensure;
+use crate::parallel::Share;
 
 /// Coordinates, point after point. Bytes and single precision stay as they are, since a
 /// wider copy of a large set would be most of a job's memory.
@@ -104,9 +103,10 @@ fn first_not_finite<T: Copy + Into<f64> + Sync>(values: &[T]) -> Option<(usize, 
     const BLOCK: usize = 1 << 16;
     let finite = |&value: &T| value.into().is_finite();
     // A block is checked without an early exit, so that the check vectorises.
-    let block = values
-        .par_chunks(BLOCK)
-        .position_first(|block| !block.iter().fold(true, |all, value| all & finite(value)))?;
+    let clean = values
+        .chunks(BLOCK)
+        .par_map(|block| block.iter().fold(true, |all, value| all & finite(value)));
+    let block = clean.iter().position(|clean| !clean)?;
     let at = block * BLOCK + values[block * BLOCK..].iter().position(|value| !finite(value))?;
     Some((at, values[at].into()))
 }

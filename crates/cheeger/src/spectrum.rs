@@ -88,11 +88,7 @@ pub struct Spectrum {
 pub fn spectrum(graph: &Graph, options: &SpectrumOptions) -> Result<Spectrum> {
     let (n, k) = (graph.vertex_count(), options.k);
     let tolerance = options.tolerance.unwrap_or(if n < SMALL { 1e-8 } else { DEFAULT_TOLERANCE });
-    ensure!(
-        tolerance > 0.0 && tolerance < 1.0,
-        Option,
-        "the tolerance is {tolerance}; give a number between 0 and 1"
-    );
+    ensure_tolerance(tolerance)?;
     ensure_two_vertices(graph)?;
     ensure!(k >= 1, Option, "k is 0; ask for at least one eigenpair");
     ensure!(k <= n, Input, "a graph of {n} vertices has {n} eigenpairs, not {k}; lower k");
@@ -119,6 +115,15 @@ pub fn spectrum(graph: &Graph, options: &SpectrumOptions) -> Result<Spectrum> {
             },
         })
     })
+}
+
+pub(crate) fn ensure_tolerance(tolerance: f64) -> Result<()> {
+    ensure!(
+        tolerance > 0.0 && tolerance < 1.0,
+        Option,
+        "the tolerance is {tolerance}; give a number between 0 and 1"
+    );
+    Ok(())
 }
 
 pub(crate) fn ensure_two_vertices(graph: &Graph) -> Result<()> {

@@ -1,19 +1,86 @@
 //! `cheeger bisect`.
 
-use cheeger::Monitor;
+use cheeger::{BisectOptions, Bisection, Laplacian, Monitor, bisect};
 
-use crate::{Answer, Dataset, Error, Job, Result};
+use crate::{Answer, Dataset, Job, Result, Values, number};
 
 pub(crate) const EXAMPLES: &str = "\
 Examples:
-  cheeger bisect roads.mtx -o sides.csv";
+  cheeger bisect roads.mtx -o sides.csv
+  cheeger bisect mesh.graph --rounding median --prove";
 
 /// The flags of `bisect`.
 #[derive(Clone, Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// How to cut.
+    #[command(flatten)]
+    pub options: BisectOptions,
+}
 
 impl Job for Args {
-    fn run(&self, _dataset: &Dataset, _monitor: &Monitor) -> Result<Answer> {
-        Err(Error::refused("bisect is not available yet"))
+    fn run(&self, dataset: &Dataset, monitor: &Monitor) -> Result<Answer> {
+        let found = bisect(
+            &dataset.graph,
+            &BisectOptions { monitor: monitor.clone(), ..self.options.clone() },
+        )?;
+        let mut answer = Answer::default();
+        answer.keys_of(&found).row("laplacian", found.laplacian);
+        answer.row(
+            "cut",
+            format!(
+                "{}, between {} and {} vertices",
+                number(found.cut),
+                found.sizes[0],
+                found.sizes[1]
+            ),
+        );
+        let per = match found.laplacian {
+            Laplacian::Combinatorial => "vertex",
+            Laplacian::Normalized => "unit of degree",
+            Laplacian::Area => "unit of area",
+            Laplacian::Power(_) => "unit of mass",
+        };
+        answer.row(
+            "ratio",
+            format!("{} of cut for each {per} on the smaller side", number(found.ratio)),
+        );
+        answer.row("algebraic connectivity", number(found.algebraic_connectivity));
+        explain_bounds(&found, self.options.prove, &mut answer);
+        answer.notes = found.notes;
+        answer.values = Some(
+            Values::labels("side", found.labels).with_column("fiedler", &found.fiedler_vector),
+        );
+        Ok(answer)
     }
+}
+
+fn explain_bounds(found: &Bisection, tried_to_prove: bool, answer: &mut Answer) {
+    let bounds = found.bounds;
+    if found.ratio == 0.0 {
+        answer.row("how good", "the graph is already in pieces, so no cut is better");
+        return;
+    }
+    let factor = if bounds.lower > 0.0 {
+        format!(
+            ", so this one is within a factor of {:.1} of the best",
+            (10.0 * found.ratio / bounds.lower).ceil() / 10.0
+        )
+    } else {
+        String::new()
+    };
+    answer.row("how good", format!("no cut has a ratio under {}{factor}", number(bounds.lower)));
+    answer
+        .row("", format!("no cut with sides like these weighs under {}", number(bounds.cut_lower)));
+    answer.row(
+        "",
+        format!("Cheeger's inequality promises a ratio of at most {}", number(bounds.upper)),
+    );
+    answer.row(
+        "",
+        match (bounds.proven, tried_to_prove) {
+            (true, _) => "the lower bounds are proven, rounding errors included",
+            (false, true) => "the lower bounds are estimates",
+            (false, false) => "the lower bounds are estimates; --prove verifies them",
+        },
+    );
 }

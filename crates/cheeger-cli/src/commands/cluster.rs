@@ -1,19 +1,215 @@
 //! `cheeger cluster`.
 
-use cheeger::Monitor;
+use std::path::{Path, PathBuf};
 
-use crate::{Answer, Dataset, Error, Job, Result};
+use cheeger::{ClusterOptions, Clustering, Method, Monitor, NONE, cluster};
+
+use crate::{
+    Answer, Coverage, Dataset, Error, Job, LabelSource, Labels, Result, Values, id_json, list,
+    number,
+};
 
 pub(crate) const EXAMPLES: &str = "\
 Examples:
-  cheeger cluster points.npy -k 10 -o clusters.csv";
+  cheeger cluster points.npy -k 10 -o clusters.csv
+  cheeger cluster network.csv
+  cheeger cluster points.csv --labels known.csv -o classes.csv
+  cheeger cluster mesh.obj -k 25 --method dirichlet -o cells.ply";
 
 /// The flags of `cluster`.
 #[derive(Clone, Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// What is known beforehand.
+    #[command(flatten)]
+    pub guidance: Guidance,
+    /// Write the method's k values for each vertex: the embedding of spectral, the factor of
+    /// nmf, the densities of reaction-diffusion and particles, or the fields of the others.
+    #[arg(long, value_name = "FILE", visible_aliases = ["embedding", "factor", "densities"])]
+    pub fields: Option<PathBuf>,
+    /// For particles, the vertices that absorb walkers: 1 for each, and 0, -1 or no row for the others.
+    #[arg(long, value_name = "FILE")]
+    pub absorbing: Option<LabelSource>,
+    /// How to cluster.
+    #[command(flatten)]
+    pub options: ClusterOptions,
+}
+
+/// Known classes and a starting partition.
+#[derive(Clone, Debug, clap::Args)]
+pub struct Guidance {
+    /// Known classes, which set k and are kept: rows of id and class, or a vector with -1 for unknown.
+    #[arg(long, value_name = "FILE")]
+    pub labels: Option<LabelSource>,
+    /// A partition to start from, in the same forms.
+    #[arg(long, value_name = "FILE")]
+    pub init: Option<LabelSource>,
+}
+
+impl Guidance {
+    /// Fills in the options, and returns the user's names of the first clusters.
+    pub(crate) fn load(
+        &self,
+        dataset: &Dataset,
+        options: &mut ClusterOptions,
+    ) -> Result<Vec<String>> {
+        let load = |source: &Option<LabelSource>| {
+            source.as_ref().map(|source| source.load(dataset, Coverage::Some)).transpose()
+        };
+        let (known, init) = (load(&self.labels)?, load(&self.init)?);
+        let mut names = Vec::new();
+        if let Some(known) = known {
+            (options.labels, names) = (Some(known.indices), known.names);
+        }
+        if let Some(init) = init {
+            let places =
+                place_start(&init, options.labels.as_deref().unwrap_or_default(), &mut names);
+            options.init = Some(
+                init.indices
+                    .iter()
+                    .map(|&index| places.get(index as usize).copied().unwrap_or(NONE))
+                    .collect(),
+            );
+        }
+        Ok(names)
+    }
+}
+
+/// The cluster that each part of a start becomes. A part has the class of its own name, if the
+/// start uses every class's name, and otherwise the class that its known vertices vote for.
+fn place_start(init: &Labels, known: &[u32], names: &mut Vec<String>) -> Vec<u32> {
+    let mut places: Vec<u32> = if names.iter().all(|name| init.names.contains(name)) {
+        init.names
+            .iter()
+            .map(|name| names.iter().position(|class| class == name).map_or(NONE, |at| at as u32))
+            .collect()
+    } else {
+        cheeger::match_labels(&init.indices, known)
+    };
+    places.resize(init.names.len(), NONE);
+    let mut unmatched: Vec<u32> =
+        (0..names.len() as u32).rev().filter(|class| !places.contains(class)).collect();
+    for (place, name) in places.iter_mut().zip(&init.names).filter(|(place, _)| **place == NONE) {
+        *place = unmatched.pop().unwrap_or_else(|| {
+            names.push(if names.contains(name) { unused_name(names) } else { name.clone() });
+            names.len() as u32 - 1
+        });
+    }
+    places
+}
+
+fn unused_name(names: &[String]) -> String {
+    (0..=names.len())
+        .map(|number| number.to_string())
+        .find(|name| !names.contains(name))
+        .unwrap_or_default()
+}
 
 impl Job for Args {
-    fn run(&self, _dataset: &Dataset, _monitor: &Monitor) -> Result<Answer> {
-        Err(Error::refused("cluster is not available yet"))
+    fn check(&self) -> Result<()> {
+        if self.fields.is_some()
+            && matches!(self.options.method, Method::Auto | Method::CurvatureFlow)
+        {
+            let method = self.options.method;
+            return Err(Error::usage(format!(
+                "the method {method} has no fields to write; for an embedding use --method spectral"
+            )));
+        }
+        Ok(self.options.validate_parameters()?)
+    }
+
+    fn side_paths(&self) -> Vec<&Path> {
+        self.fields.as_deref().into_iter().collect()
+    }
+
+    fn run(&self, dataset: &Dataset, monitor: &Monitor) -> Result<Answer> {
+        let mut options = ClusterOptions { monitor: monitor.clone(), ..self.options.clone() };
+        options.keep_fields |= self.fields.is_some();
+        let mut names = self.guidance.load(dataset, &mut options)?;
+        if let Some(absorbing) = &self.absorbing {
+            let flags = absorbing.load_numbers(dataset, Coverage::Some)?;
+            options.flow.absorbing =
+                Some(flags.into_iter().map(|flag| flag != 0 && flag != NONE).collect());
+        }
+        let found = cluster(&dataset.graph, &options)?;
+        while !names.is_empty() && names.len() < found.k {
+            names.push(unused_name(&names));
+        }
+
+        let mut answer = Answer::default();
+        let representatives: Vec<_> =
+            found.representatives.iter().map(|&v| id_json(dataset, v as usize)).collect();
+        answer.keys_of(&found).key("representatives", representatives);
+        if !names.is_empty() {
+            answer.key("classes", &names);
+        }
+        describe(&found, &names, dataset, &mut answer);
+        answer.notes = found.notes;
+        answer.values = Some(
+            Values::labels("cluster", found.labels)
+                .with_names(names)
+                .with_column("confidence", &found.confidence),
+        );
+        if let Some(fields) = found.fields {
+            let values = Values::matrix("field", found.k, fields.into_values());
+            answer.side_outputs.push((self.fields.clone().unwrap_or_default(), values));
+        }
+        Ok(answer)
+    }
+}
+
+fn describe(found: &Clustering, names: &[String], dataset: &Dataset, answer: &mut Answer) {
+    let parameters =
+        found.parameters.iter().map(|(name, &value)| format!(", {name} {}", number(value)));
+    let verb = if found.method == Method::Auto { "chose" } else { "lowers" };
+    answer.row(
+        "method",
+        format!(
+            "{}, which {verb} the objective: {}{}",
+            found.method,
+            found.objective,
+            parameters.collect::<String>()
+        ),
+    );
+    answer.row("clusters", format!("{}, of {} vertices", found.k, list(&found.sizes)));
+    if let [best, others @ ..] = &found.k_candidates[..] {
+        answer.row(
+            "k was chosen",
+            format!(
+                "at k = {}, ties inside clusters are {:.1} times those between them",
+                best.k, best.separation
+            ),
+        );
+        if !others.is_empty() {
+            answer.row(
+                "runners-up",
+                list(
+                    others
+                        .iter()
+                        .map(|other| format!("k = {} ({:.1} times)", other.k, other.separation)),
+                ),
+            );
+        }
+    }
+    if !names.is_empty() {
+        answer.row("classes", list(names));
+    }
+    answer.row(
+        "representatives",
+        list(found.representatives.iter().map(|&v| dataset.id(v as usize))),
+    );
+    answer.row("cut", number(found.cut)).row("normalised cut", number(found.normalized_cut));
+    if let Some(energy) = found.dirichlet_energy {
+        answer.row("Dirichlet energy", number(energy));
+    }
+    if let [first, .., last] = found.energy_history[..] {
+        answer.row(
+            "energy history",
+            format!(
+                "{} to {} in {} steps",
+                number(first),
+                number(last),
+                found.energy_history.len()
+            ),
+        );
     }
 }

@@ -1,24 +1,77 @@
 //! `cheeger score`.
 
-use cheeger::Monitor;
+use cheeger::{Agreement, Monitor, ScoreOptions, score};
 
-use crate::{Answer, Dataset, Error, Job, LabelSource, Result};
+use crate::{Answer, Coverage, Dataset, Job, LabelSource, Result, list, number};
 
 pub(crate) const EXAMPLES: &str = "\
 Examples:
-  cheeger score mesh.graph mesh.part";
+  cheeger score mesh.graph mesh.part
+  cheeger score points.npy clusters.npy --truth classes.npy";
 
 /// The flags of `score`.
 #[derive(Clone, Debug, clap::Args)]
 pub struct Args {
     /// The partition: an .npy vector, one part a line, or rows of id and part.
     pub parts: LabelSource,
+    /// The true classes to compare with, in the same forms; -1 or a missing row is unknown.
+    #[arg(long, value_name = "FILE")]
+    pub truth: Option<LabelSource>,
+    /// How to measure.
+    #[command(flatten)]
+    pub options: ScoreOptions,
 }
 
 impl Job for Args {
     const HAS_VALUES: bool = false;
 
-    fn run(&self, _dataset: &Dataset, _monitor: &Monitor) -> Result<Answer> {
-        Err(Error::refused("score is not available yet"))
+    fn run(&self, dataset: &Dataset, monitor: &Monitor) -> Result<Answer> {
+        let parts = self.parts.load(dataset, Coverage::All)?;
+        let truth =
+            self.truth.as_ref().map(|truth| truth.load(dataset, Coverage::Some)).transpose()?;
+        let options = ScoreOptions {
+            truth: truth.map(|truth| truth.indices),
+            monitor: monitor.clone(),
+            ..self.options.clone()
+        };
+        let found = score(&dataset.graph, &parts.indices, &options)?;
+        let bounds = &found.bounds;
+        let at_least = |value: f64, bound: f64, among: &str| {
+            format!("{}; {among} has under {}", number(value), number(bound))
+        };
+        let mut answer = Answer::default();
+        answer.keys_of(&found).key("parts", &parts.names).row("laplacian", found.laplacian);
+        answer.row("parts", format!("{}, of {} vertices", found.k, list(&found.sizes)));
+        answer.row("imbalance", number(found.imbalance));
+        answer.row("cut", at_least(found.cut, bounds.cut_lower, "no partition with these masses"));
+        answer.row(
+            "normalised cut",
+            at_least(found.normalized_cut, bounds.energy_lower, "no partition"),
+        );
+        answer.row(
+            "Dirichlet energy",
+            at_least(found.dirichlet_energy, bounds.energy_lower, "no partition"),
+        );
+        answer.row(
+            "worst ratio",
+            format!("{}; no cut in two has under {}", number(found.ratio), number(bounds.lower)),
+        );
+        answer.row("modularity", number(found.modularity));
+        answer.row("communication volume", found.communication_volume);
+        answer.row(
+            "neighbouring parts",
+            format!("up to {}", found.neighboring_parts.iter().max().unwrap_or(&0)),
+        );
+        answer.row("disconnected parts", found.disconnected_parts);
+        if let Some(Agreement { accuracy, purity, adjusted_rand, nmi, .. }) = found.agreement {
+            answer.row(
+                "accuracy",
+                format!("{:.2}%, and purity {:.2}%", 100.0 * accuracy, 100.0 * purity),
+            );
+            answer
+                .row("adjusted Rand index", format!("{adjusted_rand:.4}"))
+                .row("mutual information", format!("{nmi:.4}, normalised"));
+        }
+        Ok(answer)
     }
 }

@@ -2,10 +2,9 @@
 
 use std::borrow::Cow;
 
-use rayon::prelude::*;
-
 use super::{Pairs, Problem, Request, smallest};
 use crate::graph::{Components, Groups};
+use crate::parallel::Share;
 use crate::{Block, Graph, Monitor, Result, measure, parallel};
 
 /// The `request.count` least eigenpairs of `L x = λ M x`, zeros included. The first vector is
@@ -35,10 +34,8 @@ pub fn eigenpairs(graph: &Graph, masses: &[f64], request: &Request<'_>) -> Resul
         smallest(&problem, &request)
     };
     let solved: Vec<(usize, Pairs)> = (0..components.count())
-        .into_par_iter()
         .filter(|&component| k > zeros && components.sizes[component] > 1)
-        .map(|component| Ok((component, solve(component)?)))
-        .collect::<Result<_>>()?;
+        .par_try(|component| Ok((component, solve(component)?)))?;
 
     let mut chosen: Vec<(usize, &Pairs, usize)> = solved
         .iter()
@@ -63,10 +60,13 @@ pub fn eigenpairs(graph: &Graph, masses: &[f64], request: &Request<'_>) -> Resul
             .chain(chosen.iter().map(|&(_, pairs, j)| of(pairs)[j]))
             .collect()
     };
+    let (values, residuals) = (after_zeros(|p| &p.values), after_zeros(|p| &p.residuals));
+    let connected = solved.into_iter().next().filter(|_| components.count() == 1);
     Ok(Pairs {
-        values: after_zeros(|p| &p.values),
-        residuals: after_zeros(|p| &p.residuals),
+        values,
+        residuals,
         vectors,
+        ties: connected.map_or(Vec::new(), |(_, pairs)| pairs.ties),
     })
 }
 

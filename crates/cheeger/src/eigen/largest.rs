@@ -9,7 +9,7 @@ use crate::{Error, Result, random};
 pub fn largest_eigenvalue(problem: &Problem<'_>, request: &Request<'_>) -> Result<f64> {
     let (n, operator, mass) = (problem.size(), problem.operator(), &problem.mass[..]);
     // No eigenvalue exceeds twice the greatest degree over mass, so the scaled ones are at most 1.
-    let ceiling = 2.0 * (0..n).map(|v| problem.diagonal(v) / mass[v]).fold(0.0, f64::max);
+    let ceiling = 2.0 * crate::laplacian::steepest(&problem.graph, mass);
     if ceiling == 0.0 {
         return Ok(0.0);
     }

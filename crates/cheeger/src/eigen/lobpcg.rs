@@ -4,14 +4,13 @@
 //! Their products with the operator are formed row by row where they are used, which costs less
 //! than carrying them along and cannot drift.
 
-use cheeger_linalg::{Matrix, add_gram, multiply};
-use rayon::prelude::*;
-
 use super::problem::Problem;
 use super::ritz::Subspace;
 use crate::Block;
 use crate::laplacian::{Lanes, Real, sum_rows};
+use crate::parallel::Share;
 use crate::parallel::{self, CHUNK, simd};
+use cheeger_linalg::{Matrix, add_gram, multiply};
 
 /// Rows that go through one dense product, which keeps them in the inner caches.
 const TILE: usize = 256;
@@ -174,8 +173,8 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
         let size = 1 + old + new;
         let constant = f64::from(self.problem.ground.is_none());
         // Wide blocks get long chunks, so that the partial sums stay small beside the block.
-        let parts: Vec<Matrix> = parallel::ranges(mass.len(), CHUNK.max(64 * width))
-            .map(|rows| {
+        let parts: Vec<Matrix> =
+            parallel::spans(mass.len(), CHUNK.max(64 * width)).par_map(|rows| {
                 simd(
                     #[inline(always)]
                     || {
@@ -222,8 +221,7 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
                         sums
                     },
                 )
-            })
-            .collect();
+            });
         let mut grams = Matrix::zeros(size, 2 * new);
         parts.iter().for_each(|part| grams.add(part));
         grams.values_mut().iter_mut().for_each(|value| *value /= self.total_mass);
@@ -234,8 +232,8 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
     fn combine(&mut self, coefficients: &Matrix, old: usize, active: &[usize]) {
         let (width, w) = (self.width(), &self.w);
         let (size, kept) = (coefficients.rows(), coefficients.columns());
-        let chunks = self.x.par_chunks_mut(CHUNK * width).zip(self.p.par_chunks_mut(CHUNK * width));
-        chunks.enumerate().for_each(|(chunk, (x, p))| {
+        let chunks = self.x.chunks_mut(CHUNK * width).zip(self.p.chunks_mut(CHUNK * width));
+        chunks.enumerate().par_each(|(chunk, (x, p))| {
             simd(
                 #[inline(always)]
                 || {

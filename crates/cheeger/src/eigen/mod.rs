@@ -64,4 +64,7 @@ pub struct Pairs {
     pub residuals: Vec<f64>,
     /// Orthonormal under the masses.
     pub vectors: Block,
+    /// Rough vectors for the next values, if those are so close to the last that any mixture
+    /// of them is nearly an eigenvector too.
+    pub ties: Vec<Vec<f64>>,
 }

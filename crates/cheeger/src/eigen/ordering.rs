@@ -1,8 +1,7 @@
 //! A vertex order in which the Laplacian product runs fast.
 
-use rayon::prelude::*;
-
 use crate::Graph;
+use crate::parallel::Share;
 
 /// Rows are sorted by length within windows of this many, which keeps them near their
 /// neighbours in memory.
@@ -53,12 +52,10 @@ fn is_scattered(graph: &Graph) -> bool {
 /// halves the time of a product. With `gather`, scattered neighbours are brought together.
 pub fn fast_order(graph: &Graph, gather: bool) -> (Vec<u32>, Vec<u32>) {
     let n = graph.vertex_count();
-    let mut order = if gather && is_scattered(graph) {
-        search(graph, 0, |_, _| false)
-    } else {
-        (0..n as u32).collect()
-    };
-    order.par_chunks_mut(WINDOW).for_each(|window| {
+    let gathered = (gather && is_scattered(graph)).then(|| search(graph, 0, |_, _| false));
+    let mut order =
+        gathered.filter(|order| order.len() == n).unwrap_or_else(|| (0..n as u32).collect());
+    order.chunks_mut(WINDOW).par_each(|window| {
         let lengths: Vec<u32> =
             window.iter().map(|&v| graph.neighbors(v as usize).len().min(63) as u32).collect();
         let groups = crate::graph::Groups::new(&lengths, 64);

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::laplacian::{Operator, Real};
+use crate::parallel::Share;
 use crate::{Graph, parallel};
 
 /// A connected graph with masses. With a ground the operator is definite; without one, the
@@ -100,11 +101,10 @@ impl<'a, T: Real> Scaled<'a, T> {
 
 /// The least and the greatest edge weight.
 pub fn weight_range(graph: &Graph) -> (f64, f64) {
-    use rayon::prelude::*;
     let widen = |(low, high): (f64, f64), (a, b): (f64, f64)| {
         (if a < low { a } else { low }, if b > high { b } else { high })
     };
     let range = |weights: &[f64]| weights.iter().map(|&w| (w, w)).fold((f64::MAX, 0.0), widen);
     let weights = graph.csr().2.unwrap_or_default();
-    weights.par_chunks(1 << 16).map(range).reduce_with(widen).unwrap_or((1.0, 1.0))
+    weights.chunks(1 << 16).par_map(range).into_iter().reduce(widen).unwrap_or((1.0, 1.0))
 }

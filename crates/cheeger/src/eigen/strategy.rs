@@ -17,7 +17,7 @@ use super::problem::{Problem, weight_range};
 use super::{Pairs, Request};
 use crate::error::ensure;
 use crate::laplacian::{Real, with_lanes};
-use crate::{Block, Result};
+use crate::{Block, Result, parallel};
 
 /// Weights that span more than this need the preconditioner in double precision.
 const SINGLE_PRECISION_RANGE: f64 = 1e9;
@@ -270,7 +270,14 @@ impl<'a> Solver<'a> {
         let mut order: Vec<usize> = (0..count).collect();
         order.sort_by(|&a, &b| attempt.estimates[a].value.total_cmp(&attempt.estimates[b].value));
         let unit = self.problem.total_mass().sqrt().recip();
+        let is_tie = |&j: &usize| {
+            count == 1 && attempt.estimates[j].value < 1.05 * attempt.estimates[0].value
+        };
+        let column = |j: usize| {
+            parallel::tabulate(self.problem.size(), |v| unit * attempt.vectors.row(place(v))[j])
+        };
         Ok(Pairs {
+            ties: (count..attempt.estimates.len()).filter(is_tie).take(2).map(column).collect(),
             values: order.iter().map(|&j| attempt.estimates[j].value).collect(),
             residuals: order.iter().map(|&j| attempt.estimates[j].residual).collect(),
             vectors: Block::from_rows(self.problem.size(), count, |v, row| {

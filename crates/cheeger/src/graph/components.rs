@@ -12,6 +12,34 @@ pub struct Components {
 }
 
 impl Components {
+    /// The components of `n` vertices, each joined to those that `joined` lists for it.
+    pub(crate) fn of_pairs<I: Iterator<Item = u32>>(n: usize, joined: impl Fn(usize) -> I) -> Self {
+        // Union-find reads the rows in memory order, which a search does not. A parent is
+        // never above its child, so one ascending pass then numbers the components.
+        let mut parent: Vec<u32> = (0..n as u32).collect();
+        for v in 0..n {
+            let mut own = find(&mut parent, v as u32);
+            for u in joined(v) {
+                if parent[u as usize] != own {
+                    let other = find(&mut parent, u);
+                    parent[own.max(other) as usize] = own.min(other);
+                    own = own.min(other);
+                }
+            }
+        }
+        let mut sizes = Vec::new();
+        for v in 0..n {
+            parent[v] = if parent[v] as usize == v {
+                sizes.push(0);
+                sizes.len() as u32 - 1
+            } else {
+                parent[parent[v] as usize]
+            };
+            sizes[parent[v] as usize] += 1;
+        }
+        Self { labels: parent, sizes }
+    }
+
     /// The number of components.
     pub fn count(&self) -> usize {
         self.sizes.len()
@@ -34,36 +62,16 @@ impl Graph {
 
     /// The components that remain when only the edges that `keep` accepts count.
     pub(crate) fn components_where(&self, keep: impl Fn(usize, usize) -> bool) -> Components {
-        // Union-find reads the rows in memory order, which a search does not. A parent is
-        // never above its child, so one ascending pass then numbers the components.
-        let n = self.vertex_count();
-        let mut parent: Vec<u32> = (0..n as u32).collect();
-        for v in 0..n {
-            let mut own = find(&mut parent, v as u32);
-            for &u in self.neighbors(v) {
-                if parent[u as usize] != own && keep(v, u as usize) {
-                    let other = find(&mut parent, u);
-                    parent[own.max(other) as usize] = own.min(other);
-                    own = own.min(other);
-                }
-            }
-        }
-        let mut sizes = Vec::new();
-        for v in 0..n {
-            parent[v] = if parent[v] as usize == v {
-                sizes.push(0);
-                sizes.len() as u32 - 1
-            } else {
-                parent[parent[v] as usize]
-            };
-            sizes[parent[v] as usize] += 1;
-        }
-        Components { labels: parent, sizes }
+        let keep = &keep;
+        Components::of_pairs(self.vertex_count(), |v| {
+            self.neighbors(v).iter().copied().filter(move |&u| keep(v, u as usize))
+        })
     }
 }
 
+/// The root of a vertex in a union-find forest, halving the path to it.
 #[inline]
-fn find(parent: &mut [u32], mut vertex: u32) -> u32 {
+pub fn find(parent: &mut [u32], mut vertex: u32) -> u32 {
     while parent[vertex as usize] != vertex {
         let above = parent[parent[vertex as usize] as usize];
         parent[vertex as usize] = above;

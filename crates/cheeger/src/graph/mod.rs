@@ -13,6 +13,7 @@ use std::ops::Range;
 
 pub use build::Entries;
 pub use components::Components;
+pub(crate) use components::find;
 pub(crate) use groups::Groups;
 pub use rules::{Listing, Refusal, Rules, Symmetrize, Tally};
 
@@ -35,6 +36,7 @@ pub struct Graph {
     vertex_weights: Option<Vec<f64>>,
     constraints: usize,
     areas: Option<Vec<f64>>,
+    originals: Option<Vec<u32>>,
 }
 
 impl Graph {
@@ -44,7 +46,15 @@ impl Graph {
         neighbors: Vec<u32>,
         weights: Option<Vec<f64>>,
     ) -> Self {
-        Self { offsets, neighbors, weights, vertex_weights: None, constraints: 1, areas: None }
+        Self {
+            offsets,
+            neighbors,
+            weights,
+            vertex_weights: None,
+            constraints: 1,
+            areas: None,
+            originals: None,
+        }
     }
 
     /// Gives each vertex `constraints` weights, side by side, for a partition to balance.
@@ -80,6 +90,21 @@ impl Graph {
         }
         self.areas = Some(areas);
         Ok(self)
+    }
+
+    pub(crate) fn with_originals(self, originals: Vec<u32>) -> Self {
+        Self { originals: Some(originals), ..self }
+    }
+
+    /// The same edges, with none lighter than `floor`.
+    pub(crate) fn with_least_weight(mut self, floor: f64) -> Self {
+        self.weights.iter_mut().flatten().for_each(|weight| *weight = weight.max(floor));
+        self
+    }
+
+    /// For a graph of points that repeat, which distinct point each vertex is, counted from 0.
+    pub fn originals(&self) -> Option<&[u32]> {
+        self.originals.as_deref()
     }
 
     /// The number of vertices.

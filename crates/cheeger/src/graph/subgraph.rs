@@ -1,9 +1,8 @@
 //! Induced subgraphs, which also renumber.
 
-use rayon::prelude::*;
-
 use super::Graph;
 use crate::error::ensure;
+use crate::parallel::Share;
 use crate::parallel::{self, CHUNK};
 use crate::{NONE, Result};
 
@@ -55,9 +54,11 @@ impl Graph {
         };
         let weight_pieces =
             parallel::split(&mut weights, lengths().map(|n| n * usize::from(weighted)));
-        (vertices.par_chunks(CHUNK), parallel::split(&mut neighbors, lengths()), weight_pieces)
-            .into_par_iter()
-            .for_each(|(vertices, neighbors, weights)| {
+        vertices
+            .chunks(CHUNK)
+            .zip(parallel::split(&mut neighbors, lengths()))
+            .zip(weight_pieces)
+            .par_each(|((vertices, neighbors), weights)| {
                 let mut next = 0;
                 for &vertex in vertices {
                     self.for_each_edge(vertex as usize, |u, weight| {

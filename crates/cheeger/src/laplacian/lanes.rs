@@ -72,6 +72,12 @@ impl<T: Real, const L: usize> Lanes<T, L> {
         out
     }
 
+    /// The sum of the lanes.
+    #[inline(always)]
+    pub fn total(self) -> T {
+        self.0.iter().fold(T::default(), |sum, &value| sum + value)
+    }
+
     /// Combines two rows lane by lane.
     #[inline(always)]
     pub fn zip(mut self, other: Self, combine: impl Fn(T, T) -> T) -> Self {

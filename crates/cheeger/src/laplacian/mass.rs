@@ -3,10 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
 use crate::error::ensure;
+use crate::parallel::Share;
 use crate::{Error, Graph, Result};
 
 /// The vertex masses `M` in `L x = λ M x`.
@@ -47,10 +47,18 @@ impl Laplacian {
             masses.iter_mut().for_each(|degree| *degree = degree.max(least));
         }
         if power != 1.0 {
-            masses.par_iter_mut().for_each(|degree| *degree = degree.powf(power));
+            masses = crate::parallel::tabulate(masses.len(), |v| masses[v].powf(power));
         }
         Ok(masses)
     }
+}
+
+/// The greatest degree over mass, `δ`. No eigenvalue is above twice this.
+pub fn steepest(graph: &Graph, masses: &[f64]) -> f64 {
+    let most = |span: std::ops::Range<usize>| {
+        span.map(|v| graph.degree(v) / masses[v]).fold(0.0, f64::max)
+    };
+    crate::parallel::spans(masses.len(), 1 << 14).par_map(most).into_iter().fold(0.0, f64::max)
 }
 
 fn checked(power: f64) -> Result<f64> {

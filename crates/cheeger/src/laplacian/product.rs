@@ -1,10 +1,9 @@
 //! The Laplacian product, row by row.
 
-use rayon::prelude::*;
-
 use super::{Lanes, Real};
 use crate::Graph;
-use crate::parallel::{CHUNK, simd};
+use crate::parallel::Share;
+use crate::parallel::{CHUNK, fill_chunks, simd};
 
 /// `L + diag(ground)`, with weights in the precision `T`.
 #[derive(Clone, Copy)]
@@ -55,14 +54,18 @@ impl<'a, T: Real> Operator<'a, T> {
 /// Calls `update(i, &mut out[i])` for every row, in parallel and compiled for SIMD.
 #[inline(always)]
 pub fn for_each_row<V: Send>(out: &mut [V], update: impl Fn(usize, &mut V) + Sync + Copy) {
-    sum_rows::<V, 0, 0>(
-        out,
-        #[inline(always)]
-        move |i, value| {
-            update(i, value);
-            []
-        },
-    );
+    fill_chunks(out, CHUNK, &|first, out| {
+        // A copy of the closure lets its captures stay in registers across the stores.
+        let update = update;
+        simd(
+            #[inline(always)]
+            move || {
+                for (i, value) in (first..).zip(out) {
+                    update(i, value);
+                }
+            },
+        );
+    });
 }
 
 /// [`for_each_row`], adding up the terms that `update` returns in a fixed order.
@@ -71,14 +74,13 @@ pub fn sum_rows<V: Send, const L: usize, const N: usize>(
     out: &mut [V],
     update: impl Fn(usize, &mut V) -> [Lanes<f64, L>; N] + Sync + Copy,
 ) -> [Lanes<f64, L>; N] {
-    let chunk = |(index, out): (usize, &mut [V])| {
-        // A copy of the closure lets its captures stay in registers across the stores.
+    sum_chunks(out, &|first, out| {
         let update = update;
         simd(
             #[inline(always)]
             move || {
                 let mut sums = [Lanes::zero(); N];
-                for (i, value) in (index * CHUNK..).zip(out) {
+                for (i, value) in (first..).zip(out) {
                     let terms = update(i, value);
                     for term in 0..N {
                         sums[term] += terms[term];
@@ -87,10 +89,19 @@ pub fn sum_rows<V: Send, const L: usize, const N: usize>(
                 sums
             },
         )
-    };
+    })
+}
+
+type ChunkSums<'a, V, S> = dyn Fn(usize, &mut [V]) -> S + Sync + 'a;
+
+fn sum_chunks<V: Send, const L: usize, const N: usize>(
+    out: &mut [V],
+    chunk: &ChunkSums<'_, V, [Lanes<f64, L>; N]>,
+) -> [Lanes<f64, L>; N] {
     if out.len() <= CHUNK {
-        return chunk((0, out));
+        return chunk(0, out);
     }
-    let parts: Vec<_> = out.par_chunks_mut(CHUNK).enumerate().map(chunk).collect();
+    let parts =
+        (0..).step_by(CHUNK).zip(out.chunks_mut(CHUNK)).par_map(|(first, out)| chunk(first, out));
     std::array::from_fn(|term| parts.iter().fold(Lanes::zero(), |sum, part| sum + part[term]))
 }

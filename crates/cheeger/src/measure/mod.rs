@@ -1,5 +1,14 @@
 //! What can be measured of a partition.
 
+mod agreement;
+mod matching;
 mod parts;
+mod score;
 
-pub use parts::{Parts, boundaries, cut, sizes, totals};
+pub use agreement::Agreement;
+pub use matching::{best_matching, match_labels};
+pub use parts::{
+    Parts, boundaries, compact, cut, ensure_one_each, leaving, normalized_cut, number_by_first,
+    sizes, totals,
+};
+pub use score::{Score, ScoreBounds, ScoreOptions, score};

@@ -1,18 +1,67 @@
 //! Cuts, sizes and neighbourhoods of the parts. Labels are below `k`.
 
-use rayon::prelude::*;
-
-use crate::Graph;
+use crate::error::ensure;
+use crate::parallel::Share;
 use crate::parallel::{self, CHUNK};
 use crate::search::{Ties, boundary};
+use crate::{Graph, NONE, Result};
+
+/// Refuses a list that does not have one entry for each vertex.
+pub fn ensure_one_each(graph: &Graph, length: usize, what: &str) -> Result<()> {
+    let n = graph.vertex_count();
+    ensure!(
+        length == n,
+        Input,
+        "there are {length} {what} for {n} vertices; give one for each vertex"
+    );
+    Ok(())
+}
+
+/// Renumbers labels from 0 in ascending order, keeping [`NONE`]. Also returns the old labels.
+pub fn compact(labels: &[u32]) -> (Vec<u32>, Vec<u32>) {
+    let mut names: Vec<u32> = labels.iter().copied().filter(|&label| label != NONE).collect();
+    names.dedup();
+    names.sort_unstable();
+    names.dedup();
+    (
+        labels
+            .iter()
+            .map(|label| names.binary_search(label).map_or(NONE, |at| at as u32))
+            .collect(),
+        names,
+    )
+}
+
+/// Renumbers labels below `count` in order of first appearance, and returns the old labels.
+pub fn number_by_first(labels: &mut [u32], count: usize) -> Vec<u32> {
+    let (mut names, mut old, mut used) = (vec![NONE; count], vec![0; count + 1], 0);
+    for label in labels {
+        // No branch, as it could not be predicted.
+        let name = &mut names[*label as usize];
+        let is_new = *name == NONE;
+        old[used] = *label;
+        *name = if is_new { used as u32 } else { *name };
+        used += usize::from(is_new);
+        *label = *name;
+    }
+    old.truncate(used);
+    old
+}
+
+/// The sum over the parts of the weight that leaves each, over its mass.
+pub fn normalized_cut(graph: &Graph, masses: &[f64], labels: &[u32], k: usize) -> f64 {
+    let parts = boundaries(graph, labels, k).into_iter().zip(totals(labels, k, masses));
+    parts.map(|(cut, mass)| if mass > 0.0 { cut / mass } else { 0.0 }).sum()
+}
 
 /// The total weight of the edges between parts.
 pub fn cut(graph: &Graph, labels: &[u32]) -> f64 {
     parallel::sum(graph.vertex_count(), |v| leaving(graph, labels, v)) / 2.0
 }
 
+/// The weight of the edges from one vertex to other parts.
 #[inline]
-fn leaving(graph: &Graph, labels: &[u32], vertex: usize) -> f64 {
+pub fn leaving(graph: &Graph, labels: &[u32], vertex: usize) -> f64 {
     let (own, mut total) = (labels[vertex], 0.0);
     graph.for_each_edge(vertex, |u, weight| total += weight * f64::from(labels[u] != own));
     total
@@ -52,20 +101,21 @@ pub struct Parts {
 
 impl Parts {
     pub fn new(graph: &Graph, labels: &[u32], k: usize) -> Self {
-        let (mut parts, disconnected_parts) =
-            rayon::join(|| Self::of_boundary(graph, labels, k), || disconnected(graph, labels, k));
+        let (mut parts, disconnected_parts) = crate::parallel::join(
+            || Self::of_boundary(graph, labels, k),
+            || disconnected(graph, labels, k),
+        );
         parts.disconnected_parts = disconnected_parts;
         parts
     }
 
     fn of_boundary(graph: &Graph, labels: &[u32], k: usize) -> Self {
         let boundary = boundary(graph, labels);
-        let pieces: Vec<(f64, usize, Vec<(u32, u32)>)> = boundary
-            .par_chunks(CHUNK.max(k))
-            .map(|vertices| {
+        let pieces: Vec<(f64, usize, Vec<(u32, u32)>)> =
+            boundary.chunks(CHUNK.max(k)).par_map(|vertices| {
                 let (mut ties, mut weight, mut touching) = (Ties::new(k), 0.0, Vec::new());
                 // Remembering each part's last partner removes most repeats before the sort.
-                let (mut volume, mut partner) = (0, vec![crate::NONE; k]);
+                let (mut volume, mut partner) = (0, vec![NONE; k]);
                 for &vertex in vertices {
                     let own = labels[vertex as usize];
                     ties.gather(graph, labels, vertex as usize);
@@ -78,8 +128,7 @@ impl Parts {
                     }
                 }
                 (weight, volume, touching)
-            })
-            .collect();
+            });
         let pairs = || pieces.iter().flat_map(|piece| &piece.2);
         let owners: Vec<u32> = pairs().map(|pair| pair.0).collect();
         let others: Vec<u32> = pairs().map(|pair| pair.1).collect();

@@ -10,7 +10,13 @@ const STRONG: f64 = 0.25;
 ///
 /// A vertex with free strong neighbours founds an aggregate with them. The others join across
 /// their heaviest edge, so no weak vertex ever welds two strong groups together.
-pub fn aggregate(graph: &Graph) -> (Vec<u32>, usize) {
+///
+/// Only edges that `joins` accepts count, and vertices are visited in this `order`.
+pub fn aggregate(
+    graph: &Graph,
+    order: impl Iterator<Item = usize> + Clone,
+    joins: impl Fn(usize, usize) -> bool,
+) -> (Vec<u32>, usize) {
     let n = graph.vertex_count();
     let most = crate::tune("MOST", 6.0) as usize;
     let least = crate::tune("LEAST", 3.0) as usize;
@@ -25,7 +31,7 @@ pub fn aggregate(graph: &Graph) -> (Vec<u32>, usize) {
     let mut free: Vec<(f64, u32)> = Vec::new();
     // Full aggregates are placed first, so that pairs only fill the gaps between them.
     for first_pass in [true, false] {
-        for v in 0..n {
+        for v in order.clone() {
             if labels[v] != NONE {
                 continue;
             }
@@ -33,6 +39,9 @@ pub fn aggregate(graph: &Graph) -> (Vec<u32>, usize) {
             let mut strong = 0;
             let mut anchor = (0.0, NONE);
             graph.for_each_edge(v, |u, weight| {
+                if !joins(v, u) {
+                    return;
+                }
                 let is_strong = !weighted || (weight >= floor[v] && weight >= floor[u]);
                 strong += usize::from(is_strong);
                 if is_strong && labels[u] == NONE {
@@ -69,14 +78,6 @@ pub fn aggregate(graph: &Graph) -> (Vec<u32>, usize) {
         }
     }
     // Numbering by first member keeps the coarse graph in the fine one's memory order.
-    let mut names = vec![NONE; sizes.len()];
-    let mut count = 0;
-    for label in &mut labels {
-        let name = &mut names[*label as usize];
-        let new = *name == NONE;
-        *name = if new { count } else { *name };
-        count += u32::from(new);
-        *label = *name;
-    }
+    crate::measure::number_by_first(&mut labels, sizes.len());
     (labels, sizes.len())
 }

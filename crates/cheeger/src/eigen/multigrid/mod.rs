@@ -42,7 +42,8 @@ impl<'a> Hierarchy<'a> {
             let level = match Elimination::new(problem) {
                 Some((elimination, coarse)) => (Transfer::Eliminate(elimination), coarse),
                 None => {
-                    let (mut labels, count) = aggregate(&problem.graph);
+                    let (mut labels, count) =
+                        aggregate(&problem.graph, 0..problem.size(), |_, _| true);
                     let coarse = problem.contracted(&labels, count);
                     let (order, places) = fast_order(&coarse.graph, false);
                     labels.iter_mut().for_each(|label| *label = places[*label as usize]);

@@ -1,0 +1,97 @@
+//! `cheeger compare`.
+
+use std::time::Instant;
+
+use cheeger::{Agreement, ClusterOptions, Laplacian, Method, Monitor, cluster, dirichlet};
+use serde::Serialize;
+
+use super::cluster::Guidance;
+use crate::{Answer, Coverage, Dataset, Job, LabelSource, Result, number};
+
+pub(crate) const EXAMPLES: &str = "\
+Examples:
+  cheeger compare moons.npy -k 2 --truth moons.labels
+  cheeger compare network.csv --labels known.csv --methods auto,mbo,tv";
+
+/// The flags of `compare`.
+#[derive(Clone, Debug, clap::Args)]
+pub struct Args {
+    /// The number of clusters. Without it, it is set or chosen once for all methods.
+    #[arg(short)]
+    pub k: Option<usize>,
+    /// The methods, with commas between [default: all].
+    #[arg(long, value_enum, ignore_case = true, value_delimiter = ',')]
+    pub methods: Vec<Method>,
+    /// The true classes, for the accuracy of each method.
+    #[arg(long, value_name = "FILE")]
+    pub truth: Option<LabelSource>,
+    /// What is known beforehand.
+    #[command(flatten)]
+    pub guidance: Guidance,
+    /// The vertex masses, as for `cluster`.
+    #[arg(long, value_name = "KIND")]
+    pub laplacian: Option<Laplacian>,
+    /// The seed of every random choice.
+    #[arg(long, default_value_t)]
+    pub seed: u64,
+}
+
+/// How one method did.
+#[derive(Serialize)]
+struct Row {
+    method: Method,
+    objective: String,
+    energy: Option<f64>,
+    cut: f64,
+    normalized_cut: f64,
+    dirichlet_energy: f64,
+    #[serde(flatten)]
+    agreement: Option<Agreement>,
+    seconds: f64,
+}
+
+impl Job for Args {
+    const HAS_VALUES: bool = false;
+
+    fn run(&self, dataset: &Dataset, monitor: &Monitor) -> Result<Answer> {
+        let Self { k, laplacian, seed, .. } = *self;
+        let mut options = ClusterOptions { k, laplacian, seed, monitor: monitor.clone(), ..Default::default() };
+        self.guidance.load(dataset, &mut options)?;
+        let truth = self.truth.as_ref().map(|truth| truth.load(dataset, Coverage::Some)).transpose()?;
+        let (mut answer, mut rows) = (Answer::default(), Vec::new());
+        for &method in if self.methods.is_empty() { &Method::ALL[..] } else { &self.methods } {
+            options.method = method;
+            let start = Instant::now();
+            let found = cluster(&dataset.graph, &options)?;
+            let seconds = start.elapsed().as_secs_f64();
+            options.k = Some(found.k);
+            answer.key("laplacian", found.laplacian).key("k", found.k);
+            rows.push(Row {
+                method,
+                energy: found.energy_history.last().copied(),
+                cut: found.cut,
+                normalized_cut: found.normalized_cut,
+                dirichlet_energy: dirichlet::eigenvalues(&dataset.graph, found.laplacian, &found.labels, monitor)?.iter().sum(),
+                agreement: truth.as_ref().map(|truth| Agreement::new(&found.labels, &truth.indices)).transpose()?,
+                objective: found.objective,
+                seconds,
+            });
+        }
+        answer.row("clusters", options.k.unwrap_or_default());
+        let line = |[method, cells @ .., objective]: [&str; 7]| format!("{method:<19}{}  {objective}", cells.map(|cell| format!("{cell:>13}")).concat());
+        answer.line(line(["method", "normal. cut", "Dirichlet", "accuracy", "seconds", "own energy", "which is"]));
+        for row in &rows {
+            answer.line(line([
+                &row.method.to_string(),
+                &number(row.normalized_cut),
+                &number(row.dirichlet_energy),
+                &row.agreement.map_or("-".into(), |agreement| format!("{:.2}%", 100.0 * agreement.accuracy)),
+                &format!("{:.3}", row.seconds),
+                &row.energy.map_or("-".into(), number),
+                &row.objective,
+            ]));
+        }
+        answer.key("methods", rows);
+        Ok(answer)
+    }
+}

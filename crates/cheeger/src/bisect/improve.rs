@@ -1,0 +1,178 @@
+//! Lowering the ratio of a rounded cut.
+
+use super::sweep::{ratio, sweep};
+use super::{BisectOptions, Cut};
+use crate::eigen::aggregate;
+use crate::parallel::Share;
+use crate::partition::{PartitionOptions, partition};
+use crate::refine::{Cost, Level, Pyramid};
+use crate::search::boundary;
+use crate::{Graph, NONE, Result, parallel, random};
+
+/// Independent searches; the best one counts.
+const SEARCHES: u64 = 2;
+
+/// Each of two sides pays the ratio.
+#[derive(Clone, Copy)]
+struct Isoperimetric {
+    total: f64,
+}
+
+impl Cost for Isoperimetric {
+    #[inline]
+    fn of(&self, cut: f64, mass: f64) -> f64 {
+        let lighter = if 2.0 * mass < self.total { mass } else { self.total - mass };
+        if lighter > 0.0 { cut / lighter } else { f64::INFINITY }
+    }
+}
+
+/// Multilevel search near the cut. `ties` are further vectors for λ₂, or nearly so.
+pub fn free_sizes(
+    graph: &Graph,
+    masses: &[f64],
+    mut best: Cut,
+    fiedler: &[f64],
+    ties: &[Vec<f64>],
+    options: &BisectOptions,
+) -> Result<Cut> {
+    // The solver returns an arbitrary vector of a repeated eigenvalue, such as a slanted one
+    // on a square grid, so other directions in that space are swept too.
+    let mut leading = fiedler.to_vec();
+    for tie in ties {
+        let turn = |step: u32| {
+            let (sine, cosine) = (f64::from(step) * std::f64::consts::PI / 8.0).sin_cos();
+            let x = parallel::tabulate(tie.len(), |v| cosine * leading[v] + sine * tie[v]);
+            (sweep(graph, masses, &x, ratio), x)
+        };
+        if let Some(((labels, _), x)) = (0..8).map(turn).min_by(|a, b| a.0.1.total_cmp(&b.0.1)) {
+            (best, leading) = (best.or_better(Cut::new(graph, masses, labels)), x);
+        }
+    }
+
+    best = search_near(graph, masses, best, options)?;
+
+    // When the best cut is near the middle, the balanced partitioner may find another valley.
+    let total = best.masses[0] + best.masses[1];
+    if 4.0 * best.masses[0].min(best.masses[1]) >= total && masses.len() >= 20 {
+        // Heavy vertices may rule out a balance, and then there is no rival.
+        let rival = halves(graph, Some(masses), 0.01, options);
+        let rival = rival.map(|labels| Cut::new(graph, masses, labels)).ok();
+        if let Some(rival) = rival.filter(|rival| rival.ratio() < 1.05 * best.ratio()) {
+            let rival = search_near(graph, masses, rival.oriented_like(&best), options)?;
+            best = best.or_better(rival);
+        }
+    }
+    options.monitor.check().map(|()| best)
+}
+
+fn search_near(graph: &Graph, masses: &[f64], best: Cut, options: &BisectOptions) -> Result<Cut> {
+    let (groups, count) = band(graph, &best.labels);
+    let level = Level::new(graph, masses).contracted(&groups, count);
+    let mut start = vec![0; count];
+    groups.iter().zip(&best.labels).for_each(|(&group, &label)| start[group as usize] = label);
+    let cost = Isoperimetric { total: best.masses[0] + best.masses[1] };
+    let search = |index: u64| {
+        let mut rng = random::stream(options.seed, index);
+        let (mut labels, mut value, mut failures) = (start.clone(), f64::INFINITY, 0);
+        let cycles = crate::tune("CYCLES", 2.0) as u32;
+        for cycle in 0..cycles {
+            options.monitor.report("refinement", f64::from(cycle) / f64::from(cycles))?;
+            let pyramid = Pyramid::new(&level, &mut labels, &options.monitor, |level, labels| {
+                let first = rng.usize(..level.size());
+                (level.size() > 20).then(|| {
+                    aggregate(&level.graph, (first..level.size()).chain(0..first), |u, v| {
+                        labels[u] == labels[v]
+                    })
+                })
+            })?;
+            let before = value;
+            labels = pyramid.ascend(labels, &options.monitor, |level, labels| {
+                value = level.improve(labels, 2, cost, crate::tune("CLIMBS", 4.0) as usize)
+            })?;
+            failures += usize::from(value > 0.998 * before);
+            if failures == 2 {
+                break;
+            }
+        }
+        Ok((value, labels))
+    };
+    let found: Vec<(f64, Vec<u32>)> = (0..SEARCHES).par_try(search)?;
+    let Some((_, labels)) = found.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)) else {
+        return Ok(best);
+    };
+    Ok(best.or_better(Cut::new(
+        graph,
+        masses,
+        groups.iter().map(|&group| labels[group as usize]).collect(),
+    )))
+}
+
+/// Gives each vertex near the cut a group of its own, and the rest of each side one group.
+fn band(graph: &Graph, labels: &[u32]) -> (Vec<u32>, usize) {
+    let n = labels.len();
+    let ones = labels.iter().filter(|&&label| label == 1).count();
+    let mut queue = boundary(graph, labels);
+    let smaller = ones.min(n - ones);
+    let room = (smaller * 20)
+        .min(crate::tune("BAND", 20000.0) as usize)
+        .max(smaller / crate::tune("SHARE", 4.0) as usize)
+        .max(2 * queue.len());
+    let mut groups = vec![NONE; n];
+    queue.iter().for_each(|&v| groups[v as usize] = 0);
+    let mut next = 0;
+    while next < queue.len() && queue.len() < room {
+        for &u in graph.neighbors(queue[next] as usize) {
+            if std::mem::replace(&mut groups[u as usize], 0) == NONE {
+                queue.push(u);
+            }
+        }
+        next += 1;
+    }
+    let (mut count, mut rests) = (0, [NONE; 2]);
+    for (group, &label) in groups.iter_mut().zip(labels) {
+        let rest = &mut rests[label as usize];
+        if *group == NONE && *rest != NONE {
+            *group = *rest;
+            continue;
+        }
+        if *group == NONE {
+            *rest = count;
+        }
+        (*group, count) = (count, count + 1);
+    }
+    (groups, count as usize)
+}
+
+/// The balanced partitioner's halves, if they beat the median's.
+pub fn equal_sizes(
+    graph: &Graph,
+    masses: &[f64],
+    best: Cut,
+    options: &BisectOptions,
+) -> Result<Cut> {
+    let rival = Cut::new(graph, masses, halves(graph, None, 0.0, options)?).oriented_like(&best);
+    let ones = rival.labels.iter().filter(|&&label| label == 1).count();
+    Ok(best.or_better(if 2 * ones > masses.len() { rival.flipped() } else { rival }))
+}
+
+/// Two parts of equal mass, or of equal count, whatever weights the vertices have.
+fn halves(
+    graph: &Graph,
+    masses: Option<&[f64]>,
+    imbalance: f64,
+    options: &BisectOptions,
+) -> Result<Vec<u32>> {
+    let settings = PartitionOptions {
+        k: 2,
+        imbalance,
+        seed: options.seed,
+        monitor: options.monitor.silent(),
+        ..Default::default()
+    };
+    let masses = masses.filter(|masses| masses.iter().any(|&mass| mass != masses[0]));
+    if masses.is_none() && graph.vertex_weights().is_none() {
+        return Ok(partition(graph, &settings)?.labels);
+    }
+    let weights = masses.map_or_else(|| vec![1.0; graph.vertex_count()], <[f64]>::to_vec);
+    Ok(partition(&graph.clone().with_vertex_weights(weights, 1)?, &settings)?.labels)
+}

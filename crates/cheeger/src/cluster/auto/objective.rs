@@ -1,0 +1,117 @@
+//! The two objectives, and the rating that chooses between their answers.
+
+use crate::refine::{Cost, Level};
+use crate::{NONE, measure};
+
+/// A cluster under this share of the mean mass pays for being small.
+const SMALL: f64 = 0.1;
+/// The weight of unevenness: the root of the divergence of the masses from equal ones.
+const UNEVENNESS: f64 = 2.5;
+/// The weight of the known labels that disagree with their neighbours, when ten are known.
+const DISAGREEMENT: f64 = 3.0;
+
+/// Which objective.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// The share of the weight that is cut, plus the resolution times the squared shares of the mass.
+    Modularity,
+    /// The sum of cut over mass, where a tiny cluster also pays up to the edges of one vertex.
+    NormalizedCut,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Modularity => "1 − modularity",
+            Self::NormalizedCut => "normalised cut",
+        }
+    }
+}
+
+/// An objective on one graph.
+#[derive(Clone, Copy)]
+pub struct Objective {
+    pub kind: Kind,
+    inverse_volume: f64,
+    inverse_mass: f64,
+    inverse_small: f64,
+    mean_degree: f64,
+    resolution: f64,
+}
+
+impl Objective {
+    pub fn new(level: &Level<'_>, k: usize) -> Self {
+        let (volume, mass) = (level.degree.iter().sum::<f64>(), level.mass.iter().sum::<f64>());
+        Self {
+            kind: Kind::Modularity,
+            // At resolution 1 modularity wants few clusters, and would leave the rest of a large k
+            // nearly empty. The likelihood of planted communities asks for about k / ln k.
+            resolution: (crate::tune("GAMMA", 0.5) * k as f64 / (10.0 * k as f64).ln()).max(1.0),
+            inverse_volume: if volume > 0.0 { volume.recip() } else { 0.0 },
+            inverse_mass: mass.recip(),
+            inverse_small: k as f64 / (crate::tune("SMALLC", SMALL) * mass),
+            mean_degree: crate::tune("PAD", 1.0) * volume / level.size() as f64,
+        }
+    }
+
+    pub fn with(self, kind: Kind) -> Self {
+        Self { kind, ..self }
+    }
+
+    /// The price of squared mass at which modularity has this resolution.
+    pub fn price(&self, resolution: f64) -> f64 {
+        resolution * self.inverse_mass * (self.inverse_mass / self.inverse_volume)
+    }
+
+    /// How good a partition is, whichever objective found it; lower is better.
+    pub fn rating(&self, level: &Level<'_>, labels: &[u32], k: usize) -> f64 {
+        let (cuts, masses) =
+            (measure::boundaries(&level.graph, labels, k), measure::totals(labels, k, &level.mass));
+        let ratio = self.with(Kind::NormalizedCut);
+        let leak: f64 = cuts.iter().zip(&masses).map(|(&cut, &mass)| ratio.of(cut, mass)).sum();
+        let shares = masses.iter().map(|mass| mass * self.inverse_mass);
+        let unevenness: f64 = shares.map(|share| share * (share * k as f64).ln()).sum();
+        if crate::tune("TRACE", 0.0) > 0.0 {
+            eprintln!(
+                "leak {leak:.5} ln {:.3} uneven {unevenness:.3} dis {:.3}",
+                leak.ln(),
+                disagreement(level, labels)
+            );
+        }
+        leak.max(f64::MIN_POSITIVE).ln()
+            + crate::tune("UNEVEN", UNEVENNESS) * unevenness.max(0.0).sqrt()
+            + disagreement(level, labels)
+    }
+}
+
+/// Grows with the share of the known vertices' edges that are cut, and with their number.
+fn disagreement(level: &Level<'_>, labels: &[u32]) -> f64 {
+    let known = (0..level.pins.len()).filter(|&v| level.pins[v] != NONE && level.degree[v] > 0.0);
+    let cut_share = |v: usize| {
+        level
+            .graph
+            .edges_of(v)
+            .filter(|&(u, _)| labels[u] != labels[v])
+            .map(|(_, w)| w)
+            .sum::<f64>()
+            / level.degree[v]
+    };
+    let (count, total) =
+        known.fold((0.0, 0.0), |(count, total), v| (count + 1.0, total + cut_share(v)));
+    crate::tune("DIS", DISAGREEMENT) * total / f64::max(10.0 * count, 1.0).sqrt()
+}
+
+impl Cost for Objective {
+    #[inline]
+    fn of(&self, cut: f64, mass: f64) -> f64 {
+        match self.kind {
+            Kind::Modularity => {
+                cut * self.inverse_volume + self.resolution * (mass * self.inverse_mass).powi(2)
+            }
+            Kind::NormalizedCut => {
+                let lack = 1.0 - mass * self.inverse_small;
+                (cut + if lack > 0.0 { self.mean_degree * lack } else { 0.0 }) / mass
+            }
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! The multilevel search: many small communities, the best grouping of those, and refinement.
+
+use super::coarse;
+use super::objective::{Kind, Objective};
+use crate::cluster::Task;
+use crate::parallel::Share;
+use crate::random::{self, Rng};
+use crate::refine::{Level, Pyramid, communities};
+use crate::{Result, cluster::ClusterOptions};
+
+/// A partition, the objective that found it, and its value after each cycle.
+pub struct Found {
+    pub labels: Vec<u32>,
+    pub kind: Kind,
+    pub history: Vec<f64>,
+}
+
+/// The search for `k` clusters of one graph.
+pub struct Search<'a> {
+    pub level: Level<'a>,
+    pub k: usize,
+    pub objective: Objective,
+    options: &'a ClusterOptions,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(task: &'a Task<'_>, k: usize) -> Self {
+        let level = Level { pins: task.known.clone(), ..Level::new(&task.graph, &task.masses) };
+        Self { objective: Objective::new(&level, k), level, k, options: task.options }
+    }
+
+    /// The same search with no vertex pinned.
+    pub fn unpinned(&self) -> Search<'_> {
+        Search { level: Level::new(&self.level.graph, &self.level.mass), ..*self }
+    }
+
+    pub fn for_each_kind(&self, find: impl Fn(Kind) -> Result<Found> + Sync) -> Result<Vec<Found>> {
+        let (first, second) =
+            crate::parallel::join(|| find(Kind::Modularity), || find(Kind::NormalizedCut));
+        Ok(vec![first?, second?])
+    }
+
+    /// The partition with the best rating.
+    pub fn best(&self, mut found: Vec<Found>) -> Found {
+        let ratings: Vec<f64> = found
+            .iter()
+            .map(|found| self.objective.rating(&self.level, &found.labels, self.k))
+            .collect();
+        let best = (0..found.len()).min_by(|&a, &b| ratings[a].total_cmp(&ratings[b])).unwrap_or(0);
+        found.swap_remove(crate::tune("PICK", best as f64) as usize)
+    }
+
+    /// Communities of communities, down to about `goal` of them. Unless `labels` is empty, none
+    /// straddles them, and they follow down.
+    pub fn coarsen(
+        &self,
+        labels: &mut Vec<u32>,
+        goal: usize,
+        rng: &mut Rng,
+    ) -> Result<Pyramid<'_>> {
+        let mut resolution = f64::INFINITY;
+        Pyramid::new(&self.level, labels, &self.options.monitor, |level, labels| {
+            let n = level.size();
+            if 2 * n <= 3 * goal {
+                return None;
+            }
+            // A community of mass share s holds together up to a resolution of about 1 / s.
+            resolution = resolution.min(
+                crate::tune("RES", 0.4)
+                    * (n / crate::tune("FACTOR", 8.0) as usize).max(goal) as f64,
+            );
+            for _ in 0..12 {
+                let (groups, count) = communities(
+                    level,
+                    self.objective.price(resolution),
+                    labels,
+                    crate::tune("ROUNDS", 3.0) as usize,
+                    rng,
+                );
+                if 10 * count <= 8 * n {
+                    return (count >= self.k.max(goal / 4)).then_some((groups, count));
+                }
+                resolution /= 3.0;
+            }
+            None
+        })
+    }
+
+    /// How many communities the coarsest graph should have.
+    fn coarsest_size(&self) -> usize {
+        (crate::tune("PERK", 8.0) as usize * self.k).max(30).max((self.level.size() / 100).min(300))
+    }
+
+    /// The best partition for each objective.
+    pub fn unsupervised(&self) -> Result<Vec<Found>> {
+        let (seed, monitor) = (self.options.seed, &self.options.monitor);
+        let starts = self.options.starts.unwrap_or(crate::tune("STARTS", 1.0) as usize) as u64;
+        let start = |start: u64| {
+            let pyramid = self.coarsen(
+                &mut Vec::new(),
+                self.coarsest_size(),
+                &mut random::stream(seed, start),
+            )?;
+            monitor.report("clusters", 0.3)?;
+            self.for_each_kind(|kind| {
+                let mut rng = random::stream(random::hash(seed, start), kind as u64);
+                self.ascend(&pyramid, self.search_coarsest(&pyramid, kind, &mut rng)?, kind)
+            })
+        };
+        let mut found: Vec<Found> = (0..starts).par_try(start)?.into_iter().flatten().collect();
+        found.sort_by(|a, b| a.history[0].total_cmp(&b.history[0]));
+        monitor.report("clusters", 0.6)?;
+        self.for_each_kind(|kind| {
+            let best = found.iter().find(|found| found.kind == kind).unwrap_or(&found[0]);
+            self.polish(best.labels.clone(), kind)
+        })
+    }
+
+    /// Spends about as much on the coarsest graph as a few passes over the finest would cost.
+    pub fn search_coarsest(
+        &self,
+        pyramid: &Pyramid<'_>,
+        kind: Kind,
+        rng: &mut Rng,
+    ) -> Result<Vec<u32>> {
+        let work = |level: &Level<'_>| level.size() + level.graph.edge_count();
+        let trials = (crate::tune("TRIALS", 1.0) as usize * work(&self.level)
+            / work(pyramid.coarsest()))
+        .clamp((2 * self.k).clamp(8, 100), 30 * self.k);
+        coarse::search(
+            pyramid.coarsest(),
+            self.k,
+            self.objective.with(kind),
+            trials,
+            rng,
+            &self.options.monitor,
+        )
+    }
+
+    /// Refines labels of the coarsest level on the way to the finest.
+    pub fn ascend(&self, pyramid: &Pyramid<'_>, labels: Vec<u32>, kind: Kind) -> Result<Found> {
+        let (mut value, objective) = (0.0, self.objective.with(kind));
+        let labels = pyramid.ascend(labels, &self.options.monitor, |level, labels| {
+            value = level.improve(labels, self.k, objective, crate::tune("ACLIMB", 1.0) as usize)
+        })?;
+        Ok(Found { labels, kind, history: vec![value] })
+    }
+
+    /// Cycles that coarsen within the clusters, so that whole communities can change sides.
+    pub fn polish(&self, mut labels: Vec<u32>, kind: Kind) -> Result<Found> {
+        let mut rng = random::stream(!self.options.seed, kind as u64);
+        let mut history =
+            vec![self.level.improve(&mut labels, self.k, self.objective.with(kind), 0)];
+        for _ in 0..crate::tune("VCYCLES", 2.0) as usize {
+            let pyramid = self.coarsen(&mut labels, 4 * self.k, &mut rng)?;
+            let found = self.ascend(&pyramid, labels, kind)?;
+            let before = history[history.len() - 1];
+            labels = found.labels;
+            history.push(found.history[0].min(before));
+            if found.history[0] > 0.995 * before {
+                break;
+            }
+        }
+        Ok(Found { labels, kind, history })
+    }
+}

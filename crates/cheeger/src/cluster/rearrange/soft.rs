@@ -1,0 +1,77 @@
+//! Rearrangement with soft labels and momentum, for the coarsest graph of a mesh.
+//!
+//! With few vertices to a cell, hard labels stick: no single vertex gains by moving, though
+//! whole rows of cells would by sliding. Here `max ψⱼ²` in the relaxed energy is replaced by the
+//! smooth `(Σ ψⱼ⁸)^¼`, and accelerated gradient steps follow such slow, collective motions.
+
+use crate::cluster::fields::{Fields, Medium, Quad};
+use crate::{Monitor, Result};
+
+/// The share of a Jacobi step that is stable under momentum.
+const STEP: f32 = 0.6;
+/// Fields stay above this, so that their eighth powers stay clear of the subnormal numbers.
+const FLOOR: f64 = 1e-4;
+
+/// Takes `steps` steps, and returns the soft energy. The fields end with a mean square near 1.
+pub fn flow(
+    medium: &Medium<'_>,
+    fields: &mut Fields,
+    alpha: f64,
+    steps: usize,
+    monitor: &Monitor,
+) -> Result<f64> {
+    let (n, alpha, floor) = (medium.size() as f64, medium.rate(alpha), fields.row_of(|_| FLOOR));
+    let [_, norms] = medium.energies(fields, &mut fields.clone());
+    fields.scale(|j| (n / norms[j]).sqrt());
+    let (mut ahead, mut next) = (fields.clone(), fields.clone());
+    let mut values = vec![f64::from(alpha) / 3.0; fields.k];
+    for step in 0..steps {
+        monitor.check()?;
+        let rates = fields.row_of(|j| values[j]);
+        let [energies, norms] = medium.apply(
+            &ahead,
+            &mut next,
+            #[inline(always)]
+            |v, product, row, sums| {
+                let (own, mass) = (ahead.quads(v), medium.mass[v]);
+                let mut eighths = Quad::zero();
+                for &x in own {
+                    let fourth = (x * x) * (x * x);
+                    eighths += fourth * fourth;
+                }
+                let root = eighths.total().max(1e-32).sqrt();
+                let (share, length) =
+                    (alpha / (root * root.sqrt()), STEP / (medium.degree[v] + alpha * mass));
+                let (energies, norms) = sums.split_at_mut(own.len());
+                for (q, &x) in own.iter().enumerate() {
+                    let square = x * x;
+                    let pull = product[q]
+                        + x * (Quad::splat(alpha) - square * square * square * share) * mass;
+                    energies[q] += x * pull;
+                    norms[q] += square * mass;
+                    row[q] = x - (pull - x * rates[q] * mass) * length;
+                }
+            },
+        );
+        values = energies.iter().zip(&norms).map(|(energy, norm)| energy / norm).collect();
+        let scales = fields.row_of(|j| (n / norms[j]).sqrt());
+        // The last steps lose their momentum, so that the energy is that of a resting state.
+        let top = if step + 20 < steps { crate::tune("MOM", 0.97) as f32 } else { 0.7 };
+        let momentum = (step as f32 / (step as f32 + 8.0)).min(top);
+        next.scale(|j| f64::from(scales[j / 4].0[j % 4]));
+        ahead.update(
+            #[inline(always)]
+            |v, row, _| {
+                for (q, (ahead, (&new, &old))) in
+                    row.iter_mut().zip(next.quads(v).iter().zip(fields.quads(v))).enumerate()
+                {
+                    *ahead = (new + (new - old * scales[q]) * momentum)
+                        .zip(floor[q], |x, floor| if x > floor { x } else { floor });
+                }
+            },
+        );
+        std::mem::swap(fields, &mut next);
+    }
+    *fields = ahead;
+    Ok(values.iter().sum::<f64>() * medium.rate_unit())
+}

@@ -1,0 +1,107 @@
+//! The best of many starts, on the coarsest graph.
+
+use super::relaxed::{Relaxed, State};
+use super::soft;
+use crate::cluster::auto::{Kind, Search};
+use crate::cluster::fields::Fields;
+use crate::cluster::{kmeans, seeds, spectral};
+use crate::parallel::{self, Share};
+use crate::{Block, Graph, NONE, Result, measure, random};
+
+/// The default starts together visit about this many edges and fields in each step.
+const START_WORK: usize = 2_500_000;
+/// Soft steps for each start, and further ones for the two best.
+const TRIAL_STEPS: usize = 120;
+const FINAL_STEPS: usize = 400;
+
+/// Starts alternate between k-means on the eigenvectors and Voronoi cells, but on a graph that
+/// is not coarsened the second has a low normalised cut. Then single cells of the best are moved.
+pub fn best(relaxed: &Relaxed<'_>, eigenvectors: &Block) -> Result<State> {
+    let Relaxed { task, medium, alpha, .. } = *relaxed;
+    let (options, k, graph) = (task.options, task.k, medium.graph);
+    let work = (medium.size() + graph.edge_count()) * Fields::zeros(0, k).width();
+    let starts = options.starts.unwrap_or((START_WORK / work).clamp(2, 10));
+    let is_soft = !task.small_world && medium.size() >= 20 * k;
+    let soften = |(_, mut state): (f64, State), steps: usize| {
+        let energy = soft::flow(
+            medium,
+            &mut state.fields,
+            crate::tune("SOFT", 2.0) * alpha,
+            steps,
+            &options.monitor,
+        )?;
+        state.fields.relabel(&mut state.labels, &[]);
+        if crate::tune("TRACE", 0.0) > 0.0 {
+            eprintln!("soft {steps} {energy}");
+        }
+        Ok((energy, state))
+    };
+    let try_start = |labels: Vec<u32>| {
+        let mut state = State::new(seeds::complete(graph, labels, k, &[]), k);
+        if is_soft {
+            return soften((0.0, state), crate::tune("TRIAL", TRIAL_STEPS as f64) as usize);
+        }
+        relaxed.settle(&mut state)?;
+        Ok((state.energy(), state))
+    };
+    let directions = spectral::directions(eigenvectors, k);
+    let start = |index: usize| {
+        let seed = random::hash(options.seed, index as u64);
+        try_start(if index.is_multiple_of(2) {
+            kmeans::kmeans(&directions, k, if is_soft { 1 } else { 4 }, seed, &options.monitor)?
+                .labels
+        } else if index == 1 && medium.size() == task.size() {
+            let found = Search::new(task, k).unsupervised()?;
+            found
+                .into_iter()
+                .filter(|found| found.kind == Kind::NormalizedCut)
+                .flat_map(|found| found.labels)
+                .collect()
+        } else {
+            seeds::voronoi(graph, k, &mut random::stream(seed, 0))
+        })
+    };
+
+    // Only the two best are kept, as the fields of many starts would be most of the memory.
+    let mut leaders: Vec<(f64, State)> = Vec::new();
+    let admit = |leaders: &mut Vec<(f64, State)>, found: Vec<(f64, State)>| {
+        leaders.extend(found);
+        leaders.sort_by(|a, b| a.0.total_cmp(&b.0));
+        leaders.truncate(2);
+    };
+    for lot in parallel::spans(starts, rayon::current_num_threads()) {
+        admit(&mut leaders, lot.par_try(start)?);
+    }
+    for round in 0..if k > 2 { crate::tune("MOVES", (starts / 4) as f64) as u64 } else { 0 } {
+        let moved = |index: u64| {
+            try_start(move_cell(
+                graph,
+                &leaders[0].1.labels,
+                k,
+                &mut random::stream(!options.seed, index),
+            ))
+        };
+        let found = (2 * round..2 * round + 2).par_try(moved)?;
+        admit(&mut leaders, found);
+    }
+    if is_soft {
+        let found = leaders
+            .drain(..)
+            .par_try(|leader| soften(leader, crate::tune("FINAL", FINAL_STEPS as f64) as usize))?;
+        admit(&mut leaders, found);
+    }
+    Ok(leaders.swap_remove(0).1)
+}
+
+/// Dissolves a small cell into its neighbours, and splits a large one.
+fn move_cell(graph: &Graph, labels: &[u32], k: usize, rng: &mut random::Rng) -> Vec<u32> {
+    let sizes = measure::sizes(labels, k);
+    let gone = (0..3).map(|_| rng.usize(..k)).min_by_key(|&cell| sizes[cell]).unwrap_or(0) as u32;
+    let mut labels: Vec<u32> =
+        labels.iter().map(|&label| if label == gone { NONE } else { label }).collect();
+    let draws = (0..3).map(|_| rng.usize(..labels.len()));
+    let vertex = draws.max_by_key(|&v| sizes.get(labels[v] as usize)).unwrap_or(0);
+    seeds::spread(graph, &mut labels, k);
+    seeds::split(graph, &mut labels, &[], vertex, gone);
+    labels
+}

@@ -1,0 +1,97 @@
+//! Coarse graphs that keep the geometry of a mesh.
+//!
+//! Summing the edges between aggregates makes a graph about twice too stiff, and more so along
+//! some directions, which would bend the cells. So each coarse weight is fitted instead, as in
+//! the upscaling of porous media: it is the flux of smooth vectors between the two aggregates
+//! over the difference of their means.
+
+use std::borrow::Cow;
+
+use crate::cluster::Task;
+use crate::eigen::{self, Problem, Request, aggregate, fast_order};
+use crate::graph::Groups;
+use crate::parallel::{self, Share};
+use crate::{Block, Graph, Result, random};
+
+/// The coarsest graph keeps at least this many vertices for each cell.
+const CELL: usize = 40;
+/// How many eigenvectors the weights are fitted to.
+const VECTORS: usize = 6;
+
+/// The coarser graphs, each with the group of every vertex of the one before. A small world
+/// has none, since its aggregates straddle its clusters.
+pub fn coarsen(task: &Task<'_>) -> Result<Vec<(Vec<u32>, Problem<'static>)>> {
+    let (options, least) =
+        (task.options, (crate::tune("CELL", CELL as f64) as usize * task.k).max(500));
+    let mut levels: Vec<(Vec<u32>, Problem<'static>)> = Vec::new();
+    if task.small_world || !task.known.is_empty() || task.size() < 4 * least {
+        return Ok(levels);
+    }
+    let request = Request {
+        tolerance: crate::tune("UTOL", 0.5),
+        ..Request::rough(VECTORS + 1, options.seed, &options.monitor)
+    };
+    let pairs = eigen::eigenpairs(&task.graph, &task.masses, &request)?;
+    // Each vector gets the same energy, and so the same say.
+    let scales: Vec<f64> = pairs
+        .values
+        .iter()
+        .map(|&value| if value > 0.0 { value.sqrt().recip() } else { 0.0 })
+        .collect();
+    let mut vectors = pairs.vectors;
+    vectors
+        .values
+        .chunks_mut(VECTORS + 1)
+        .for_each(|row| row.iter_mut().zip(&scales).for_each(|(x, scale)| *x *= scale));
+    let finest = Problem::free(&task.graph, &task.masses);
+    loop {
+        options.monitor.check()?;
+        let fine = levels.last().map_or(&finest, |(_, problem)| problem);
+        // In memory order, a regular mesh would get aggregates that all lean one way.
+        let mut order: Vec<u32> = (0..fine.size() as u32).collect();
+        random::stream(options.seed, levels.len() as u64).shuffle(&mut order);
+        let (mut groups, count) =
+            aggregate(&fine.graph, order.iter().map(|&v| v as usize), |_, _| true);
+        if count < least || 2 * count > fine.size() {
+            return Ok(levels);
+        }
+        let summed = fine.contracted(&groups, count);
+        let (order, places) = fast_order(&summed.graph, false);
+        groups.iter_mut().for_each(|group| *group = places[*group as usize]);
+        let mut coarse = summed.renumbered(&order, &places);
+        let members = Groups::new(&groups, count);
+        let means = Block::from_rows(count, VECTORS + 1, |group, mean| {
+            for v in members.members(group).iter().map(|&v| v as usize) {
+                mean.iter_mut()
+                    .zip(vectors.row(v))
+                    .for_each(|(mean, x)| *mean += x * fine.mass[v] / coarse.mass[group]);
+            }
+        });
+        let fit = |a: usize, b: usize, summed: f64| {
+            let (a, b) = (a.min(b), a.max(b));
+            let step = |j: usize| means.row(a)[j] - means.row(b)[j];
+            let mut work = 0.0;
+            for v in members.members(a).iter().map(|&v| v as usize) {
+                for (u, weight) in fine.graph.edges_of(v).filter(|&(u, _)| groups[u] as usize == b)
+                {
+                    work += weight
+                        * (1..=VECTORS)
+                            .map(|j| (vectors.row(v)[j] - vectors.row(u)[j]) * step(j))
+                            .sum::<f64>();
+                }
+            }
+            let fitted = work / (1..=VECTORS).map(|j| step(j).powi(2)).sum::<f64>();
+            if fitted.is_finite() { fitted.clamp(0.05 * summed, summed) } else { summed / 2.0 }
+        };
+        let rows = |span: std::ops::Range<usize>| -> Vec<f64> {
+            span.flat_map(|a| coarse.graph.edges_of(a).map(move |(b, summed)| fit(a, b, summed)))
+                .collect()
+        };
+        let weights = parallel::spans(count, parallel::CHUNK).par_map(rows).concat();
+        let (offsets, neighbors, _) = coarse.graph.csr();
+        coarse.graph =
+            Cow::Owned(Graph::from_rows(offsets.to_vec(), neighbors.to_vec(), Some(weights)));
+        vectors = means;
+        levels.push((groups, coarse));
+    }
+}

@@ -1,0 +1,265 @@
+//! Dirichlet eigenpairs of vertex subsets, their relaxation, and its reading as PageRank.
+//!
+//! The Dirichlet eigenvalue `λ(S)` is the least `fᵀLf / ‖f‖²` over functions that vanish off
+//! `S`. It is small when a random walk stays in `S` for long.
+//!
+//! Reference: Osting, White and Oudet, *Minimal Dirichlet energy partitions for graphs* (2014).
+//!
+//! ```
+//! use cheeger::{Graph, Laplacian, dirichlet};
+//! let path = Graph::from_edges(5, (0..4).map(|v| (v, v + 1)))?;
+//! let inner = dirichlet::eigenpair(&path, Laplacian::Combinatorial, &[1, 2, 3])?;
+//! assert!((inner.value - (2.0 - 2f64.sqrt())).abs() < 1e-9);
+//! # Ok::<(), cheeger::Error>(())
+//! ```
+
+use std::borrow::Cow;
+
+use crate::eigen::{self, Problem, Request};
+use crate::error::ensure;
+use crate::graph::Groups;
+use crate::parallel::Share;
+use crate::{Graph, Laplacian, Monitor, NONE, Result, measure, parallel};
+
+/// A least eigenvalue with its eigenvector, which is nonnegative and of unit norm in the masses.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Eigenpair {
+    /// The eigenvalue.
+    pub value: f64,
+    /// One entry for each vertex of the graph.
+    pub vector: Vec<f64>,
+}
+
+/// The relaxed eigenvector of a subset as a personalised PageRank: `ranks` is the stationary
+/// law of a walk that goes on with probability `damping` and otherwise jumps to `restart`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PageRank {
+    /// The probability of each vertex.
+    pub ranks: Vec<f64>,
+    /// `ranks` restricted to the subset, and scaled to sum to 1.
+    pub restart: Vec<f64>,
+    /// `1 / (1 + α − λ)`.
+    pub damping: f64,
+}
+
+/// The Dirichlet eigenpair of a subset. If the subset is in pieces, the vector lives on the
+/// piece with the least eigenvalue.
+pub fn eigenpair(graph: &Graph, laplacian: Laplacian, subset: &[u32]) -> Result<Eigenpair> {
+    let labels = indicator(graph, subset)?;
+    least(graph, laplacian, &labels, None)
+}
+
+/// The Dirichlet eigenvalue of each part, in ascending order of the labels. Their sum is the
+/// Dirichlet energy. Vertices labelled [`NONE`] are in no part.
+pub fn eigenvalues(
+    graph: &Graph,
+    laplacian: Laplacian,
+    labels: &[u32],
+    monitor: &Monitor,
+) -> Result<Vec<f64>> {
+    measure::ensure_one_each(graph, labels.len(), "labels")?;
+    let (labels, names) = measure::compact(labels);
+    let request = Request::exact(1, 0, monitor);
+    parallel::enter(|| {
+        Ok(Cells::new(graph, &laplacian.masses(graph)?, &labels, None, &request)?
+            .eigenvalues(names.len()))
+    })
+}
+
+/// The least eigenpair of `Δ + α (1 − χ)`, where `χ` marks the subset. The value rises to the
+/// Dirichlet eigenvalue as `alpha` grows.
+pub fn relaxed_eigenpair(
+    graph: &Graph,
+    laplacian: Laplacian,
+    subset: &[u32],
+    alpha: f64,
+) -> Result<Eigenpair> {
+    ensure_alpha(alpha)?;
+    let potential: Vec<f64> = indicator(graph, subset)?
+        .iter()
+        .map(|&label| if label == NONE { alpha } else { 0.0 })
+        .collect();
+    least(graph, laplacian, &vec![0; potential.len()], Some(&potential))
+}
+
+/// Reads the relaxed eigenvector of the normalised Laplacian as a PageRank.
+pub fn pagerank(graph: &Graph, subset: &[u32], alpha: f64) -> Result<PageRank> {
+    let pair = relaxed_eigenpair(graph, Laplacian::Normalized, subset, alpha)?;
+    let law = |weights: Vec<f64>| {
+        let total: f64 = weights.iter().sum();
+        weights.into_iter().map(|weight| weight / total).collect::<Vec<_>>()
+    };
+    let ranks = law(Laplacian::Normalized
+        .masses(graph)?
+        .iter()
+        .zip(&pair.vector)
+        .map(|(d, x)| d * x)
+        .collect());
+    let inside = indicator(graph, subset)?.into_iter().map(|label| f64::from(label == 0));
+    let restart = law(inside.zip(&ranks).map(|(inside, rank)| inside * rank).collect());
+    Ok(PageRank { ranks, restart, damping: 1.0 / (1.0 + alpha - pair.value) })
+}
+
+pub(crate) fn ensure_alpha(alpha: f64) -> Result<()> {
+    ensure!(alpha > 0.0 && alpha.is_finite(), Option, "alpha is {alpha}; give a positive number");
+    Ok(())
+}
+
+fn indicator(graph: &Graph, subset: &[u32]) -> Result<Vec<u32>> {
+    ensure!(!subset.is_empty(), Input, "the subset is empty; give at least one vertex");
+    let mut labels = vec![NONE; graph.vertex_count()];
+    for &vertex in subset {
+        ensure!(
+            (vertex as usize) < labels.len(),
+            Input,
+            "vertex {vertex} is not in the graph; vertices count from 0"
+        );
+        labels[vertex as usize] = 0;
+    }
+    Ok(labels)
+}
+
+fn least(
+    graph: &Graph,
+    laplacian: Laplacian,
+    labels: &[u32],
+    potential: Option<&[f64]>,
+) -> Result<Eigenpair> {
+    let monitor = Monitor::default();
+    let request = Request { tolerance: 1e-8, ..Request::exact(1, 0, &monitor) };
+    let cells = parallel::enter(|| {
+        Cells::new(graph, &laplacian.masses(graph)?, labels, potential, &request)
+    })?;
+    let (least, value) = (cells.least_pieces(1)[0], cells.eigenvalues(1)[0]);
+    let vector =
+        cells.vector.iter().zip(&cells.piece_of).map(|(x, &piece)| x * f64::from(piece == least));
+    Ok(Eigenpair { value, vector: vector.collect() })
+}
+
+/// One connected piece of a part.
+pub(crate) struct Piece {
+    pub part: u32,
+    pub value: f64,
+    pub mass: f64,
+    /// The vertex where its eigenvector is greatest.
+    pub peak: u32,
+}
+
+/// The Dirichlet eigenpair of every connected piece of every part.
+pub(crate) struct Cells {
+    pub pieces: Vec<Piece>,
+    pub piece_of: Vec<u32>,
+    /// The pieces' unit eigenvectors, which do not overlap, in one vector.
+    pub vector: Vec<f64>,
+}
+
+impl Cells {
+    /// Solves each piece, with an optional potential added. Vertices labelled [`NONE`] get 0.
+    pub fn new(
+        graph: &Graph,
+        masses: &[f64],
+        labels: &[u32],
+        potential: Option<&[f64]>,
+        request: &Request<'_>,
+    ) -> Result<Self> {
+        let components = graph.components_where(|u, v| labels[u] == labels[v]);
+        let (piece_of, count) = (&components.labels, components.count());
+        let groups = Groups::new(piece_of, count);
+        let places = groups.places(labels.len());
+        let quiet = request.monitor.silent();
+        let solve = |piece: usize| -> Result<(Piece, Vec<f64>)> {
+            let members = groups.members(piece);
+            let part = labels[members[0] as usize];
+            let leak = |&v: &u32| {
+                let mut leak =
+                    potential.map_or(0.0, |potential| potential[v as usize] * masses[v as usize]);
+                graph.for_each_edge(v as usize, |u, weight| {
+                    leak += weight * f64::from(labels[u] != part)
+                });
+                leak
+            };
+            let ground: Vec<f64> = members.iter().map(leak).collect();
+            let own: Vec<f64> = members.iter().map(|&v| masses[v as usize]).collect();
+            let mass: f64 = own.iter().sum();
+            let (value, vector) = if part == NONE {
+                (f64::INFINITY, vec![0.0; members.len()])
+            } else if members.len() == 1 || ground.iter().all(|&leak| leak == 0.0) {
+                (ground[0] / mass, vec![mass.sqrt().recip(); members.len()])
+            } else {
+                let inner =
+                    graph.induced(members, |v| if labels[v] == part { places[v] } else { NONE });
+                let problem = Problem {
+                    graph: Cow::Owned(inner),
+                    mass: Cow::Owned(own),
+                    ground: Some(ground),
+                };
+                let pairs =
+                    eigen::smallest(&problem, &Request { count: 1, monitor: &quiet, ..*request })?;
+                (pairs.values[0], pairs.vectors.values.iter().map(|x| x.abs()).collect())
+            };
+            // Where the vector is flat, the best-connected vertex stands for the piece.
+            let top = vector.iter().copied().fold(0.0, f64::max);
+            let peaks = members
+                .iter()
+                .zip(&vector)
+                .filter(|(_, x)| **x >= top * (1.0 - 1e-12))
+                .map(|(&v, _)| v);
+            let peak = peaks
+                .rev()
+                .max_by(|&a, &b| graph.degree(a as usize).total_cmp(&graph.degree(b as usize)));
+            Ok((Piece { part, value, mass, peak: peak.unwrap_or(members[0]) }, vector))
+        };
+        let solved: Vec<(Piece, Vec<f64>)> = (0..count).par_try(solve)?;
+        let vector = parallel::tabulate(labels.len(), |v| {
+            solved[piece_of[v] as usize].1[places[v] as usize]
+        });
+        Ok(Self {
+            pieces: solved.into_iter().map(|(piece, _)| piece).collect(),
+            piece_of: components.labels,
+            vector,
+        })
+    }
+
+    /// The Dirichlet eigenvalue of each of `k` parts: the least over its pieces.
+    pub fn eigenvalues(&self, k: usize) -> Vec<f64> {
+        self.least_pieces(k).iter().map(|&piece| self.pieces[piece as usize].value).collect()
+    }
+
+    /// For each of `k` parts, the piece with the least eigenvalue.
+    pub fn least_pieces(&self, k: usize) -> Vec<u32> {
+        let mut least = vec![NONE; k];
+        for (piece, at) in self.pieces.iter().zip(0..).filter(|(piece, _)| piece.part != NONE) {
+            let best = &mut least[piece.part as usize];
+            if self.pieces.get(*best as usize).is_none_or(|best| piece.value < best.value) {
+                *best = at;
+            }
+        }
+        least
+    }
+
+    /// The heaviest piece of each of `k` parts, none of them empty.
+    pub fn main_pieces(&self, k: usize) -> Vec<&Piece> {
+        let mut main: Vec<Option<&Piece>> = vec![None; k];
+        for piece in &self.pieces {
+            let best = &mut main[piece.part as usize];
+            if best.is_none_or(|best| piece.mass > best.mass) {
+                *best = Some(piece);
+            }
+        }
+        main.into_iter().flatten().collect()
+    }
+
+    /// For each vertex, its eigenvector entry over the greatest in its piece, times that piece's
+    /// mass over the mass of the part's main piece.
+    pub fn confidence(&self, k: usize) -> Vec<f64> {
+        let main = self.main_pieces(k);
+        parallel::tabulate(self.vector.len(), |v| {
+            let piece = &self.pieces[self.piece_of[v] as usize];
+            (self.vector[v] / self.vector[piece.peak as usize] * piece.mass
+                / main[piece.part as usize].mass)
+                .min(1.0)
+        })
+    }
+}

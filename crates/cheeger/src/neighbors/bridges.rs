@@ -1,0 +1,68 @@
+//! Light edges between groups that share no neighbours, so that the graph still says which
+//! groups are close.
+
+use super::lists::{Lists, Near};
+use super::space::Space;
+use super::{NeighborGraph, NeighborOptions};
+use crate::graph::{Components, Groups};
+use crate::parallel::Share;
+use crate::{Monitor, Points, Result};
+
+/// The weight of the shortest bridge, a tenth of the lightest ordinary edge.
+const HEAVIEST: f64 = 1e-3;
+/// The least weight, which keeps the eigenproblem within single precision.
+const LIGHTEST: f64 = 1e-8;
+/// Members of a group among which the end of a bridge is chosen.
+const SAMPLE: usize = 200;
+
+/// Edges that connect the groups, weighing the inverse square of their length, and the number
+/// of groups. Which groups to join is read off the neighbour graph of their centres.
+pub fn bridges(
+    space: &Space<'_>,
+    lists: &Lists,
+    monitor: &Monitor,
+) -> Result<(Vec<(u32, u32, f64)>, usize)> {
+    let components = Components::of_pairs(space.count(), |point| {
+        lists.of(point).iter().map(|near| near.point() as u32)
+    });
+    if components.count() == 1 {
+        return Ok((Vec::new(), 1));
+    }
+    let (groups, dimension) =
+        (Groups::new(&components.labels, components.count()), space.dimension());
+    let sample = |group: usize| {
+        let members = groups.members(group);
+        members.iter().step_by(members.len().div_ceil(SAMPLE)).map(|&point| point as usize)
+    };
+    let mut centres = vec![0.0; groups.count() * dimension];
+    centres.chunks_mut(dimension).enumerate().par_each(|(group, centre)| {
+        let (mut point, share) = (vec![0.0; dimension], 1.0 / sample(group).len() as f32);
+        for member in sample(group) {
+            space.load(member, &mut point);
+            centre.iter_mut().zip(&point).for_each(|(sum, x): (&mut f32, &f32)| *sum += share * x);
+        }
+    });
+    // Every group has two points or more, so this recursion ends.
+    let options = NeighborOptions { neighbors: 3, monitor: monitor.silent(), ..Default::default() };
+    let pairs: Vec<_> = NeighborGraph::new(&Points::new(&centres[..], dimension)?, &options)?
+        .graph
+        .edges()
+        .collect();
+    let span = |&(a, b, _): &(usize, usize, f64)| {
+        let (mut from, mut scratch) =
+            (centres[b * dimension..][..dimension].to_vec(), vec![0.0; dimension]);
+        let [_, far, near] = [a, b, a].map(|group| {
+            let nearest = sample(group)
+                .map(|point| Near::new(space.square(&from, point, &mut scratch), point))
+                .min();
+            let nearest = nearest.unwrap_or(Near::new(0.0, groups.members(group)[0] as usize));
+            space.load(nearest.point(), &mut from);
+            nearest
+        });
+        (near.point() as u32, far.point() as u32, f64::from(near.square().max(f32::MIN_POSITIVE)))
+    };
+    let mut bridges: Vec<(u32, u32, f64)> = pairs.iter().par_map(span);
+    let shortest = bridges.iter().map(|bridge| bridge.2).fold(f64::MAX, f64::min);
+    bridges.iter_mut().for_each(|bridge| bridge.2 = (HEAVIEST * shortest / bridge.2).max(LIGHTEST));
+    Ok((bridges, components.count()))
+}

@@ -1,0 +1,68 @@
+//! Lists of nearest neighbours.
+
+/// A point with its squared distance, packed so that integer order is order by distance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Near(u64);
+
+impl Near {
+    /// Further than any point.
+    pub const NOTHING: Self = Self((f32::INFINITY.to_bits() as u64) << 32 | u32::MAX as u64);
+
+    /// `square` must not be negative.
+    #[inline(always)]
+    pub fn new(square: f32, point: usize) -> Self {
+        Self(u64::from(square.to_bits()) << 32 | point as u64)
+    }
+
+    #[inline(always)]
+    pub fn square(self) -> f32 {
+        f32::from_bits((self.0 >> 32) as u32)
+    }
+
+    #[inline(always)]
+    pub fn point(self) -> usize {
+        self.0 as u32 as usize
+    }
+}
+
+/// Puts `near` in its place in an ascending list, dropping the last entry, and returns that
+/// place. It is the length of the list if `near` is too far.
+#[inline(always)]
+pub fn insert(list: &mut [Near], near: Near) -> usize {
+    let mut place = list.len();
+    if list.last().is_some_and(|&last| near < last) {
+        place -= 1;
+        while place > 0 && near < list[place - 1] {
+            list[place] = list[place - 1];
+            place -= 1;
+        }
+        list[place] = near;
+    }
+    place
+}
+
+/// For each point, its `width` nearest, ascending.
+pub struct Lists {
+    pub entries: Vec<Near>,
+    pub width: usize,
+}
+
+impl Lists {
+    pub fn new(points: usize, width: usize) -> Self {
+        Self { entries: vec![Near::NOTHING; points * width], width }
+    }
+
+    #[inline(always)]
+    pub fn of(&self, point: usize) -> &[Near] {
+        &self.entries[point * self.width..][..self.width]
+    }
+
+    /// The lists with the one at `i` moved to `order[i]`.
+    pub fn scattered(self, order: &[u32]) -> Self {
+        let mut lists = Self::new(order.len(), self.width);
+        for (list, &point) in self.entries.chunks(self.width).zip(order) {
+            lists.entries[point as usize * self.width..][..self.width].copy_from_slice(list);
+        }
+        lists
+    }
+}

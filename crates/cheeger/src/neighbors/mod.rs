@@ -1,0 +1,155 @@
+//! The graph of nearest neighbours of a point set.
+//!
+//! | Points | Search |
+//! |---|---|
+//! | few dimensions | exact, in a k-d tree |
+//! | few points | exact, by matrix products |
+//! | many of both | on a graph, in an 8-bit sketch, re-ranked exactly until a sample shows the recall |
+
+mod approximate;
+mod bridges;
+mod exhaustive;
+mod extend;
+mod forest;
+mod kdtree;
+mod lists;
+mod sketch;
+mod space;
+mod weights;
+
+use serde::Serialize;
+
+use crate::error::ensure;
+use crate::{Graph, Monitor, Points, Result, parallel};
+pub use extend::Extension;
+use lists::Lists;
+use space::{Frame, Space};
+
+/// Up to this many dimensions a k-d tree prunes well.
+const FEW_DIMENSIONS: usize = 8;
+/// Up to this many multiplications, comparing every pair is quick.
+const SMALL_PRODUCT: f64 = 4e9;
+
+/// How far apart two points are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum Metric {
+    /// The straight-line distance.
+    #[default]
+    Euclidean,
+    /// The angle, which ignores length. It suits text embeddings.
+    Cosine,
+}
+
+/// Settings for [`NeighborGraph::new`].
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+pub struct NeighborOptions {
+    /// How many nearest points each point is joined to.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value_t = Self::default().neighbors))]
+    pub neighbors: usize,
+    /// How far apart two points are.
+    #[cfg_attr(feature = "clap", arg(long, value_enum, ignore_case = true, default_value_t))]
+    pub metric: Metric,
+    /// Give each column mean 0 and variance 1 first, for columns in different units.
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub standardize: bool,
+    /// Progress and cancellation.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub monitor: Monitor,
+}
+
+impl Default for NeighborOptions {
+    fn default() -> Self {
+        Self {
+            neighbors: 10,
+            metric: Metric::default(),
+            standardize: false,
+            monitor: Monitor::default(),
+        }
+    }
+}
+
+/// A connected graph with one vertex for each point.
+///
+/// A point gives the weight `½ exp(−4 d² / σ²)` to each of its neighbours, where `σ` is the
+/// distance to the furthest of them, so the units of the points do not matter. Copies of a
+/// point count once among the neighbours. Separate groups are joined by light edges, lighter
+/// for those further apart. The graph depends on the points and the options alone.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct NeighborGraph {
+    /// The graph. It knows which points are [copies](Graph::originals), and clustering keeps
+    /// those together.
+    pub graph: Graph,
+    /// The number of distinct points.
+    pub distinct: usize,
+    /// The number of separate groups that light edges join.
+    pub groups: usize,
+    /// For an approximate search, the share of true neighbours that it found for a sample.
+    pub recall: Option<f64>,
+}
+
+impl NeighborGraph {
+    /// Joins each point to its nearest neighbours.
+    ///
+    /// ```
+    /// use cheeger::{NeighborGraph, Points};
+    /// let points = Points::new(vec![0.0, 0.0, 1.0, 0.0, 0.0, 1.0], 2)?;
+    /// assert_eq!(NeighborGraph::new(&points, &Default::default())?.graph.edge_count(), 3);
+    /// # Ok::<(), cheeger::Error>(())
+    /// ```
+    pub fn new(points: &Points<'_>, options: &NeighborOptions) -> Result<Self> {
+        validate(points, options)?;
+        parallel::enter(|| {
+            let frame = Frame::new(points, options);
+            let (space, originals) = Space::distinct(points, &frame);
+            let count = options.neighbors.min(space.count() - 1);
+            let (lists, recall) = search(&space, count, &options.monitor)?;
+            let (bridges, groups) = bridges::bridges(&space, &lists, &options.monitor)?;
+            let graph = weights::graph(&space, &lists, originals, &bridges)?;
+            Ok(Self { graph, distinct: space.count(), groups, recall })
+        })
+    }
+}
+
+fn validate(points: &Points<'_>, options: &NeighborOptions) -> Result<()> {
+    let (n, count) = (points.count(), options.neighbors);
+    ensure!(count > 0, Option, "the number of neighbours is 0; give at least 1");
+    ensure!(n > 0, Input, "there are no points; give at least one row");
+    ensure!(
+        n.saturating_mul(count.min(n) + 1) <= crate::graph::MAX_EDGES,
+        Input,
+        "{n} points with {count} neighbours each are past the limit of {} edges; use fewer neighbours",
+        crate::graph::MAX_EDGES
+    );
+    Ok(())
+}
+
+/// The `count` nearest other points of each point, and the recall if that is not exact.
+fn search(space: &Space<'_>, count: usize, monitor: &Monitor) -> Result<(Lists, Option<f64>)> {
+    let n = space.count() as f64;
+    let small = n * n * (space.dimension() + 16) as f64 <= crate::tune("SMALL", SMALL_PRODUCT)
+        || 200 * count >= space.count();
+    if space.dimension() <= FEW_DIMENSIONS || small {
+        return Ok((search_exactly(space, None, count, monitor)?, None));
+    }
+    approximate::search(space, count, monitor)
+}
+
+/// The `count` points of `space` nearest to each query, or to each other if there are none.
+fn search_exactly(
+    space: &Space<'_>,
+    queries: Option<&Space<'_>>,
+    count: usize,
+    monitor: &Monitor,
+) -> Result<Lists> {
+    if count == 0 {
+        Ok(Lists::new(0, 0))
+    } else if space.dimension() <= FEW_DIMENSIONS {
+        kdtree::search(space, queries, count, monitor)
+    } else {
+        exhaustive::search(space, queries, count, monitor)
+    }
+}

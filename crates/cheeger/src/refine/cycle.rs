@@ -1,0 +1,132 @@
+//! Coarsen, then improve the labels on every level on the way back.
+
+use std::borrow::Cow;
+
+use super::{Cost, Tally};
+use crate::search::{boundary, climb, greedy};
+use crate::{Graph, Monitor, NONE, Result, measure, parallel};
+
+/// A graph whose vertices may stand for groups of the original ones.
+pub struct Level<'a> {
+    pub graph: Cow<'a, Graph>,
+    pub mass: Cow<'a, [f64]>,
+    /// The weight of the edges that leave each group.
+    pub degree: Vec<f64>,
+    /// The part that each vertex must stay in, or [`NONE`]. Empty if all are free.
+    pub pins: Vec<u32>,
+}
+
+impl<'a> Level<'a> {
+    pub fn new(graph: &'a Graph, mass: &'a [f64]) -> Self {
+        Self {
+            degree: graph.degrees(),
+            graph: Cow::Borrowed(graph),
+            mass: Cow::Borrowed(mass),
+            pins: Vec::new(),
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        self.mass.len()
+    }
+
+    /// Merges the vertices that share a group below `count`. A pin holds its whole group.
+    pub fn contracted(&self, groups: &[u32], count: usize) -> Level<'static> {
+        let graph = self.graph.contract(groups, count);
+        Level {
+            mass: Cow::Owned(measure::totals(groups, count, &self.mass)),
+            degree: graph.degrees(),
+            graph: Cow::Owned(graph),
+            pins: if self.pins.is_empty() {
+                Vec::new()
+            } else {
+                restrict(&self.pins, groups, count)
+            },
+        }
+    }
+
+    /// Improves the labels by single moves: downhill, then in up to `climbs` passes that may go
+    /// uphill. Returns the total cost.
+    pub fn improve(&self, labels: &mut [u32], k: usize, cost: impl Cost, climbs: usize) -> f64 {
+        let mut tally = Tally::new(self, labels, k, cost);
+        let negligible = 1e-10 * tally.total().abs();
+        greedy(&self.graph, labels, k, &mut tally, boundary(&self.graph, labels), 10, negligible);
+        for _ in 0..climbs {
+            let seeds = boundary(&self.graph, labels);
+            let patience = (seeds.len() / 2).clamp(10, 400);
+            if climb(&self.graph, labels, k, &mut tally, &seeds, patience) <= 1e6 * negligible {
+                break;
+            }
+        }
+        tally.total()
+    }
+}
+
+/// The label of each group, from any member that has one.
+pub fn restrict(labels: &[u32], groups: &[u32], count: usize) -> Vec<u32> {
+    let mut coarse = vec![NONE; count];
+    for (&label, &group) in
+        labels.iter().zip(groups).filter(|(label, group)| **label != NONE && **group != NONE)
+    {
+        coarse[group as usize] = label;
+    }
+    coarse
+}
+
+/// A graph and its ever coarser contractions.
+pub struct Pyramid<'a> {
+    finest: &'a Level<'a>,
+    /// The group of each vertex of the level above, and the level that they make.
+    coarser: Vec<(Vec<u32>, Level<'static>)>,
+}
+
+impl<'a> Pyramid<'a> {
+    /// Contracts by `group(level, labels)` for as long as that returns groups that shrink the
+    /// level. `labels` follow down, unless empty; groups must then not straddle them.
+    pub fn new(
+        finest: &'a Level<'a>,
+        labels: &mut Vec<u32>,
+        monitor: &Monitor,
+        mut group: impl FnMut(&Level<'_>, &[u32]) -> Option<(Vec<u32>, usize)>,
+    ) -> Result<Self> {
+        let mut pyramid = Self { finest, coarser: Vec::new() };
+        loop {
+            monitor.check()?;
+            let level = pyramid.coarsest();
+            let Some((groups, count)) =
+                group(level, labels).filter(|(_, count)| 20 * count < 19 * level.size())
+            else {
+                return Ok(pyramid);
+            };
+            if !labels.is_empty() {
+                *labels = restrict(labels, &groups, count);
+            }
+            let coarse = level.contracted(&groups, count);
+            pyramid.coarser.push((groups, coarse));
+        }
+    }
+
+    fn level(&self, depth: usize) -> &Level<'a> {
+        depth.checked_sub(1).map_or(self.finest, |above| &self.coarser[above].1)
+    }
+
+    pub fn coarsest(&self) -> &Level<'a> {
+        self.level(self.coarser.len())
+    }
+
+    /// Carries labels from the coarsest level to the finest, calling `improve` on each level.
+    pub fn ascend(
+        &self,
+        mut labels: Vec<u32>,
+        monitor: &Monitor,
+        mut improve: impl FnMut(&Level<'_>, &mut [u32]),
+    ) -> Result<Vec<u32>> {
+        improve(self.coarsest(), &mut labels);
+        for (depth, (groups, _)) in self.coarser.iter().enumerate().rev() {
+            monitor.check()?;
+            labels = parallel::tabulate(groups.len(), |v| labels[groups[v] as usize]);
+            improve(self.level(depth), &mut labels);
+        }
+        Ok(labels)
+    }
+}
