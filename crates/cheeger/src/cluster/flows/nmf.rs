@@ -3,7 +3,7 @@
 //! With `A = I − Δ/δ`, the similarity is `(I − βA)⁻¹` (Yang et al., 2012) or `I + A`, which has
 //! the minimisers of `A` and no negative eigenvalue. The factor `U` is held as `F = M^(−1/2) U`.
 //!
-//! With smoothing, `(n / 2k) Σ m ‖Fᵢ‖⁴` is added, as in that paper. It flattens each column over
+//! With smoothing, `(n / 4k) Σ m ‖Fᵢ‖⁴` is added, after that paper. It flattens each column over
 //! its cluster; without it a column peaks in the cluster's core and gives up the fringe.
 
 use super::{Flow, Stop, run, start};
@@ -124,13 +124,10 @@ impl Factor<'_, '_> {
         )
     }
 
-    /// The weight of the term that evens out the rows.
+    /// The weight of the term that evens out the rows. At twice this it would outweigh the
+    /// similarity, and the columns would drift into each other.
     fn evenness(&self) -> f32 {
-        if self.beta == 0.0 {
-            0.0
-        } else {
-            crate::tune("EVEN", 1.0) as f32 * self.medium.size() as f32 / (2 * self.factor.k) as f32
-        }
+        if self.beta == 0.0 { 0.0 } else { self.medium.size() as f32 / (4 * self.factor.k) as f32 }
     }
 
     /// `Fᵀ M [G, F, VF]`, where `G` is the image and `V` holds the squared lengths of the rows.

@@ -24,7 +24,7 @@ const LABELLED_ALPHA: f64 = 8.0;
 pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let (options, k) = (task.options, task.k);
     let finest = Problem::free(&task.graph, &task.masses);
-    let coarser = upscale::coarsen(task)?;
+    let upscale::Coarser { levels: coarser, symmetric } = upscale::coarsen(task)?;
     let level = |depth: usize| depth.checked_sub(1).map_or(&finest, |above| &coarser[above].1);
     let medium =
         |depth: usize| Medium::new(&level(depth).graph, &level(depth).mass, task.small_world);
@@ -38,6 +38,7 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         starts::best(
             &Relaxed { task, medium: &medium(coarser.len()), alpha, pins: &[] },
             &pairs.vectors,
+            symmetric,
         )?
     } else {
         let labels = coarser.iter().fold(flows::start(task)?, |labels, (groups, coarse)| {
@@ -55,16 +56,6 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         } else if !state.history.is_empty() || (depth > 0 && task.init.is_empty()) {
             // The start has settled on this graph already.
             continue;
-        }
-        if depth > 0 && crate::tune("MID", 0.0) > 0.0 {
-            soft::flow(
-                &medium,
-                &mut state.fields,
-                crate::tune("SOFT", 2.0) * alpha,
-                crate::tune("MID", 0.0) as usize,
-                &options.monitor,
-            )?;
-            state.fields.relabel(&mut state.labels, &[]);
         }
         Relaxed { task, medium: &medium, alpha, pins: &task.known }.settle(&mut state)?;
     }

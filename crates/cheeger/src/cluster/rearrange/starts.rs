@@ -12,24 +12,23 @@ use crate::{Block, Graph, NONE, Result, measure, random};
 const START_WORK: usize = 2_500_000;
 /// Soft steps for each start, and further ones for the two best.
 const TRIAL_STEPS: usize = 120;
-const FINAL_STEPS: usize = 400;
+const FINAL_STEPS: usize = 300;
+/// On a symmetric domain the motions are slower, and get this many times the steps.
+const PATIENCE: usize = 4;
 
 /// Starts alternate between k-means on the eigenvectors and Voronoi cells, but on a graph that
 /// is not coarsened the second has a low normalised cut. Then single cells of the best are moved.
-pub fn best(relaxed: &Relaxed<'_>, eigenvectors: &Block) -> Result<State> {
+pub fn best(relaxed: &Relaxed<'_>, eigenvectors: &Block, symmetric: bool) -> Result<State> {
     let Relaxed { task, medium, alpha, .. } = *relaxed;
     let (options, k, graph) = (task.options, task.k, medium.graph);
     let work = (medium.size() + graph.edge_count()) * Fields::zeros(0, k).width();
-    let starts = options.starts.unwrap_or((START_WORK / work).clamp(2, 10));
+    let starts =
+        options.starts.unwrap_or((START_WORK / work).clamp(if symmetric { 6 } else { 2 }, 10));
+    let patience = if symmetric { PATIENCE } else { 1 };
     let is_soft = !task.small_world && medium.size() >= 20 * k;
     let soften = |(_, mut state): (f64, State), steps: usize| {
-        let energy = soft::flow(
-            medium,
-            &mut state.fields,
-            crate::tune("SOFT", 2.0) * alpha,
-            steps,
-            &options.monitor,
-        )?;
+        let energy =
+            soft::flow(medium, &mut state.fields, 2.0 * alpha, patience * steps, &options.monitor)?;
         state.fields.relabel(&mut state.labels, &[]);
         if crate::tune("TRACE", 0.0) > 0.0 {
             eprintln!("soft {steps} {energy}");
@@ -72,7 +71,9 @@ pub fn best(relaxed: &Relaxed<'_>, eigenvectors: &Block) -> Result<State> {
     for lot in parallel::spans(starts, rayon::current_num_threads()) {
         admit(&mut leaders, lot.par_try(start)?);
     }
-    for round in 0..if k > 2 { crate::tune("MOVES", (starts / 4) as f64) as u64 } else { 0 } {
+    for round in
+        0..if k > 2 && !symmetric { crate::tune("MOVES", (starts / 4) as f64) as u64 } else { 0 }
+    {
         let moved = |index: u64| {
             try_start(move_cell(
                 graph,

@@ -15,23 +15,38 @@ use crate::{Block, Graph, Result, random};
 
 /// The coarsest graph keeps at least this many vertices for each cell.
 const CELL: usize = 40;
+/// On a symmetric domain nothing holds the cells in place, and the grain of a coarse graph would
+/// decide between patterns. It keeps this many, if that is at most `AFFORDABLE` vertices times cells.
+const SYMMETRIC_CELL: usize = 200;
+const AFFORDABLE: usize = 500_000;
 /// How many eigenvectors the weights are fitted to.
 const VECTORS: usize = 6;
 
-/// The coarser graphs, each with the group of every vertex of the one before. A small world
-/// has none, since its aggregates straddle its clusters.
-pub fn coarsen(task: &Task<'_>) -> Result<Vec<(Vec<u32>, Problem<'static>)>> {
-    let (options, least) =
-        (task.options, (crate::tune("CELL", CELL as f64) as usize * task.k).max(500));
+/// Ever coarser graphs.
+#[derive(Default)]
+pub struct Coarser {
+    /// Each graph, with the group of every vertex of the one before.
+    pub levels: Vec<(Vec<u32>, Problem<'static>)>,
+    /// Whether the domain is symmetric, as a repeated λ₂ shows, and worth a longer search.
+    pub symmetric: bool,
+}
+
+/// A small world is not coarsened, since its aggregates straddle its clusters.
+pub fn coarsen(task: &Task<'_>) -> Result<Coarser> {
+    let (options, least) = (task.options, (CELL * task.k).max(500));
     let mut levels: Vec<(Vec<u32>, Problem<'static>)> = Vec::new();
     if task.small_world || !task.known.is_empty() || task.size() < 4 * least {
-        return Ok(levels);
+        return Ok(Coarser::default());
     }
     let request = Request {
         tolerance: crate::tune("UTOL", 0.5),
         ..Request::rough(VECTORS + 1, options.seed, &options.monitor)
     };
     let pairs = eigen::eigenpairs(&task.graph, &task.masses, &request)?;
+    let finer = SYMMETRIC_CELL * task.k;
+    let symmetric =
+        task.k > 6 && pairs.values[2] <= 1.02 * pairs.values[1] && finer * task.k <= AFFORDABLE;
+    let least = if symmetric { finer } else { least };
     // Each vector gets the same energy, and so the same say.
     let scales: Vec<f64> = pairs
         .values
@@ -53,7 +68,7 @@ pub fn coarsen(task: &Task<'_>) -> Result<Vec<(Vec<u32>, Problem<'static>)>> {
         let (mut groups, count) =
             aggregate(&fine.graph, order.iter().map(|&v| v as usize), |_, _| true);
         if count < least || 2 * count > fine.size() {
-            return Ok(levels);
+            return Ok(Coarser { levels, symmetric });
         }
         let summed = fine.contracted(&groups, count);
         let (order, places) = fast_order(&summed.graph, false);

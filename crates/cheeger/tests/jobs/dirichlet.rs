@@ -1,0 +1,152 @@
+use std::f64::consts::PI;
+
+use cheeger::{ClusterOptions, Laplacian, Method, NONE, cluster, dirichlet, generate};
+use fastrand::Rng;
+
+use crate::support::*;
+
+fn subset(n: usize, rng: &mut Rng) -> Vec<u32> {
+    let mut all: Vec<u32> = (0..n as u32).collect();
+    rng.shuffle(&mut all);
+    all[..rng.usize(1..n)].to_vec()
+}
+
+#[test]
+fn stretches_of_a_path_and_a_clique_have_their_closed_forms() {
+    let value = |graph, range: std::ops::Range<u32>| {
+        dirichlet::eigenpair(graph, Laplacian::Combinatorial, &range.collect::<Vec<_>>())
+            .unwrap()
+            .value
+    };
+    let (path, clique) = (generate::path(1000).unwrap(), complete(100));
+    for s in [1, 5, 400] {
+        assert_close(value(&path, 9..9 + s), 2.0 - 2.0 * (PI / f64::from(s + 1)).cos(), 1e-8);
+        assert_close(value(&path, 0..s), 2.0 - 2.0 * (PI / f64::from(2 * s + 1)).cos(), 1e-8);
+    }
+    assert_close(value(&clique, 0..80), 20.0, 1e-9);
+}
+
+#[test]
+fn the_relaxation_rises_to_the_dirichlet_eigenvalue() {
+    for_seeds(40, |rng| {
+        let (n, laplacian) = (rng.usize(3..200), LAPLACIANS[rng.usize(..3)]);
+        let (graph, subset) = (connected(n, rng.usize(..3), 1.0, rng), subset(n, rng));
+        let exact = dirichlet::eigenpair(&graph, laplacian, &subset).unwrap();
+        assert_close(
+            exact.value,
+            dense_values(
+                &graph,
+                laplacian,
+                &subset.iter().map(|&v| v as usize).collect::<Vec<_>>(),
+            )[0],
+            1e-7,
+        );
+        let values = [0.1, 1.0, 10.0, 1e6].map(|alpha| {
+            dirichlet::relaxed_eigenpair(&graph, laplacian, &subset, alpha).unwrap().value
+        });
+        assert!(values.is_sorted() && values[0] <= 0.1);
+        assert_at_most(values[3], exact.value);
+        assert_close(values[3], exact.value, 1e-3);
+    });
+}
+
+#[test]
+fn the_relaxed_eigenvector_is_a_pagerank() {
+    for_seeds(20, |rng| {
+        let n = rng.usize(3..150);
+        let (graph, subset) = (connected(n, 2, 1.0, rng), subset(n, rng));
+        let dirichlet::PageRank { ranks, restart, damping, .. } =
+            dirichlet::pagerank(&graph, &subset, 0.3).unwrap();
+        for v in 0..n {
+            let walked: f64 = graph.edges_of(v).map(|(u, w)| w * ranks[u] / graph.degree(u)).sum();
+            assert!((ranks[v] - damping * walked - (1.0 - damping) * restart[v]).abs() < 1e-8);
+        }
+    });
+}
+
+#[test]
+fn tiny_graphs_come_near_the_best_partition_by_enumeration() {
+    let excess = |seed| {
+        let rng = &mut Rng::with_seed(seed);
+        let graph = connected(rng.usize(4..11), 1, 1.0, rng);
+        let energy = |labels: &[u32]| dense_energy(&graph, Laplacian::Normalized, labels, 2);
+        let found = cluster(&graph, &options(Method::Dirichlet, 2)).unwrap();
+        let best =
+            splits(graph.vertex_count()).map(|labels| energy(&labels)).fold(f64::MAX, f64::min);
+        assert_close(found.dirichlet_energy.unwrap(), energy(&found.labels), 1e-6);
+        found.dirichlet_energy.unwrap() / best - 1.0
+    };
+    // Rearrangement is a local search, so it may miss the best, but seldom and not by much.
+    let excesses: Vec<f64> = (0..40).map(excess).collect();
+    assert!(
+        excesses.iter().filter(|&&excess| excess < 1e-6).count() >= 34
+            && excesses.iter().all(|&excess| excess < 0.1),
+        "{excesses:?}"
+    );
+}
+
+#[test]
+fn rearrangement_keeps_its_invariants() {
+    for_seeds(30, |rng| {
+        let (n, k) = (rng.usize(12..300), rng.usize(2..6));
+        let (graph, laplacian) =
+            (connected(n, rng.usize(..3), 1.0, rng), LAPLACIANS[rng.usize(..3)]);
+        let labels = rng
+            .bool()
+            .then(|| (0..n).map(|v| if v < k { v as u32 } else { NONE }).collect::<Vec<_>>());
+        let found = cluster(
+            &graph,
+            &ClusterOptions {
+                laplacian: Some(laplacian),
+                labels: labels.clone(),
+                ..options(Method::Dirichlet, k)
+            },
+        )
+        .unwrap();
+        assert!(found.energy_history.is_sorted_by(|a, b| a >= b) && !found.sizes.contains(&0));
+        assert!(
+            labels
+                .iter()
+                .flatten()
+                .zip(&found.labels)
+                .all(|(&known, &label)| known == NONE || known == label)
+        );
+        let energy = found.dirichlet_energy.unwrap();
+        assert_close(energy, dense_energy(&graph, laplacian, &found.labels, k as u32), 1e-5);
+        assert_at_most(
+            dense_values(&graph, laplacian, &(0..n).collect::<Vec<_>>())[..k].iter().sum(),
+            energy,
+        );
+        assert_at_most(energy, found.normalized_cut);
+        for (&vertex, cluster) in found.representatives.iter().zip(0..) {
+            assert_eq!(
+                (found.labels[vertex as usize], found.confidence[vertex as usize]),
+                (cluster, 1.0)
+            );
+        }
+    });
+}
+
+#[test]
+fn a_path_is_cut_into_cells_of_equal_eigenvalue() {
+    // An end cell reflects, so the cells that minimise the sum have lengths 1 : ∛4 : 1.
+    let found = cluster(&generate::path(3000).unwrap(), &options(Method::Dirichlet, 3)).unwrap();
+    assert_close(found.sizes[1] as f64, 3000.0 * 4f64.cbrt() / (2.0 + 4f64.cbrt()), 0.1);
+    assert!(found.labels.is_sorted());
+}
+
+#[test]
+fn cells_on_a_torus_beat_squares() {
+    let found =
+        cluster(&generate::torus(80, 80).unwrap(), &options(Method::Dirichlet, 16)).unwrap();
+    let square = (2.0 - 2.0 * (PI / 21.0).cos()) / 2.0;
+    assert!(found.dirichlet_energy.unwrap() < 16.0 * square, "{:?}", found.dirichlet_energy);
+}
+
+#[test]
+fn rearrangement_separates_the_five_moons() {
+    let (graph, truth) = moons(5);
+    assert!(
+        accuracy(&cluster(&graph, &options(Method::Dirichlet, 5)).unwrap().labels, &truth) > 0.94
+    );
+}

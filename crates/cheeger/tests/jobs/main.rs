@@ -1,0 +1,10 @@
+//! Theorems and closed forms for each job, in one binary so that they link once.
+
+mod bisect;
+mod cluster;
+mod dirichlet;
+mod flows;
+mod neighbors;
+mod score;
+mod spectrum;
+mod support;

@@ -1,0 +1,169 @@
+use cheeger::{Extension, Graph, Metric, NeighborGraph, NeighborOptions, Points};
+use fastrand::Rng;
+
+use crate::support::*;
+
+fn build(values: &[f64], dimension: usize, options: &NeighborOptions) -> NeighborGraph {
+    NeighborGraph::new(&Points::new(values, dimension).unwrap(), options).unwrap()
+}
+
+/// The share of the ten nearest points of a sample that the graph joins to them.
+fn recall(values: &[f64], dimension: usize, graph: &Graph) -> f64 {
+    let points: Vec<&[f64]> = values.chunks(dimension).collect();
+    let sample: Vec<usize> = (0..points.len()).step_by(1 + points.len() / 300).collect();
+    let found = sample.iter().map(|&v| {
+        let square =
+            |u: usize| points[u].iter().zip(points[v]).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
+        let mut others: Vec<(f64, u32)> =
+            (0..points.len()).filter(|&u| u != v).map(|u| (square(u), u as u32)).collect();
+        others.select_nth_unstable_by(9, |a, b| a.0.total_cmp(&b.0));
+        others[..10].iter().filter(|other| graph.neighbors(v).contains(&other.1)).count()
+    });
+    found.sum::<usize>() as f64 / (10 * sample.len()) as f64
+}
+
+/// Points near a random subspace of `inner` dimensions, in groups `apart` from each other.
+fn cloud(n: usize, dimension: usize, inner: usize, apart: f64, rng: &mut Rng) -> Vec<f64> {
+    let axes: Vec<f64> = (0..(inner + 5) * dimension).map(|_| normal(rng)).collect();
+    let mut values = Vec::new();
+    for v in 0..n {
+        let weights: Vec<f64> =
+            (0..inner + 5)
+                .map(|axis| {
+                    if axis < inner {
+                        normal(rng)
+                    } else {
+                        apart * f64::from(axis - inner == v % 5)
+                    }
+                })
+                .collect();
+        values.extend((0..dimension).map(|c| {
+            weights.iter().zip(axes.chunks(dimension)).map(|(w, axis)| w * axis[c]).sum::<f64>()
+                + 0.1 * normal(rng)
+        }));
+    }
+    values
+}
+
+#[test]
+fn small_sets_and_few_dimensions_are_exact() {
+    for_seeds(20, |rng| {
+        let (n, dimension) = (rng.usize(12..900), [1, 2, 3, 7, 9, 50][rng.usize(..6)]);
+        let values = cloud(n, dimension, 4, [0.0, 300.0][rng.usize(..2)], rng);
+        let found = build(&values, dimension, &Default::default());
+        assert_eq!(
+            (
+                recall(&values, dimension, &found.graph),
+                found.recall,
+                found.graph.components().count()
+            ),
+            (1.0, None, 1)
+        );
+    });
+}
+
+#[test]
+fn large_sets_keep_the_promised_recall() {
+    // A projection, a plain sketch, and groups so far apart that a sketch is useless.
+    for (dimension, inner, apart) in [(130, 10, 2.0), (40, 20, 0.0), (40, 8, 1000.0)] {
+        let values = cloud(12_000, dimension, inner, apart, &mut Rng::with_seed(0));
+        let found = build(&values, dimension, &Default::default());
+        assert!(
+            found.recall.is_some() && recall(&values, dimension, &found.graph) >= 0.97,
+            "{dimension} {inner} {apart}"
+        );
+    }
+}
+
+#[track_caller]
+fn assert_same(a: &Graph, b: &Graph) {
+    assert_eq!(a.csr().1, b.csr().1);
+    a.edges().zip(b.edges()).for_each(|(a, b)| assert_close(a.2, b.2, 1e-3));
+}
+
+#[test]
+fn units_offsets_and_constant_columns_do_not_matter() {
+    for dimension in [3, 20] {
+        let values = cloud(400, dimension, 3, 0.0, &mut Rng::with_seed(1));
+        let mapped = |map: &dyn Fn(usize, usize, f64) -> f64| {
+            values
+                .iter()
+                .enumerate()
+                .map(|(at, &x)| map(at / dimension, at % dimension, x))
+                .collect::<Vec<_>>()
+        };
+        let plain = build(&values, dimension, &Default::default()).graph;
+        for (scale, offset) in [(1e-200, 0.0), (1e200, 0.0), (1.0, 1e9)] {
+            assert_same(
+                &plain,
+                &build(&mapped(&|_, _, x| x * scale + offset), dimension, &Default::default())
+                    .graph,
+            );
+        }
+        let standardize = NeighborOptions { standardize: true, ..Default::default() };
+        let with_constant = |scale: f64| {
+            build(
+                &mapped(&|_, c, x| if c == 0 { scale } else { x * scale.powi(c as i32) }),
+                dimension,
+                &standardize,
+            )
+            .graph
+        };
+        assert_same(&with_constant(1.0), &with_constant(7.0));
+        let cosine = NeighborOptions { metric: Metric::Cosine, ..Default::default() };
+        assert_same(
+            &build(&values, dimension, &cosine).graph,
+            &build(&mapped(&|v, _, x| x * (1 + v) as f64), dimension, &cosine).graph,
+        );
+    }
+}
+
+#[test]
+fn every_number_type_gives_the_same_graph() {
+    let mut rng = Rng::with_seed(2);
+    let bytes: Vec<u8> = (0..300 * 30).map(|_| rng.u8(..)).collect();
+    let graph =
+        |points: Points<'_>| NeighborGraph::new(&points, &Default::default()).unwrap().graph;
+    let of_bytes = graph(Points::new(&bytes[..], 30).unwrap());
+    assert_eq!(
+        of_bytes,
+        graph(Points::new(bytes.iter().map(|&x| f32::from(x)).collect::<Vec<_>>(), 30).unwrap())
+    );
+    assert_eq!(
+        of_bytes,
+        graph(Points::new(bytes.iter().map(|&x| f64::from(x)).collect::<Vec<_>>(), 30).unwrap())
+    );
+}
+
+#[test]
+fn copies_count_once() {
+    let found = build(&[0.0, 1.0, -0.0, 5.0, 1.0], 1, &Default::default());
+    assert_eq!((found.distinct, found.graph.originals()), (3, Some(&[0, 1, 0, 2, 1][..])));
+    assert_eq!(build(&[2.5; 40], 1, &Default::default()).graph.components().count(), 1);
+}
+
+#[test]
+fn new_points_take_the_labels_of_their_neighbours() {
+    for dimension in [4, 30] {
+        let values = cloud(600, dimension, 3, 50.0, &mut Rng::with_seed(3));
+        let (fitted, new) = values.split_at(500 * dimension);
+        let (fitted, new) =
+            (Points::new(fitted, dimension).unwrap(), Points::new(new, dimension).unwrap());
+        let labels: Vec<u32> = (0..500).map(|v| v % 5).collect();
+        assert_eq!(
+            Extension::new(&fitted, &new, &Default::default()).unwrap().labels(&labels).unwrap(),
+            labels[..100]
+        );
+        let own: Vec<f64> = (0..500).map(f64::from).collect();
+        assert_eq!(
+            Extension::new(&fitted, &fitted, &Default::default()).unwrap().values(&own, 1).unwrap(),
+            own
+        );
+    }
+}
+
+#[test]
+fn threads_do_not_change_the_graph() {
+    let values = cloud(10_000, 70, 6, 2.0, &mut Rng::with_seed(4));
+    assert_repeatable(|| build(&values, 70, &Default::default()).graph);
+}
