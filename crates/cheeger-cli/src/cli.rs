@@ -8,7 +8,7 @@ use cheeger::Monitor;
 use cheeger_io::ErrorKind;
 use clap::{Args, Parser, Subcommand};
 
-use crate::commands::{bisect, cluster, convert, generate, partition, score, spectrum};
+use crate::commands::{bisect, cluster, compare, convert, generate, partition, score, spectrum};
 use crate::{Error, Job, Origin, Outcome, Reading, Result, run, terminal, with_threads};
 
 const EXAMPLES: &str = "\
@@ -56,6 +56,9 @@ pub enum Command {
     /// Every measure and bound for a partition from any tool.
     #[command(after_help = score::EXAMPLES)]
     Score(Invocation<score::Args>),
+    /// Several clustering methods on one graph, in a table of energies, accuracy and time.
+    #[command(after_help = compare::EXAMPLES)]
+    Compare(Invocation<compare::Args>),
     /// The graph in another format. Points, meshes and images become graphs.
     #[command(after_help = convert::EXAMPLES)]
     Convert(convert::Args),
@@ -110,6 +113,7 @@ impl Cli {
             Command::Cluster(call) => self.invoke(call),
             Command::Partition(call) => self.invoke(call),
             Command::Score(call) => self.invoke(call),
+            Command::Compare(call) => self.invoke(call),
             Command::Convert(args) => self.report(&[&args.output], &|monitor| args.run(monitor)),
             Command::Generate(args) => self.report(&args.outputs(), &|_| args.run()),
         }

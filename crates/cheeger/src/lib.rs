@@ -40,7 +40,3 @@ pub use spectrum::{Spectrum, SpectrumOptions, spectrum};
 
 /// Stands for "no vertex" or "no label" in a vector of indices.
 pub const NONE: u32 = u32::MAX;
-
-pub(crate) fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}

@@ -55,9 +55,11 @@ impl Job for Args {
 
     fn run(&self, dataset: &Dataset, monitor: &Monitor) -> Result<Answer> {
         let Self { k, laplacian, seed, .. } = *self;
-        let mut options = ClusterOptions { k, laplacian, seed, monitor: monitor.clone(), ..Default::default() };
+        let mut options =
+            ClusterOptions { k, laplacian, seed, monitor: monitor.clone(), ..Default::default() };
         self.guidance.load(dataset, &mut options)?;
-        let truth = self.truth.as_ref().map(|truth| truth.load(dataset, Coverage::Some)).transpose()?;
+        let truth =
+            self.truth.as_ref().map(|truth| truth.load(dataset, Coverage::Some)).transpose()?;
         let (mut answer, mut rows) = (Answer::default(), Vec::new());
         for &method in if self.methods.is_empty() { &Method::ALL[..] } else { &self.methods } {
             options.method = method;
@@ -71,21 +73,42 @@ impl Job for Args {
                 energy: found.energy_history.last().copied(),
                 cut: found.cut,
                 normalized_cut: found.normalized_cut,
-                dirichlet_energy: dirichlet::eigenvalues(&dataset.graph, found.laplacian, &found.labels, monitor)?.iter().sum(),
-                agreement: truth.as_ref().map(|truth| Agreement::new(&found.labels, &truth.indices)).transpose()?,
+                dirichlet_energy: dirichlet::eigenvalues(
+                    &dataset.graph,
+                    found.laplacian,
+                    &found.labels,
+                    monitor,
+                )?
+                .iter()
+                .sum(),
+                agreement: truth
+                    .as_ref()
+                    .map(|truth| Agreement::new(&found.labels, &truth.indices))
+                    .transpose()?,
                 objective: found.objective,
                 seconds,
             });
         }
         answer.row("clusters", options.k.unwrap_or_default());
-        let line = |[method, cells @ .., objective]: [&str; 7]| format!("{method:<19}{}  {objective}", cells.map(|cell| format!("{cell:>13}")).concat());
-        answer.line(line(["method", "normal. cut", "Dirichlet", "accuracy", "seconds", "own energy", "which is"]));
+        let line = |[method, cells @ .., objective]: [&str; 7]| {
+            format!("{method:<19}{}  {objective}", cells.map(|cell| format!("{cell:>13}")).concat())
+        };
+        answer.line(line([
+            "method",
+            "normal. cut",
+            "Dirichlet",
+            "accuracy",
+            "seconds",
+            "own energy",
+            "which is",
+        ]));
         for row in &rows {
             answer.line(line([
                 &row.method.to_string(),
                 &number(row.normalized_cut),
                 &number(row.dirichlet_energy),
-                &row.agreement.map_or("-".into(), |agreement| format!("{:.2}%", 100.0 * agreement.accuracy)),
+                &row.agreement
+                    .map_or("-".into(), |agreement| format!("{:.2}%", 100.0 * agreement.accuracy)),
                 &format!("{:.3}", row.seconds),
                 &row.energy.map_or("-".into(), number),
                 &row.objective,

@@ -2,6 +2,7 @@
 
 pub mod bisect;
 pub mod cluster;
+pub mod compare;
 pub mod convert;
 pub mod generate;
 pub mod partition;

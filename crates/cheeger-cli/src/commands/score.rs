@@ -56,7 +56,7 @@ impl Job for Args {
             "worst ratio",
             format!("{}; no cut in two has under {}", number(found.ratio), number(bounds.lower)),
         );
-        answer.row("modularity", number(found.modularity));
+        answer.nets_cut(dataset, &parts.indices).row("modularity", number(found.modularity));
         answer.row("communication volume", found.communication_volume);
         answer.row(
             "neighbouring parts",

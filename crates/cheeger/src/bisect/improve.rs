@@ -9,6 +9,11 @@ use crate::refine::{Cost, Level, Pyramid};
 use crate::search::boundary;
 use crate::{Graph, NONE, Result, parallel, random};
 
+/// Multilevel cycles in each search, and passes on each level.
+const CYCLES: u32 = 2;
+const CLIMBS: usize = 4;
+/// The band holds a quarter of the smaller side, or up to this many vertices if that is more.
+const SMALL_BAND: usize = 20_000;
 /// Independent searches; the best one counts.
 const SEARCHES: u64 = 2;
 
@@ -73,26 +78,21 @@ fn search_near(graph: &Graph, masses: &[f64], best: Cut, options: &BisectOptions
     let cost = Isoperimetric { total: best.masses[0] + best.masses[1] };
     let search = |index: u64| {
         let mut rng = random::stream(options.seed, index);
-        let (mut labels, mut value, mut failures) = (start.clone(), f64::INFINITY, 0);
-        let cycles = crate::tune("CYCLES", 2.0) as u32;
-        for cycle in 0..cycles {
-            options.monitor.report("refinement", f64::from(cycle) / f64::from(cycles))?;
+        let (mut labels, mut value) = (start.clone(), f64::INFINITY);
+        for cycle in 0..CYCLES {
+            options.monitor.report("refinement", f64::from(cycle) / f64::from(CYCLES))?;
             let pyramid = Pyramid::new(&level, &mut labels, &options.monitor, |level, labels| {
                 let first = rng.usize(..level.size());
                 (level.size() > 20).then(|| {
-                    aggregate(&level.graph, (first..level.size()).chain(0..first), |u, v| {
+                    aggregate(&level.graph, 6, (first..level.size()).chain(0..first), |u, v| {
                         labels[u] == labels[v]
                     })
                 })
             })?;
-            let before = value;
+
             labels = pyramid.ascend(labels, &options.monitor, |level, labels| {
-                value = level.improve(labels, 2, cost, crate::tune("CLIMBS", 4.0) as usize)
+                value = level.improve(labels, 2, cost, CLIMBS)
             })?;
-            failures += usize::from(value > 0.998 * before);
-            if failures == 2 {
-                break;
-            }
         }
         Ok((value, labels))
     };
@@ -113,10 +113,7 @@ fn band(graph: &Graph, labels: &[u32]) -> (Vec<u32>, usize) {
     let ones = labels.iter().filter(|&&label| label == 1).count();
     let mut queue = boundary(graph, labels);
     let smaller = ones.min(n - ones);
-    let room = (smaller * 20)
-        .min(crate::tune("BAND", 20000.0) as usize)
-        .max(smaller / crate::tune("SHARE", 4.0) as usize)
-        .max(2 * queue.len());
+    let room = (smaller * 20).min(SMALL_BAND).max(smaller / 4).max(2 * queue.len());
     let mut groups = vec![NONE; n];
     queue.iter().for_each(|&v| groups[v as usize] = 0);
     let mut next = 0;

@@ -33,11 +33,7 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
 pub fn directions(vectors: &Block, k: usize) -> Block {
     Block::from_rows(vectors.rows(), k, |v, row| {
         let own = &vectors.row(v)[..k];
-        let length = if crate::tune("NJW", 1.0) > 0.0 {
-            own.iter().map(|x| x * x).sum::<f64>().sqrt()
-        } else {
-            1.0
-        };
+        let length = own.iter().map(|x| x * x).sum::<f64>().sqrt();
         row.iter_mut().zip(own).for_each(|(value, x)| *value = x / length);
     })
 }

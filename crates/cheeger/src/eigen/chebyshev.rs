@@ -53,12 +53,9 @@ impl<T: Real, const L: usize> Preconditioner<T, L> for Chebyshev<'_, T, L> {
         // The filter grows below the shift. Past a gain of about 10⁴ at 0, the constant vector
         // and converged pairs would drown what is wanted.
         let depth = values.0.iter().fold(0.0, |most, value| value.min(*ceiling).max(most)) / mean;
-        let safe = (crate::tune("GAIN", 9.0) / (1.0 + depth).acosh()) as usize;
-        let degree = safe.clamp(
-            2,
-            if L <= 4 { crate::tune("CDEG", 8.0) } else { crate::tune("WDEG", 16.0) } as usize,
-        );
-        let low = 2.0 * (crate::tune("CUT", 1.2) / degree as f64).powi(2);
+        let safe = (9.0 / (1.0 + depth).acosh()) as usize;
+        let degree = safe.clamp(2, if L <= 4 { 8 } else { 16 });
+        let low = 2.0 * (1.3 / degree as f64).powi(2);
         let (centre, radius) = ((2.0 + low) / 2.0, (2.0 - low) / 2.0);
 
         // The steps alternate between two vectors, and the last must write `out`.

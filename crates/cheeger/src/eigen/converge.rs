@@ -59,16 +59,6 @@ pub fn converge<T: Real, const L: usize>(
             (0..count).filter(|&j| !is_accurate(problem, &solver, j, request)).collect();
         accepted = waiting.first().map_or(count, |&j| j);
         let worst = waiting.iter().map(|&j| estimates[j].residual).fold(0.0, f64::max);
-        if crate::tune("TRACE", 0.0) > 0.0 {
-            eprintln!(
-                "n={} L={L}x{panels} {}b step {step} worst {worst:.2e} change {:.1e} v {:.6e} {:.6e}",
-                problem.size(),
-                size_of::<T>() * 8,
-                estimates[count - 1].change,
-                estimates[0].value,
-                estimates[count - 1].value
-            );
-        }
         if waiting.is_empty() && !solver.delicate {
             break;
         }

@@ -19,6 +19,10 @@ use crate::error::ensure;
 use crate::laplacian::{Real, with_lanes};
 use crate::{Block, Result, parallel};
 
+/// Steps on each coarse level. The first removes the stairs of the prolongation.
+const COARSE_STEPS: usize = 2;
+/// One vector converges quickly alone if the next eigenvalue is this many times its own.
+const WELL_APART: f64 = 1.4;
 /// Weights that span more than this need the preconditioner in double precision.
 const SINGLE_PRECISION_RANGE: f64 = 1e9;
 /// Multigrid beats a polynomial when the wanted eigenvalues are under this share of the mean.
@@ -135,7 +139,7 @@ impl<'a> Solver<'a> {
     ) -> Result<Attempt> {
         let quiet = self.request.monitor.silent();
         let coarse = Request {
-            tolerance: self.request.tolerance.max(crate::tune("CTOL", 0.1)),
+            tolerance: self.request.tolerance.max(0.1),
             monitor: &quiet,
             ..*self.request
         };
@@ -175,7 +179,7 @@ impl<'a> Solver<'a> {
         let mut vectors = exact.unwrap_or_else(|| self.random(coarsest, width));
         for level in (1..=bottom).rev() {
             let mut attempt = run(level, vectors, Budget::steps(steps))?;
-            steps = crate::tune("CSTEPS", 2.0) as usize;
+            steps = COARSE_STEPS;
             let above = hierarchy.problem(level - 1);
             if self.request.count == 1 && 16 * above.size() > self.problem.size() {
                 self.narrow(&mut attempt);
@@ -193,7 +197,7 @@ impl<'a> Solver<'a> {
     /// grows, and the residual is not met until it has taken over.
     fn narrow(&self, attempt: &mut Attempt) {
         if let [first, second, ..] = attempt.estimates[..]
-            && second.value > crate::tune("GAP", 1.4) * first.value
+            && second.value > WELL_APART * first.value
         {
             let rows = attempt.vectors.values.chunks(attempt.vectors.width);
             let values = rows.map(|row| row[0] + 0.03 * row[1..].iter().sum::<f64>()).collect();

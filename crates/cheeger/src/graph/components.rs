@@ -2,6 +2,16 @@
 
 use super::Graph;
 
+/// Remembers that a graph was found to be connected, as most are and several steps ask.
+#[derive(Clone, Debug, Default)]
+pub struct Connected(std::sync::OnceLock<()>);
+
+impl PartialEq for Connected {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
 /// The connected components of a graph, numbered by their first vertex.
 #[derive(Clone, Debug)]
 pub struct Components {
@@ -57,7 +67,15 @@ impl Components {
 impl Graph {
     /// The connected components.
     pub fn components(&self) -> Components {
-        self.components_where(|_, _| true)
+        let n = self.vertex_count();
+        if self.connected.0.get().is_some() {
+            return Components { labels: vec![0; n], sizes: vec![n] };
+        }
+        let components = self.components_where(|_, _| true);
+        if components.count() == 1 {
+            self.connected.0.get_or_init(|| ());
+        }
+        components
     }
 
     /// The components that remain when only the edges that `keep` accepts count.

@@ -37,6 +37,7 @@ pub struct Graph {
     constraints: usize,
     areas: Option<Vec<f64>>,
     originals: Option<Vec<u32>>,
+    connected: components::Connected,
 }
 
 impl Graph {
@@ -54,6 +55,7 @@ impl Graph {
             constraints: 1,
             areas: None,
             originals: None,
+            connected: Default::default(),
         }
     }
 

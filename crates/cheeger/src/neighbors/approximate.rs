@@ -11,6 +11,10 @@ use crate::parallel::Share;
 use crate::parallel::simd;
 use crate::{Monitor, Result};
 
+/// Random trees that give the first guesses.
+const TREES: u64 = 3;
+/// The most points that list a point and are searched from it.
+const REVERSE: usize = 16;
 /// The recall that the sample must show. It is above the promised 0.97 by the sample's error.
 const RECALL: f64 = 0.983;
 /// Points whose true neighbours are found.
@@ -191,7 +195,7 @@ fn improve(
     let (first_width, leaf) = (probes.count.max(8), (3 * probes.count).max(32));
     let mut lists = Lists::new(n, first_width);
     offer_leaves(ruler, &(0..n as u32).collect::<Vec<_>>(), leaf, &mut lists);
-    for tree in 1..crate::tune("TREES", 3.0) as u64 {
+    for tree in 1..TREES {
         monitor.check()?;
         offer_leaves(ruler, &tree_order(ruler, n, leaf, tree), leaf, &mut lists);
     }
@@ -203,14 +207,11 @@ fn improve(
     };
     drop(lists);
 
-    let (mut pool, mut missing) = (first_width.max(crate::tune("POOL0", 12.0) as usize), 1.0);
+    let (mut pool, mut missing) = (first_width.max(12), 1.0);
     let mut width = pool;
     for round in 0.. {
         candidates = search_round(ruler, &candidates, width, pool, monitor)?;
         let recall = probes.recall(ruler, &candidates);
-        if crate::tune("TRACE", 0.0) > 0.0 {
-            eprintln!("round {round} width {width} pool {pool} short {shortlist} recall {recall}");
-        }
         if recall >= RECALL && width >= probes.count {
             return Ok(Some((candidates, recall)));
         }
@@ -238,7 +239,7 @@ fn search_round(
     monitor: &Monitor,
 ) -> Result<Candidates> {
     let n = known.points.len() / known.width;
-    let reversed = known.reversed(known.width.min(crate::tune("REV", 16.0) as usize));
+    let reversed = known.reversed(known.width.min(REVERSE));
     let mut found = Candidates { points: vec![0; n * width], width };
     // Two bits for each point: seen, and looked at.
     let size = BATCH.max(n / 256);

@@ -130,8 +130,8 @@ fn validate(points: &Points<'_>, options: &NeighborOptions) -> Result<()> {
 /// The `count` nearest other points of each point, and the recall if that is not exact.
 fn search(space: &Space<'_>, count: usize, monitor: &Monitor) -> Result<(Lists, Option<f64>)> {
     let n = space.count() as f64;
-    let small = n * n * (space.dimension() + 16) as f64 <= crate::tune("SMALL", SMALL_PRODUCT)
-        || 200 * count >= space.count();
+    let small =
+        n * n * (space.dimension() + 16) as f64 <= SMALL_PRODUCT || 200 * count >= space.count();
     if space.dimension() <= FEW_DIMENSIONS || small {
         return Ok((search_exactly(space, None, count, monitor)?, None));
     }

@@ -195,10 +195,8 @@ fn principal_axes(sample: &[f32], dimension: usize) -> Option<Vec<f32>> {
         );
     }
     let energy = |values: &[f32]| f64::from(square_between(values, &vec![0.0; values.len()]));
-    let (scores, goal) = (
-        times_transposed(&axes, &sample, dimension),
-        crate::tune("VAR", KEPT_VARIANCE) * energy(&sample),
-    );
+    let (scores, goal) =
+        (times_transposed(&axes, &sample, dimension), KEPT_VARIANCE * energy(&sample));
     let width =
         (STEP..=most).step_by(STEP).find(|width| energy(&scores[..width * rows]) >= goal)?;
     axes.truncate(most.min(width + STEP) * dimension);

@@ -8,10 +8,9 @@ use crate::{Graph, Result, parallel};
 /// The weight of each entry of a list, from 1 at distance 0 to `e⁻⁴` at the last.
 pub fn affinities(list: &[Near]) -> impl Iterator<Item = (usize, f64)> {
     let reach = list.last().map_or(0.0, |last| last.square()).clamp(f32::MIN_POSITIVE, f32::MAX);
-    let sharpness = 4.0;
-    list.iter().map(move |near| {
-        (near.point(), f64::from((-sharpness * (near.square() / reach).min(1.0)).exp()))
-    })
+
+    list.iter()
+        .map(move |near| (near.point(), f64::from((-4.0 * (near.square() / reach).min(1.0)).exp())))
 }
 
 /// The graph on every row. `originals` gives each row's point of the space. A further copy has

@@ -43,10 +43,7 @@ pub fn search(
         let found = level.improve(&mut next, k, objective, 0);
         // A little may be lost at first, to get out of shallow minima.
         if found
-            <= value
-                + crate::tune("HEAT", 0.1) * value / k as f64
-                    * rng.f64()
-                    * (1.0 - trial as f64 / trials as f64)
+            <= value + 0.1 * value / k as f64 * rng.f64() * (1.0 - trial as f64 / trials as f64)
         {
             (labels, value) = (next, found);
         }

@@ -53,13 +53,7 @@ fn poisson(task: &Task<'_>) -> Result<Fields> {
     let decay = task.rate() * if task.small_world { 1e-4 } else { 0.1 / task.size() as f64 };
     let mut scores = Fields::zeros(task.size(), task.k);
     medium.with_solver(task.k, decay, &task.options.monitor, |solver| {
-        solver.solve(
-            &mut scores,
-            Potential::Uniform(medium.rate(decay)),
-            &sources,
-            100,
-            crate::tune("PTOL", 0.01),
-        )
+        solver.solve(&mut scores, Potential::Uniform(medium.rate(decay)), &sources, 100, 0.01)
     })?;
     Ok(scores)
 }

@@ -46,11 +46,11 @@ impl Objective {
             kind: Kind::Modularity,
             // At resolution 1 modularity wants few clusters, and would leave the rest of a large k
             // nearly empty. The likelihood of planted communities asks for about k / ln k.
-            resolution: (crate::tune("GAMMA", 0.5) * k as f64 / (10.0 * k as f64).ln()).max(1.0),
+            resolution: (0.5 * k as f64 / (10.0 * k as f64).ln()).max(1.0),
             inverse_volume: if volume > 0.0 { volume.recip() } else { 0.0 },
             inverse_mass: mass.recip(),
-            inverse_small: k as f64 / (crate::tune("SMALLC", SMALL) * mass),
-            mean_degree: crate::tune("PAD", 1.0) * volume / level.size() as f64,
+            inverse_small: k as f64 / (SMALL * mass),
+            mean_degree: volume / level.size() as f64,
         }
     }
 
@@ -71,15 +71,8 @@ impl Objective {
         let leak: f64 = cuts.iter().zip(&masses).map(|(&cut, &mass)| ratio.of(cut, mass)).sum();
         let shares = masses.iter().map(|mass| mass * self.inverse_mass);
         let unevenness: f64 = shares.map(|share| share * (share * k as f64).ln()).sum();
-        if crate::tune("TRACE", 0.0) > 0.0 {
-            eprintln!(
-                "leak {leak:.5} ln {:.3} uneven {unevenness:.3} dis {:.3}",
-                leak.ln(),
-                disagreement(level, labels)
-            );
-        }
         leak.max(f64::MIN_POSITIVE).ln()
-            + crate::tune("UNEVEN", UNEVENNESS) * unevenness.max(0.0).sqrt()
+            + UNEVENNESS * unevenness.max(0.0).sqrt()
             + disagreement(level, labels)
     }
 }
@@ -98,7 +91,7 @@ fn disagreement(level: &Level<'_>, labels: &[u32]) -> f64 {
     };
     let (count, total) =
         known.fold((0.0, 0.0), |(count, total), v| (count + 1.0, total + cut_share(v)));
-    crate::tune("DIS", DISAGREEMENT) * total / f64::max(10.0 * count, 1.0).sqrt()
+    DISAGREEMENT * total / f64::max(10.0 * count, 1.0).sqrt()
 }
 
 impl Cost for Objective {

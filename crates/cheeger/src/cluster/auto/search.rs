@@ -8,6 +8,12 @@ use crate::random::{self, Rng};
 use crate::refine::{Level, Pyramid, communities};
 use crate::{Result, cluster::ClusterOptions};
 
+/// Each level aims at this many vertices to a community, in this many rounds of moves.
+const SHRINKAGE: usize = 8;
+const ROUNDS: usize = 3;
+/// The most cycles after the first.
+const CYCLES: usize = 2;
+
 /// A partition, the objective that found it, and its value after each cycle.
 pub struct Found {
     pub labels: Vec<u32>,
@@ -47,7 +53,7 @@ impl<'a> Search<'a> {
             .map(|found| self.objective.rating(&self.level, &found.labels, self.k))
             .collect();
         let best = (0..found.len()).min_by(|&a, &b| ratings[a].total_cmp(&ratings[b])).unwrap_or(0);
-        found.swap_remove(crate::tune("PICK", best as f64) as usize)
+        found.swap_remove(best)
     }
 
     /// Communities of communities, down to about `goal` of them. Unless `labels` is empty, none
@@ -65,18 +71,10 @@ impl<'a> Search<'a> {
                 return None;
             }
             // A community of mass share s holds together up to a resolution of about 1 / s.
-            resolution = resolution.min(
-                crate::tune("RES", 0.4)
-                    * (n / crate::tune("FACTOR", 8.0) as usize).max(goal) as f64,
-            );
+            resolution = resolution.min(0.4 * (n / SHRINKAGE).max(goal) as f64);
             for _ in 0..12 {
-                let (groups, count) = communities(
-                    level,
-                    self.objective.price(resolution),
-                    labels,
-                    crate::tune("ROUNDS", 3.0) as usize,
-                    rng,
-                );
+                let (groups, count) =
+                    communities(level, self.objective.price(resolution), labels, ROUNDS, rng);
                 if 10 * count <= 8 * n {
                     return (count >= self.k.max(goal / 4)).then_some((groups, count));
                 }
@@ -88,13 +86,13 @@ impl<'a> Search<'a> {
 
     /// How many communities the coarsest graph should have.
     fn coarsest_size(&self) -> usize {
-        (crate::tune("PERK", 8.0) as usize * self.k).max(30).max((self.level.size() / 100).min(300))
+        (8 * self.k).max(30).max((self.level.size() / 100).min(300))
     }
 
     /// The best partition for each objective.
     pub fn unsupervised(&self) -> Result<Vec<Found>> {
         let (seed, monitor) = (self.options.seed, &self.options.monitor);
-        let starts = self.options.starts.unwrap_or(crate::tune("STARTS", 1.0) as usize) as u64;
+        let starts = self.options.starts.unwrap_or(1) as u64;
         let start = |start: u64| {
             let pyramid = self.coarsen(
                 &mut Vec::new(),
@@ -124,9 +122,8 @@ impl<'a> Search<'a> {
         rng: &mut Rng,
     ) -> Result<Vec<u32>> {
         let work = |level: &Level<'_>| level.size() + level.graph.edge_count();
-        let trials = (crate::tune("TRIALS", 1.0) as usize * work(&self.level)
-            / work(pyramid.coarsest()))
-        .clamp((2 * self.k).clamp(8, 100), 30 * self.k);
+        let trials = (work(&self.level) / work(pyramid.coarsest()))
+            .clamp((2 * self.k).clamp(8, 100), 30 * self.k);
         coarse::search(
             pyramid.coarsest(),
             self.k,
@@ -141,7 +138,7 @@ impl<'a> Search<'a> {
     pub fn ascend(&self, pyramid: &Pyramid<'_>, labels: Vec<u32>, kind: Kind) -> Result<Found> {
         let (mut value, objective) = (0.0, self.objective.with(kind));
         let labels = pyramid.ascend(labels, &self.options.monitor, |level, labels| {
-            value = level.improve(labels, self.k, objective, crate::tune("ACLIMB", 1.0) as usize)
+            value = level.improve(labels, self.k, objective, 1)
         })?;
         Ok(Found { labels, kind, history: vec![value] })
     }
@@ -151,7 +148,7 @@ impl<'a> Search<'a> {
         let mut rng = random::stream(!self.options.seed, kind as u64);
         let mut history =
             vec![self.level.improve(&mut labels, self.k, self.objective.with(kind), 0)];
-        for _ in 0..crate::tune("VCYCLES", 2.0) as usize {
+        for _ in 0..CYCLES {
             let pyramid = self.coarsen(&mut labels, 4 * self.k, &mut rng)?;
             let found = self.ascend(&pyramid, labels, kind)?;
             let before = history[history.len() - 1];

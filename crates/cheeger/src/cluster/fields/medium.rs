@@ -132,7 +132,7 @@ impl<'a> Medium<'a> {
         let mean =
             self.degree.iter().map(|&degree| f64::from(degree)).sum::<f64>() / self.size() as f64;
         if self.small_world
-            || f64::from(self.rate(decay)) > crate::tune("SLOW", SLOW) * mean
+            || f64::from(self.rate(decay)) > SLOW * mean
             || self.graph.components().count() > 1
         {
             return work(&mut Solver::new(self, k, None, monitor));

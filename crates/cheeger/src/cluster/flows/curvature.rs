@@ -36,11 +36,8 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let sharpest = curvatures(graph, &task.masses, &labels).into_iter().fold(0.0, f64::max);
     let mut tau =
         options.flow.tau.unwrap_or(2.0 / if sharpest > 0.0 { sharpest } else { task.rate() });
-    let (mut doublings, share) = if options.flow.tau.is_some() {
-        (0, 0.0)
-    } else {
-        (crate::tune("DOUBLE", DOUBLINGS as f64) as usize, FLOOR)
-    };
+    let (mut doublings, share) =
+        if options.flow.tau.is_some() { (0, 0.0) } else { (DOUBLINGS, FLOOR) };
     let mut sizes = measure::sizes(&labels, k);
     let floors: Vec<usize> =
         sizes.iter().map(|&size| ((share * size as f64) as usize).max(1)).collect();

@@ -54,7 +54,7 @@ pub fn run(
     stop: Stop,
     monitor: &Monitor,
 ) -> Result<Vec<f64>> {
-    let (mut history, mut moved) = (Vec::<f64>::new(), 0);
+    let mut history = Vec::<f64>::new();
     for step in 0..stop.steps {
         monitor.report("flow", step as f64 / stop.steps as f64)?;
         let energy = flow.advance(labels)?;
@@ -63,21 +63,12 @@ pub fn run(
             break;
         }
         history.push(energy);
-        moved = flow.fields().relabel(labels, pins);
+        let moved = flow.fields().relabel(labels, pins);
         if (stop.change.is_infinite() || fall.abs() <= stop.change * energy.abs())
             && moved as f64 <= stop.moved * labels.len() as f64
         {
             break;
         }
-    }
-    if crate::tune("TRACE", 0.0) > 0.0 {
-        eprintln!(
-            "flow n={} steps {} moved {moved} {:?} -> {:?}",
-            labels.len(),
-            history.len(),
-            history.first(),
-            history.last()
-        );
     }
     Ok(history)
 }

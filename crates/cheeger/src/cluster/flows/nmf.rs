@@ -56,7 +56,7 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
             right: Fields::zeros(n, k),
         };
         let steps = options.flow.steps.unwrap_or(500);
-        let stop = Stop { steps, change: crate::tune("NCH", 1e-4), moved: 1e-4 };
+        let stop = Stop { steps, change: 1e-4, moved: 1e-4 };
         let history = run(&mut flow, &mut labels, &task.known, stop, &options.monitor)?;
         Ok((history, flow.factor))
     })?;
@@ -115,13 +115,7 @@ impl Factor<'_, '_> {
                     .for_each(|(right, &f)| *right = f * (decay * medium.mass[v]));
             },
         );
-        self.solver.solve(
-            &mut self.image,
-            Potential::Uniform(decay),
-            &self.right,
-            30,
-            crate::tune("NTOL", 0.1),
-        )
+        self.solver.solve(&mut self.image, Potential::Uniform(decay), &self.right, 30, 0.1)
     }
 
     /// The weight of the term that evens out the rows. At twice this it would outweigh the

@@ -224,7 +224,7 @@ impl Flow for Species<'_, '_> {
             &mut self.target,
             Potential::Each(&self.potential),
             &self.right,
-            crate::tune("RDS", 10.0) as usize,
+            10,
             0.03,
         )?;
         for share in [1.0, 0.5, 0.5, 0.5, 0.25, 0.25] {

@@ -13,6 +13,8 @@ use crate::parallel::Share;
 use crate::parallel::{self, CHUNK, simd};
 use crate::{NONE, Result, measure, random};
 
+/// The outer time step times the mean degree. It gives the step of the paper on ten neighbours.
+const REACH: f64 = 14.0;
 /// Inner steps between two tests of the descent, and the most tests.
 const BURST: usize = 10;
 const BURSTS: usize = 10;
@@ -56,11 +58,7 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         let duals = vec![0.0; 2 * task.graph.edge_count() * fields.width()];
         let mut flow =
             Relaxation { task, medium: &medium, terms: terms(&medium, &fields), fields, duals };
-        let stop = Stop {
-            steps: options.flow.steps.unwrap_or(200),
-            change: crate::tune("TVCH", 1e-4),
-            moved: 1.0,
-        };
+        let stop = Stop { steps: options.flow.steps.unwrap_or(200), change: 1e-4, moved: 1.0 };
         let history = run(&mut flow, &mut labels, &task.known, stop, &options.monitor)?;
         let parts = measure::boundaries(&task.graph, &labels, k)
             .into_iter()
@@ -173,8 +171,7 @@ impl Flow for Relaxation<'_> {
         // The time step is in units of the mean degree, so that the scale of the weights drops out.
         let mean_degree = medium.degree.iter().map(|&degree| f64::from(degree)).sum::<f64>()
             / medium.size() as f64;
-        let reach = crate::tune("REACH", 14.0) / mean_degree
-            * old.iter().map(|terms| terms.balance).fold(0.0, f64::max);
+        let reach = REACH / mean_degree * old.iter().map(|terms| terms.balance).fold(0.0, f64::max);
         let gains = self.fields.row_of(|j| reach / old[j].balance);
         let mut anchor = self.fields.clone();
         anchor.update(|_, row, _| {

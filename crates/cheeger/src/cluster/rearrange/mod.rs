@@ -32,7 +32,7 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let coarsest = level(coarser.len());
     let request = Request::rough(k + 1, options.seed, &options.monitor);
     let pairs = eigen::eigenpairs(&coarsest.graph, &coarsest.mass, &request)?;
-    let factor = if task.known.is_empty() { crate::tune("ALPHA", ALPHA) } else { LABELLED_ALPHA };
+    let factor = if task.known.is_empty() { ALPHA } else { LABELLED_ALPHA };
     let alpha = options.flow.alpha.unwrap_or(factor * pairs.values[k].max(1e-7 * task.rate()));
     let mut state = if task.init.is_empty() && task.known.is_empty() {
         starts::best(

@@ -10,6 +10,10 @@ use crate::eigen::Request;
 use crate::search::{Ties, boundary};
 use crate::{NONE, Result, measure};
 
+/// Exact solves, and sweeps over the boundary after each.
+const ROUNDS: usize = 1;
+const SWEEPS: usize = 5;
+
 pub fn polish(task: &Task<'_>, labels: &mut Vec<u32>) -> Result<()> {
     let (graph, k, options) = (&task.graph, task.k, task.options);
     let solve = |labels: &[u32]| {
@@ -18,14 +22,14 @@ pub fn polish(task: &Task<'_>, labels: &mut Vec<u32>) -> Result<()> {
         Cells::new(graph, &task.masses, labels, None, &request)
     };
     let mut cells = solve(labels)?;
-    for _ in 0..crate::tune("PROUNDS", 2.0) as usize {
+    for _ in 0..ROUNDS {
         let (values, least) = (cells.eigenvalues(k), cells.least_pieces(k));
         let own =
             |v: usize| cells.vector[v] * f64::from(least[labels[v] as usize] == cells.piece_of[v]);
         let mut x: Vec<f64> = (0..labels.len()).map(own).collect();
         let (mut next, mut sizes, mut ties) =
             (labels.clone(), measure::sizes(labels, k), Ties::new(k));
-        for _ in 0..crate::tune("PSWEEPS", 5.0) as usize {
+        for _ in 0..SWEEPS {
             for v in boundary(graph, &next).into_iter().map(|v| v as usize) {
                 ties.clear();
                 graph
@@ -57,13 +61,6 @@ pub fn polish(task: &Task<'_>, labels: &mut Vec<u32>) -> Result<()> {
             break;
         }
         cells = solve(&next)?;
-        if crate::tune("TRACE", 0.0) > 0.0 {
-            eprintln!(
-                "polish {} -> {}",
-                values.iter().sum::<f64>(),
-                cells.eigenvalues(k).iter().sum::<f64>()
-            );
-        }
         if cells.eigenvalues(k).iter().sum::<f64>() >= values.iter().sum() {
             break;
         }

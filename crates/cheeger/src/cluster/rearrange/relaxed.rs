@@ -76,11 +76,7 @@ impl Relaxed<'_> {
             for _ in 0..if state.history.is_empty() { 2 } else { 0 } {
                 flow.advance(&state.labels)?;
             }
-            let stop = Stop {
-                steps: options.flow.steps.unwrap_or(100),
-                change: crate::tune("DCH", 1e-4),
-                moved: crate::tune("DMV", 1e-3),
-            };
+            let stop = Stop { steps: options.flow.steps.unwrap_or(100), change: 1e-4, moved: 1e-3 };
             state.history = run(&mut flow, &mut state.labels, self.pins, stop, &options.monitor)?;
             Ok(())
         })
@@ -133,11 +129,7 @@ impl Flow for Rearrangement<'_, '_> {
                     .for_each(|((right, &x), &rate)| *right = x * rate * medium.mass[v]);
             },
         );
-        let steps = if self.solver.has_multigrid() {
-            crate::tune("MGS", 1.0)
-        } else {
-            crate::tune("CGS", 4.0)
-        } as usize;
+        let steps = if self.solver.has_multigrid() { 1 } else { 4 };
         self.solver.solve(
             self.fields,
             Potential::Each(&self.potential),

@@ -30,15 +30,12 @@ pub fn best(relaxed: &Relaxed<'_>, eigenvectors: &Block, symmetric: bool) -> Res
         let energy =
             soft::flow(medium, &mut state.fields, 2.0 * alpha, patience * steps, &options.monitor)?;
         state.fields.relabel(&mut state.labels, &[]);
-        if crate::tune("TRACE", 0.0) > 0.0 {
-            eprintln!("soft {steps} {energy}");
-        }
         Ok((energy, state))
     };
     let try_start = |labels: Vec<u32>| {
         let mut state = State::new(seeds::complete(graph, labels, k, &[]), k);
         if is_soft {
-            return soften((0.0, state), crate::tune("TRIAL", TRIAL_STEPS as f64) as usize);
+            return soften((0.0, state), TRIAL_STEPS);
         }
         relaxed.settle(&mut state)?;
         Ok((state.energy(), state))
@@ -71,9 +68,7 @@ pub fn best(relaxed: &Relaxed<'_>, eigenvectors: &Block, symmetric: bool) -> Res
     for lot in parallel::spans(starts, rayon::current_num_threads()) {
         admit(&mut leaders, lot.par_try(start)?);
     }
-    for round in
-        0..if k > 2 && !symmetric { crate::tune("MOVES", (starts / 4) as f64) as u64 } else { 0 }
-    {
+    for round in 0..if k > 2 && !symmetric { starts as u64 / 4 } else { 0 } {
         let moved = |index: u64| {
             try_start(move_cell(
                 graph,
@@ -86,9 +81,7 @@ pub fn best(relaxed: &Relaxed<'_>, eigenvectors: &Block, symmetric: bool) -> Res
         admit(&mut leaders, found);
     }
     if is_soft {
-        let found = leaders
-            .drain(..)
-            .par_try(|leader| soften(leader, crate::tune("FINAL", FINAL_STEPS as f64) as usize))?;
+        let found = leaders.drain(..).par_try(|leader| soften(leader, FINAL_STEPS))?;
         admit(&mut leaders, found);
     }
     Ok(leaders.swap_remove(0).1)

@@ -38,10 +38,8 @@ pub fn coarsen(task: &Task<'_>) -> Result<Coarser> {
     if task.small_world || !task.known.is_empty() || task.size() < 4 * least {
         return Ok(Coarser::default());
     }
-    let request = Request {
-        tolerance: crate::tune("UTOL", 0.5),
-        ..Request::rough(VECTORS + 1, options.seed, &options.monitor)
-    };
+    let request =
+        Request { tolerance: 0.5, ..Request::rough(VECTORS + 1, options.seed, &options.monitor) };
     let pairs = eigen::eigenpairs(&task.graph, &task.masses, &request)?;
     let finer = SYMMETRIC_CELL * task.k;
     let symmetric =
@@ -66,7 +64,7 @@ pub fn coarsen(task: &Task<'_>) -> Result<Coarser> {
         let mut order: Vec<u32> = (0..fine.size() as u32).collect();
         random::stream(options.seed, levels.len() as u64).shuffle(&mut order);
         let (mut groups, count) =
-            aggregate(&fine.graph, order.iter().map(|&v| v as usize), |_, _| true);
+            aggregate(&fine.graph, 6, order.iter().map(|&v| v as usize), |_, _| true);
         if count < least || 2 * count > fine.size() {
             return Ok(Coarser { levels, symmetric });
         }

@@ -11,19 +11,17 @@ const STRONG: f64 = 0.25;
 /// A vertex with free strong neighbours founds an aggregate with them. The others join across
 /// their heaviest edge, so no weak vertex ever welds two strong groups together.
 ///
-/// Only edges that `joins` accepts count, and vertices are visited in this `order`.
+/// An aggregate is founded with at most `most` members. Only edges that `joins` accepts count, and vertices are visited in this `order`.
 pub fn aggregate(
     graph: &Graph,
+    most: usize,
     order: impl Iterator<Item = usize> + Clone,
     joins: impl Fn(usize, usize) -> bool,
 ) -> (Vec<u32>, usize) {
     let n = graph.vertex_count();
-    let most = crate::tune("MOST", 6.0) as usize;
-    let least = crate::tune("LEAST", 3.0) as usize;
-    let strong_share = crate::tune("STRONG", STRONG);
     let weighted = graph.csr().2.is_some();
     let floor = parallel::tabulate(if weighted { n } else { 0 }, |v| {
-        (strong_share * graph.edges_of(v).fold(0.0, |most, (_, w)| if w > most { w } else { most }))
+        (STRONG * graph.edges_of(v).fold(0.0, |most, (_, w)| if w > most { w } else { most }))
             .min(f64::MAX)
     });
     let mut labels = vec![NONE; n];
@@ -55,7 +53,7 @@ pub fn aggregate(
                     }
                 }
             });
-            if first_pass && free.len() < strong.clamp(1, least) {
+            if first_pass && free.len() < strong.clamp(1, most / 2) {
                 continue;
             }
             if free.len() >= most {

@@ -7,6 +7,13 @@ use crate::eigen::problem::{Problem, Scaled};
 use crate::laplacian::{Lanes, Real, for_each_row, sum_rows};
 use crate::parallel::simd;
 
+/// The Jacobi steps of a smoothing: the inverse Chebyshev points of `[0.35, 1.9]`.
+const DAMPING: [f64; 2] = [0.598, 1.733];
+/// A correction that is constant on aggregates is too stiff, and so too short by about this.
+const BOOST: f64 = 1.4;
+/// How much cheaper a level must be than the last that was visited twice, to be so too.
+const SHRINKAGE: f64 = 2.5;
+
 /// A hierarchy's operators in the precision `T`.
 pub struct Levels<'a, T> {
     hierarchy: &'a Hierarchy<'a>,
@@ -15,8 +22,6 @@ pub struct Levels<'a, T> {
     twice: Vec<bool>,
     coarsest: Coarsest,
     scale: f64,
-    damping: Vec<f64>,
-    boost: f64,
 }
 
 impl<'a, T: Real> Levels<'a, T> {
@@ -32,16 +37,12 @@ impl<'a, T: Real> Levels<'a, T> {
         let twice = (0..depth).map(|level| {
             let inexact = level > 0
                 && matches!(hierarchy.transfer(level - 1), Some(Transfer::Aggregate { .. }));
-            let twice =
-                inexact && level + 1 < depth && crate::tune("SHRINK", 2.5) * cost(level) < budget;
+            let twice = inexact && level + 1 < depth && SHRINKAGE * cost(level) < budget;
             if twice {
                 budget = cost(level);
             }
             twice
         });
-        let degree = crate::tune("DEG", 2.0) as usize;
-        let low = crate::tune("LOW", 0.35);
-        let high = crate::tune("HIGH", 1.9);
         Self {
             hierarchy,
             operators: (0..depth)
@@ -50,14 +51,6 @@ impl<'a, T: Real> Levels<'a, T> {
             twice: twice.collect(),
             coarsest: Coarsest::new(hierarchy.problem(depth - 1), scale),
             scale,
-            damping: (0..degree)
-                .map(|i| {
-                    1.0 / ((high + low) / 2.0
-                        + (high - low) / 2.0
-                            * (std::f64::consts::PI * (i as f64 + 0.5) / degree as f64).cos())
-                })
-                .collect(),
-            boost: crate::tune("BOOST", 1.3),
         }
     }
 
@@ -143,13 +136,13 @@ impl<T: Real> Levels<'_, T> {
                 let (operator, inverse) = (scaled.operator(), &scaled.inverse_diagonal[..]);
                 // The sweeps alternate between two vectors, and the last must write `x`.
                 let (mut current, mut other) = (&mut spare[..], x);
-                let first = T::of(self.damping[0]);
+                let first = T::of(DAMPING[0]);
                 for_each_row(
                     current,
                     #[inline(always)]
                     move |i, x| *x = b[i] * (first * inverse[i]),
                 );
-                for &damping in &self.damping[1..] {
+                for &damping in &DAMPING[1..] {
                     self.smooth(level, damping, b, current, other);
                     std::mem::swap(&mut current, &mut other);
                 }
@@ -179,14 +172,13 @@ impl<T: Real> Levels<'_, T> {
                     },
                 );
                 self.solve_coarse(level + 1, coarse, deeper);
-                let (correction, boost, labels) =
-                    (&coarse.solution[..], T::of(self.boost), &labels[..]);
+                let (correction, boost, labels) = (&coarse.solution[..], T::of(BOOST), &labels[..]);
                 for_each_row(
                     current,
                     #[inline(always)]
                     move |i, x| *x += correction[labels[i] as usize] * boost,
                 );
-                for &damping in self.damping.iter().rev() {
+                for &damping in DAMPING.iter().rev() {
                     self.smooth(level, damping, b, current, other);
                     std::mem::swap(&mut current, &mut other);
                 }

@@ -15,6 +15,8 @@ use super::problem::Problem;
 use crate::graph::Groups;
 use crate::{Block, Monitor, Result};
 
+/// The most members that an aggregate starts with.
+const AGGREGATE: usize = 9;
 /// A level with at most this many vertices is solved directly.
 const COARSEST: usize = 48;
 
@@ -43,7 +45,7 @@ impl<'a> Hierarchy<'a> {
                 Some((elimination, coarse)) => (Transfer::Eliminate(elimination), coarse),
                 None => {
                     let (mut labels, count) =
-                        aggregate(&problem.graph, 0..problem.size(), |_, _| true);
+                        aggregate(&problem.graph, AGGREGATE, 0..problem.size(), |_, _| true);
                     let coarse = problem.contracted(&labels, count);
                     let (order, places) = fast_order(&coarse.graph, false);
                     labels.iter_mut().for_each(|label| *label = places[*label as usize]);
