@@ -23,35 +23,37 @@ impl Job for Args {
             &dataset.graph,
             &BisectOptions { monitor: monitor.clone(), ..self.options.clone() },
         )?;
-        let mut answer = Answer::default();
-        answer.keys_of(&found).row("laplacian", found.laplacian);
-        answer.row(
-            "cut",
-            format!(
-                "{}, between {} and {} vertices",
-                number(found.cut),
-                found.sizes[0],
-                found.sizes[1]
-            ),
-        );
-        let per = match found.laplacian {
-            Laplacian::Combinatorial => "vertex",
-            Laplacian::Normalized => "unit of degree",
-            Laplacian::Area => "unit of area",
-            Laplacian::Power(_) => "unit of mass",
-        };
-        answer.row(
-            "ratio",
-            format!("{} of cut for each {per} on the smaller side", number(found.ratio)),
-        );
-        answer.row("algebraic connectivity", number(found.algebraic_connectivity));
-        explain_bounds(&found, self.options.prove, &mut answer);
-        answer.notes = found.notes;
-        answer.values = Some(
-            Values::labels("side", found.labels).with_column("fiedler", &found.fiedler_vector),
-        );
-        Ok(answer)
+        Ok(answer(found, &self.options))
     }
+}
+
+/// The summary and the sides of a bisection.
+pub fn answer(found: Bisection, options: &BisectOptions) -> Answer {
+    let mut answer = Answer::default();
+    answer.keys_of(&found).row("laplacian", found.laplacian);
+    answer.row(
+        "cut",
+        format!(
+            "{}, between {} and {} vertices",
+            number(found.cut),
+            found.sizes[0],
+            found.sizes[1]
+        ),
+    );
+    let per = match found.laplacian {
+        Laplacian::Combinatorial => "vertex",
+        Laplacian::Normalized => "unit of degree",
+        Laplacian::Area => "unit of area",
+        Laplacian::Power(_) => "unit of mass",
+    };
+    answer
+        .row("ratio", format!("{} of cut for each {per} on the smaller side", number(found.ratio)));
+    answer.row("algebraic connectivity", number(found.algebraic_connectivity));
+    explain_bounds(&found, options.prove, &mut answer);
+    answer.notes = found.notes;
+    answer.values =
+        Some(Values::labels("side", found.labels).with_column("fiedler", &found.fiedler_vector));
+    answer
 }
 
 fn explain_bounds(found: &Bisection, tried_to_prove: bool, answer: &mut Answer) {

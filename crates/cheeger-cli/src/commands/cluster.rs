@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use cheeger::{ClusterOptions, Clustering, Method, Monitor, NONE, cluster};
+use serde_json::Value;
 
 use crate::{
     Answer, Coverage, Dataset, Error, Job, LabelSource, Labels, Result, Values, id_json, list,
@@ -135,29 +136,38 @@ impl Job for Args {
             names.push(unused_name(&names));
         }
 
-        let mut answer = Answer::default();
-        let representatives: Vec<_> =
-            found.representatives.iter().map(|&v| id_json(dataset, v as usize)).collect();
-        answer.keys_of(&found).key("representatives", representatives);
-        if !names.is_empty() {
-            answer.key("classes", &names);
-        }
-        describe(&found, &names, dataset, &mut answer);
-        answer.notes = found.notes;
-        answer.values = Some(
-            Values::labels("cluster", found.labels)
-                .with_names(names)
-                .with_column("confidence", &found.confidence),
-        );
-        if let Some(fields) = found.fields {
-            let values = Values::matrix("field", found.k, fields.into_values());
-            answer.side_outputs.push((self.fields.clone().unwrap_or_default(), values));
-        }
-        Ok(answer)
+        Ok(answer(found, names, self.fields.as_deref(), |vertex| id_json(dataset, vertex)))
     }
 }
 
-fn describe(found: &Clustering, names: &[String], dataset: &Dataset, answer: &mut Answer) {
+/// The summary and the clusters of a clustering. `id` gives the user's id of a vertex.
+pub fn answer(
+    found: Clustering,
+    names: Vec<String>,
+    fields_path: Option<&Path>,
+    id: impl Fn(usize) -> Value,
+) -> Answer {
+    let mut answer = Answer::default();
+    let representatives: Vec<_> = found.representatives.iter().map(|&v| id(v)).collect();
+    answer.keys_of(&found).key("representatives", &representatives);
+    if !names.is_empty() {
+        answer.key("classes", &names);
+    }
+    describe(&found, &names, &representatives, &mut answer);
+    answer.notes = found.notes;
+    answer.values = Some(
+        Values::labels("cluster", found.labels)
+            .with_names(names)
+            .with_column("confidence", &found.confidence),
+    );
+    if let Some(fields) = found.fields {
+        let values = Values::matrix("field", found.k, fields.into_values());
+        answer.side_outputs.push((fields_path.map(PathBuf::from).unwrap_or_default(), values));
+    }
+    answer
+}
+
+fn describe(found: &Clustering, names: &[String], representatives: &[Value], answer: &mut Answer) {
     let parameters =
         found.parameters.iter().map(|(name, &value)| format!(", {name} {}", number(value)));
     let verb = if found.method == Method::Auto { "chose" } else { "lowers" };
@@ -195,7 +205,7 @@ fn describe(found: &Clustering, names: &[String], dataset: &Dataset, answer: &mu
     }
     answer.row(
         "representatives",
-        list(found.representatives.iter().map(|&v| dataset.id(v as usize))),
+        list(representatives.iter().map(|id| id.as_str().map_or(id.to_string(), String::from))),
     );
     answer.row("cut", number(found.cut)).row("normalised cut", number(found.normalized_cut));
     if let Some(energy) = found.dirichlet_energy {

@@ -44,15 +44,20 @@ impl Job for Args {
             ..self.options.clone()
         };
         let found = partition(&dataset.graph, &options)?;
-        let mut answer = Answer::default();
-        answer.keys_of(&found);
-        describe(&mut answer, &found);
-        if options.time_limit.is_some() && options.effort != Effort::Best {
-            answer.note("only --effort best goes on searching until the time limit");
-        }
-        answer.values = Some(Values::labels("part", found.labels));
-        Ok(answer)
+        Ok(answer(found, &options))
     }
+}
+
+/// The summary and the parts of a partition.
+pub fn answer(found: Partition, options: &PartitionOptions) -> Answer {
+    let mut answer = Answer::default();
+    answer.keys_of(&found);
+    describe(&mut answer, &found);
+    if options.time_limit.is_some() && options.effort != Effort::Best {
+        answer.note("only --effort best goes on searching until the time limit");
+    }
+    answer.values = Some(Values::labels("part", found.labels));
+    answer
 }
 
 fn describe(answer: &mut Answer, found: &Partition) {

@@ -1,6 +1,6 @@
 //! `cheeger spectrum`.
 
-use cheeger::{Monitor, SpectrumOptions, spectrum};
+use cheeger::{Monitor, Spectrum, SpectrumOptions, spectrum};
 
 use crate::{Answer, Dataset, Job, Result, Values, list, number};
 
@@ -23,25 +23,24 @@ impl Job for Args {
             &dataset.graph,
             &SpectrumOptions { monitor: monitor.clone(), ..self.options.clone() },
         )?;
-        let mut answer = Answer::default();
-        answer.keys_of(&found).row("laplacian", found.laplacian);
-        answer.row("eigenvalues", list(found.eigenvalues.iter().copied().map(number)));
-        answer.row("algebraic connectivity", number(found.algebraic_connectivity));
-        if let Some(largest) = found.largest_eigenvalue {
-            answer.row("largest eigenvalue", number(largest));
-        }
-        let relative = found
-            .residuals
-            .iter()
-            .zip(&found.eigenvalues)
-            .map(|(residual, value)| residual / value);
-        answer.row(
-            "worst residual",
-            format!("{:.1e} of its eigenvalue", relative.fold(0.0, f64::max)),
-        );
-        answer.notes = found.notes;
-        answer.values =
-            Some(Values::matrix("x", found.eigenvalues.len(), found.eigenvectors.into_values()));
-        Ok(answer)
+        Ok(answer(found))
     }
+}
+
+/// The summary and the vectors of a spectrum.
+pub fn answer(found: Spectrum) -> Answer {
+    let mut answer = Answer::default();
+    answer.keys_of(&found).row("laplacian", found.laplacian);
+    answer.row("eigenvalues", list(found.eigenvalues.iter().copied().map(number)));
+    answer.row("algebraic connectivity", number(found.algebraic_connectivity));
+    if let Some(largest) = found.largest_eigenvalue {
+        answer.row("largest eigenvalue", number(largest));
+    }
+    let relative =
+        found.residuals.iter().zip(&found.eigenvalues).map(|(residual, value)| residual / value);
+    answer.row("worst residual", format!("{:.1e} of its eigenvalue", relative.fold(0.0, f64::max)));
+    answer.notes = found.notes;
+    answer.values =
+        Some(Values::matrix("x", found.eigenvalues.len(), found.eigenvectors.into_values()));
+    answer
 }

@@ -46,7 +46,7 @@ pub struct Clustering {
     /// The sum of each cluster's cut over its mass.
     pub normalized_cut: f64,
     /// For each cluster, the vertex where its Dirichlet eigenvector peaks.
-    pub representatives: Vec<u32>,
+    pub representatives: Vec<usize>,
     /// For each vertex, how deep it lies in its cluster: its entry of the Dirichlet eigenvector
     /// over the representative's, from 0 to 1. It ranks vertices, and is not a probability.
     #[serde(skip)]
@@ -108,7 +108,7 @@ pub fn cluster(graph: &Graph, options: &ClusterOptions) -> Result<Clustering> {
             sizes: measure::sizes(&labels, k),
             cut: measure::cut(graph, &labels),
             normalized_cut: measure::normalized_cut(graph, &masses, &labels, k),
-            representatives: cells.main_pieces(k).iter().map(|piece| piece.peak).collect(),
+            representatives: cells.main_pieces(k).iter().map(|piece| piece.peak as usize).collect(),
             confidence: cells.confidence(k),
             energy_history: history,
             dirichlet_energy: dirichlet_eigenvalues.as_ref().map(|values| values.iter().sum()),

@@ -51,6 +51,8 @@ impl Ruler for Exact<'_> {
 pub struct Sketch {
     codes: Vec<[i8; STEP]>,
     steps: usize,
+    #[cfg(target_arch = "x86_64")]
+    simd: Option<pulp::x86::V3>,
 }
 
 impl Sketch {
@@ -98,7 +100,12 @@ impl Sketch {
                 },
             );
         });
-        Self { codes, steps }
+        Self {
+            codes,
+            steps,
+            #[cfg(target_arch = "x86_64")]
+            simd: pulp::x86::V3::try_new(),
+        }
     }
 
     /// Renumbers the points, so that point `i` is the old `order[i]`.
@@ -122,25 +129,43 @@ impl Ruler for Sketch {
 
     #[inline(always)]
     fn query(&self, point: usize) -> Self::Query {
-        self.codes[point * self.steps..][..self.steps]
-            .iter()
-            .map(|step| step.map(i16::from))
-            .collect()
+        let mut query = vec![[0; STEP]; self.steps];
+        for (wide, &code) in
+            query.as_flattened_mut().iter_mut().zip(self.codes[point * self.steps..].as_flattened())
+        {
+            *wide = code.into();
+        }
+        query
     }
 
     #[inline(always)]
     fn square(&self, query: &mut Self::Query, point: usize) -> f32 {
-        let mut total = 0u32;
-        for (own, codes) in query.iter().zip(&self.codes[point * self.steps..][..self.steps]) {
-            let mut sum = 0i32;
-            for (&a, &b) in own.iter().zip(codes) {
-                let difference = i32::from(a.wrapping_sub(i16::from(b)));
-                sum = sum.wrapping_add(difference.wrapping_mul(difference));
-            }
-            total = total.wrapping_add(sum as u32);
+        let codes = &self.codes[point * self.steps..][..self.steps];
+        #[cfg(target_arch = "x86_64")]
+        if let Some(simd) = self.simd {
+            return square_in_avx2(simd, query, codes) as f32;
         }
-        total as f32
+        let pairs = query.as_flattened().iter().zip(codes.as_flattened());
+        pairs.map(|(&a, &b)| i32::from(a - i16::from(b)).pow(2) as u32).fold(0, u32::wrapping_add)
+            as f32
     }
+}
+
+/// The compiler does not find the multiply-and-add of pairs, which is eight times as fast.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn square_in_avx2(simd: pulp::x86::V3, query: &[[i16; STEP]], codes: &[[i8; STEP]]) -> u32 {
+    use pulp::cast;
+    let (avx2, mut sums) = (simd.avx2, cast([0i32; 8]));
+    for (query, codes) in query.iter().zip(codes) {
+        for (&own, &other) in query.as_chunks::<16>().0.iter().zip(codes.as_chunks::<16>().0) {
+            let difference =
+                avx2._mm256_sub_epi16(cast(own), avx2._mm256_cvtepi8_epi16(cast(other)));
+            sums = avx2._mm256_add_epi32(sums, avx2._mm256_madd_epi16(difference, difference));
+        }
+    }
+    let sums: [u32; 8] = cast(sums);
+    sums.into_iter().fold(0, u32::wrapping_add)
 }
 
 fn times_transposed(a: &[f32], b: &[f32], width: usize) -> Vec<f32> {
