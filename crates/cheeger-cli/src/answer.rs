@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::PathBuf;
 
 use cheeger_io::{Dataset, Values};
+use cheeger_plot::{Findings, number};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -21,6 +22,8 @@ pub struct Answer {
     pub values: Option<Values>,
     /// Further results, each with the file that it goes to.
     pub side_outputs: Vec<(PathBuf, Values)>,
+    /// What the plot and the report show besides the values.
+    pub findings: Findings,
 }
 
 impl Answer {
@@ -78,16 +81,17 @@ pub fn id_json(dataset: &Dataset, vertex: usize) -> Value {
     }
 }
 
-/// A number for people: whole if it is, else with six significant digits.
-pub fn number(value: f64) -> String {
-    let rounded = format!("{value:.5e}").parse().unwrap_or(value);
-    if value.fract() == 0.0 && value.abs() < 1e15 {
-        format!("{}", value + 0.0)
-    } else if (1e-4..1e9).contains(&value.abs()) {
-        format!("{rounded}")
-    } else {
-        format!("{rounded:e}")
-    }
+/// The number of vertices with each of `k` labels, without the centres of nets.
+pub(crate) fn sizes(dataset: &Dataset, labels: &[u32], k: usize) -> Vec<usize> {
+    let mut sizes = vec![0; k];
+    let known = (0..labels.len()).filter(|&vertex| dataset.row(vertex).is_some());
+    known.for_each(|vertex| sizes[labels[vertex] as usize] += 1);
+    sizes
+}
+
+/// A count with its noun.
+pub(crate) fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
 }
 
 /// Items with commas between them, cut short where there are many.

@@ -8,7 +8,11 @@ use cheeger::Monitor;
 use cheeger_io::ErrorKind;
 use clap::{Args, Parser, Subcommand};
 
-use crate::commands::{bisect, cluster, compare, convert, generate, partition, score, spectrum};
+use crate::commands::{
+    bisect, cluster, compare, convert, generate, manual, partition, score, spectrum,
+};
+use crate::pictures::Pictures;
+use crate::shell::check_outputs;
 use crate::{Error, Job, Origin, Outcome, Reading, Result, run, terminal, with_threads};
 
 const EXAMPLES: &str = "\
@@ -16,6 +20,7 @@ Examples:
   cheeger bisect roads.mtx -o sides.csv
   cheeger cluster points.npy -k 10 -o clusters.npy
   cheeger partition mesh.graph -k 8 -o mesh.part
+  cheeger cluster network.csv --plot groups.png --report groups.html
   cheeger generate grid --rows 30 --columns 20 -o grid.graph
 
 `cheeger COMMAND --help` lists the flags of a command.";
@@ -65,6 +70,12 @@ pub enum Command {
     /// A seeded input whose answer is known.
     #[command(after_help = generate::EXAMPLES)]
     Generate(generate::Args),
+    /// A script that completes commands and flags in a shell.
+    #[command(after_help = manual::COMPLETION_EXAMPLES)]
+    Completions(manual::Completions),
+    /// The manual pages.
+    #[command(after_help = manual::MAN_EXAMPLES)]
+    Man(manual::Man),
 }
 
 /// A job with its input and output.
@@ -75,6 +86,12 @@ pub struct Invocation<J: Args> {
     /// The result: .csv or .tsv with ids, .npy, or for any other name or `-` one vertex a line.
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Draw the answer, as .png or .svg.
+    #[arg(long, value_name = "FILE")]
+    pub plot: Option<PathBuf>,
+    /// Write the answer with its pictures and evidence as one .html page that works offline.
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
     /// The job's own flags.
     #[command(flatten)]
     pub job: J,
@@ -85,7 +102,8 @@ pub struct Invocation<J: Args> {
 
 /// Runs a command line, whose first word is the program's name, and gives the exit status.
 pub fn main(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
-    let cli = match Cli::try_parse_from(args) {
+    let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
+    let cli = match Cli::try_parse_from(&args) {
         Ok(cli) => cli,
         Err(error) => {
             _ = error.print();
@@ -93,7 +111,7 @@ pub fn main(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
         }
     };
     terminal::handle_interrupts();
-    let Err(error) = cli.execute() else { return 0 };
+    let Err(error) = cli.execute(&command_line(&args)) else { return 0 };
     let status = match error.kind() {
         // Whoever closed the pipe has all that they wanted.
         ErrorKind::System(io::ErrorKind::BrokenPipe) => return 0,
@@ -105,25 +123,44 @@ pub fn main(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     status
 }
 
+/// The arguments as a shell would need them typed.
+fn command_line(args: &[OsString]) -> String {
+    let words = args.iter().skip(1).map(|word| {
+        let word = word.to_string_lossy();
+        shlex::try_quote(&word).map_or_else(|_| word.to_string(), String::from)
+    });
+    std::iter::once("cheeger".into()).chain(words).collect::<Vec<_>>().join(" ")
+}
+
 impl Cli {
-    fn execute(&self) -> Result<()> {
+    fn execute(&self, line: &str) -> Result<()> {
         match &self.command {
-            Command::Spectrum(call) => self.invoke(call),
-            Command::Bisect(call) => self.invoke(call),
-            Command::Cluster(call) => self.invoke(call),
-            Command::Partition(call) => self.invoke(call),
-            Command::Score(call) => self.invoke(call),
-            Command::Compare(call) => self.invoke(call),
+            Command::Spectrum(call) => self.invoke(call, line),
+            Command::Bisect(call) => self.invoke(call, line),
+            Command::Cluster(call) => self.invoke(call, line),
+            Command::Partition(call) => self.invoke(call, line),
+            Command::Score(call) => self.invoke(call, line),
+            Command::Compare(call) => self.invoke(call, line),
             Command::Convert(args) => self.report(&[&args.output], &|monitor| args.run(monitor)),
             Command::Generate(args) => self.report(&args.outputs(), &|_| args.run()),
+            Command::Completions(args) => args.run(),
+            Command::Man(args) => args.run(),
         }
     }
 
-    fn invoke<J: Job + Args>(&self, call: &Invocation<J>) -> Result<()> {
-        let Invocation { input, output, job, reading } = call;
-        let outputs: Vec<_> = output.as_deref().into_iter().chain(job.side_paths()).collect();
+    fn invoke<J: Job + Args>(&self, call: &Invocation<J>, command: &str) -> Result<()> {
+        let Invocation { input, output, plot, report, job, reading } = call;
+        let pictures = Pictures { plot: plot.as_deref(), report: report.as_deref(), command };
+        pictures.check()?;
+        let named = [output, plot, report].into_iter().filter_map(Option::as_deref);
+        let outputs: Vec<_> = named.chain(job.side_paths()).collect();
         self.report(&outputs, &|monitor| {
-            run(job, Origin::File(input), reading, output.as_deref(), monitor)
+            if plot.is_some() || report.is_some() {
+                check_outputs(&outputs, Some(input))?;
+            }
+            let mut outcome = run(job, Origin::File(input), reading, output.as_deref(), monitor)?;
+            pictures.write(&mut outcome, monitor)?;
+            Ok(outcome)
         })
     }
 

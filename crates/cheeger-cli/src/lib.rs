@@ -8,11 +8,13 @@ mod cli;
 pub mod commands;
 mod job;
 pub mod neighbors;
+mod pictures;
 mod shell;
 mod terminal;
 
-pub use answer::{Answer, id_json, list, number};
+pub use answer::{Answer, id_json, list};
 pub use cheeger_io::{Coverage, Dataset, Error, Labels, Result, Values};
-pub use cli::{Cli, Command, main};
+pub use cheeger_plot::{PlotKind, number};
+pub use cli::{Cli, Command, Invocation, main};
 pub use job::{Job, LabelSource};
 pub use shell::{Origin, Outcome, Reading, run, with_threads};

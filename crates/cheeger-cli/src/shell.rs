@@ -7,6 +7,7 @@ use cheeger::Monitor;
 use cheeger_io::{Input, ReadOptions, check_output, check_values_output, write_values};
 use serde_json::{Map, Value, json};
 
+use crate::answer::counted;
 use crate::neighbors::{self, NeighborArgs};
 use crate::{Answer, Dataset, Error, Job, Result, number};
 
@@ -77,9 +78,15 @@ impl Outcome<'_> {
 
     /// The readable summary.
     pub fn summary(&self) -> String {
+        let Seconds { read, build, solve, write } = self.seconds;
+        let mut summary = self.timeless_summary();
+        summary.row("seconds", number(((read + build + solve + write) * 1e3).ceil() / 1e3));
+        summary.lines.join("\n")
+    }
+
+    /// The lines of the summary that every run repeats.
+    pub(crate) fn timeless_summary(&self) -> Answer {
         let Dataset { name, description, graph, .. } = &self.dataset;
-        let count =
-            |n: usize, one: &str, many: &str| format!("{n} {}", if n == 1 { one } else { many });
         let mut head = Answer::default();
         head.row(
             "input",
@@ -90,15 +97,13 @@ impl Outcome<'_> {
             },
         );
         let sizes = [
-            count(self.dataset.vertex_count(), "vertex", "vertices"),
-            count(graph.edge_count(), "edge", "edges"),
-            count(self.dataset.components(), "component", "components"),
+            counted(self.dataset.vertex_count(), "vertex", "vertices"),
+            counted(graph.edge_count(), "edge", "edges"),
+            counted(self.dataset.components(), "component", "components"),
         ];
         head.row("graph", sizes.join(", "));
         head.lines.extend_from_slice(&self.answer.lines);
-        let Seconds { read, build, solve, write } = self.seconds;
-        head.row("seconds", number(((read + build + solve + write) * 1e3).ceil() / 1e3));
-        head.lines.join("\n")
+        head
     }
 }
 

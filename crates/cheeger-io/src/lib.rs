@@ -22,6 +22,6 @@ pub use input::{Content, Elements, Input, MeshGraph};
 pub use labels::{Coverage, Labels};
 pub use read::{IdSource, ReadOptions, Role, parts, read, read_bytes};
 pub use write::{
-    INTERRUPT, Interrupt, Values, check_output, check_values_output, write_graph, write_points,
-    write_values, write_whole,
+    INTERRUPT, Interrupt, Values, check_output, check_values_output, colour, write_graph,
+    write_points, write_values, write_whole,
 };

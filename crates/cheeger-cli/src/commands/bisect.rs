@@ -1,7 +1,9 @@
 //! `cheeger bisect`.
 
 use cheeger::{BisectOptions, Bisection, Laplacian, Monitor, bisect};
+use cheeger_plot::Detail;
 
+use crate::answer::sizes;
 use crate::{Answer, Dataset, Job, Result, Values, number};
 
 pub(crate) const EXAMPLES: &str = "\
@@ -19,10 +21,13 @@ pub struct Args {
 
 impl Job for Args {
     fn run(&self, dataset: &Dataset, monitor: &Monitor) -> Result<Answer> {
-        let found = bisect(
+        let mut found = bisect(
             &dataset.graph,
             &BisectOptions { monitor: monitor.clone(), ..self.options.clone() },
         )?;
+        if dataset.netlist.is_some() {
+            found.sizes.copy_from_slice(&sizes(dataset, &found.labels, 2));
+        }
         Ok(answer(found, &self.options))
     }
 }
@@ -49,17 +54,27 @@ pub fn answer(found: Bisection, options: &BisectOptions) -> Answer {
     answer
         .row("ratio", format!("{} of cut for each {per} on the smaller side", number(found.ratio)));
     answer.row("algebraic connectivity", number(found.algebraic_connectivity));
-    explain_bounds(&found, options.prove, &mut answer);
+    answer.findings.headline = format!(
+        "A cut of weight {} divides the graph into {} and {} vertices.",
+        number(found.cut),
+        found.sizes[0],
+        found.sizes[1]
+    );
+    let bounds = [found.bounds.lower, found.bounds.upper];
+    answer.findings.detail =
+        Detail::Bisection { laplacian: found.laplacian, ratio: found.ratio, bounds };
+    explain_bounds(&found, per, options.prove, &mut answer);
     answer.notes = found.notes;
     answer.values =
         Some(Values::labels("side", found.labels).with_column("fiedler", &found.fiedler_vector));
     answer
 }
 
-fn explain_bounds(found: &Bisection, tried_to_prove: bool, answer: &mut Answer) {
+fn explain_bounds(found: &Bisection, per: &str, tried_to_prove: bool, answer: &mut Answer) {
     let bounds = found.bounds;
     if found.ratio == 0.0 {
         answer.row("how good", "the graph is already in pieces, so no cut is better");
+        answer.findings.verdict = "The graph is already in pieces, so no cut is better.".into();
         return;
     }
     let factor = if bounds.lower > 0.0 {
@@ -70,6 +85,12 @@ fn explain_bounds(found: &Bisection, tried_to_prove: bool, answer: &mut Answer) 
     } else {
         String::new()
     };
+    answer.findings.verdict = format!(
+        "Its ratio is {} of cut for each {per} on the smaller side. No cut has a ratio under {}{factor}. That bound is {}.",
+        number(found.ratio),
+        number(bounds.lower),
+        if bounds.proven { "proven" } else { "an estimate" }
+    );
     answer.row("how good", format!("no cut has a ratio under {}{factor}", number(bounds.lower)));
     answer
         .row("", format!("no cut with sides like these weighs under {}", number(bounds.cut_lower)));

@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use cheeger::{ClusterOptions, Clustering, Method, Monitor, NONE, cluster};
+use cheeger_plot::Detail;
 use serde_json::Value;
 
+use crate::answer::{counted, sizes};
 use crate::{
     Answer, Coverage, Dataset, Error, Job, LabelSource, Labels, Result, Values, id_json, list,
     number,
@@ -131,12 +133,32 @@ impl Job for Args {
             options.flow.absorbing =
                 Some(flags.into_iter().map(|flag| flag != 0 && flag != NONE).collect());
         }
-        let found = cluster(&dataset.graph, &options)?;
+        let mut found = cluster(&dataset.graph, &options)?;
+        if dataset.netlist.is_some() {
+            leave_out_net_centres(&mut found, dataset);
+        }
         while !names.is_empty() && names.len() < found.k {
             names.push(unused_name(&names));
         }
 
-        Ok(answer(found, names, self.fields.as_deref(), |vertex| id_json(dataset, vertex)))
+        let id = |vertex| dataset.row(vertex).map_or(Value::Null, |_| id_json(dataset, vertex));
+        Ok(answer(found, names, self.fields.as_deref(), id))
+    }
+}
+
+/// Counts only cells, and lets the deepest cell represent its cluster.
+fn leave_out_net_centres(found: &mut Clustering, dataset: &Dataset) {
+    found.sizes = sizes(dataset, &found.labels, found.k);
+    let Clustering { labels, confidence, representatives, .. } = found;
+    for cell in (0..labels.len()).filter(|&vertex| dataset.row(vertex).is_some()) {
+        let best = &mut representatives[labels[cell] as usize];
+        if dataset.row(*best).is_none() || confidence[cell] > confidence[*best] {
+            *best = cell;
+        }
+    }
+    let peaks: Vec<_> = representatives.iter().map(|&cell| confidence[cell]).collect();
+    for (depth, &label) in confidence.iter_mut().zip(&*labels) {
+        *depth = (*depth / peaks[label as usize]).min(1.0);
     }
 }
 
@@ -154,6 +176,20 @@ pub fn answer(
         answer.key("classes", &names);
     }
     describe(&found, &names, &representatives, &mut answer);
+    let (least, most) = (found.sizes.iter().min(), found.sizes.iter().max());
+    answer.findings.headline = format!(
+        "{} of {}{}, with a normalised cut of {}.",
+        counted(found.k, "cluster", "clusters"),
+        least.filter(|_| least != most).map_or(String::new(), |size| format!("{size} to ")),
+        counted(most.copied().unwrap_or(0), "vertex", "vertices"),
+        number(found.normalized_cut)
+    );
+    answer.findings.detail = Detail::Clustering {
+        laplacian: found.laplacian,
+        representatives: found.representatives,
+        objective: found.objective,
+        energies: found.energy_history,
+    };
     answer.notes = found.notes;
     answer.values = Some(
         Values::labels("cluster", found.labels)

@@ -3,10 +3,11 @@
 use std::time::Instant;
 
 use cheeger::{Agreement, ClusterOptions, Laplacian, Method, Monitor, cluster, dirichlet};
+use cheeger_plot::Detail;
 use serde::Serialize;
 
 use super::cluster::Guidance;
-use crate::{Answer, Coverage, Dataset, Job, LabelSource, Result, number};
+use crate::{Answer, Coverage, Dataset, Job, LabelSource, Result, Values, number};
 
 pub(crate) const EXAMPLES: &str = "\
 Examples:
@@ -57,7 +58,7 @@ impl Job for Args {
         let Self { k, laplacian, seed, .. } = *self;
         let mut options =
             ClusterOptions { k, laplacian, seed, monitor: monitor.clone(), ..Default::default() };
-        self.guidance.load(dataset, &mut options)?;
+        let names = self.guidance.load(dataset, &mut options)?;
         let truth =
             self.truth.as_ref().map(|truth| truth.load(dataset, Coverage::Some)).transpose()?;
         let (mut answer, mut rows) = (Answer::default(), Vec::new());
@@ -68,6 +69,14 @@ impl Job for Args {
             let seconds = start.elapsed().as_secs_f64();
             options.k = Some(found.k);
             answer.key("laplacian", found.laplacian).key("k", found.k);
+            if rows.iter().all(|row: &Row| found.normalized_cut < row.normalized_cut) {
+                answer.findings.headline = format!(
+                    "The method {method} has the least normalised cut, {}, with these clusters.",
+                    number(found.normalized_cut)
+                );
+                answer.findings.parts =
+                    Some(Values::labels("cluster", found.labels.clone()).with_names(names.clone()));
+            }
             rows.push(Row {
                 method,
                 energy: found.energy_history.last().copied(),
@@ -114,6 +123,8 @@ impl Job for Args {
                 &row.objective,
             ]));
         }
+        let cuts = rows.iter().map(|row| (row.method.to_string(), row.normalized_cut));
+        answer.findings.detail = Detail::Comparison(cuts.collect());
         answer.key("methods", rows);
         Ok(answer)
     }

@@ -5,6 +5,7 @@ pub mod cluster;
 pub mod compare;
 pub mod convert;
 pub mod generate;
+pub mod manual;
 pub mod partition;
 pub mod score;
 pub mod spectrum;

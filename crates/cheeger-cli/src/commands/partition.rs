@@ -2,7 +2,9 @@
 
 use cheeger::Monitor;
 use cheeger::partition::{Effort, Partition, PartitionOptions, partition};
+use cheeger_plot::Detail;
 
+use crate::answer::counted;
 use crate::{Answer, Coverage, Dataset, Job, LabelSource, Result, Values, list, number};
 
 pub(crate) const EXAMPLES: &str = "\
@@ -53,6 +55,13 @@ pub fn answer(found: Partition, options: &PartitionOptions) -> Answer {
     let mut answer = Answer::default();
     answer.keys_of(&found);
     describe(&mut answer, &found);
+    answer.findings.headline = format!(
+        "{} with a cut of {} and an imbalance of {:.2}%.",
+        counted(found.k, "part", "parts"),
+        number(found.cut),
+        100.0 * found.imbalance
+    );
+    answer.findings.detail = Detail::Partition;
     if options.time_limit.is_some() && options.effort != Effort::Best {
         answer.note("only --effort best goes on searching until the time limit");
     }

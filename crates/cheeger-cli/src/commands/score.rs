@@ -2,7 +2,8 @@
 
 use cheeger::{Agreement, Monitor, ScoreOptions, score};
 
-use crate::{Answer, Coverage, Dataset, Job, LabelSource, Result, list, number};
+use crate::answer::{counted, sizes};
+use crate::{Answer, Coverage, Dataset, Job, LabelSource, Result, Values, list, number};
 
 pub(crate) const EXAMPLES: &str = "\
 Examples:
@@ -34,7 +35,10 @@ impl Job for Args {
             monitor: monitor.clone(),
             ..self.options.clone()
         };
-        let found = score(&dataset.graph, &parts.indices, &options)?;
+        let mut found = score(&dataset.graph, &parts.indices, &options)?;
+        if dataset.netlist.is_some() {
+            found.sizes = sizes(dataset, &parts.indices, found.sizes.len());
+        }
         let bounds = &found.bounds;
         let at_least = |value: f64, bound: f64, among: &str| {
             format!("{}; {among} has under {}", number(value), number(bound))
@@ -72,6 +76,19 @@ impl Job for Args {
                 .row("adjusted Rand index", format!("{adjusted_rand:.4}"))
                 .row("mutual information", format!("{nmi:.4}, normalised"));
         }
+        answer.findings.headline = format!(
+            "{} with a cut of {} and a normalised cut of {}.",
+            counted(found.k, "part", "parts"),
+            number(found.cut),
+            number(found.normalized_cut)
+        );
+        answer.findings.verdict = format!(
+            "No partition with these masses has a cut under {}, and none into as many parts has a \
+             normalised cut under {}.",
+            number(bounds.cut_lower),
+            number(bounds.energy_lower)
+        );
+        answer.findings.parts = Some(Values::labels("part", parts.indices).with_names(parts.names));
         Ok(answer)
     }
 }

@@ -1,6 +1,7 @@
 //! `cheeger spectrum`.
 
 use cheeger::{Monitor, Spectrum, SpectrumOptions, spectrum};
+use cheeger_plot::Detail;
 
 use crate::{Answer, Dataset, Job, Result, Values, list, number};
 
@@ -38,7 +39,16 @@ pub fn answer(found: Spectrum) -> Answer {
     }
     let relative =
         found.residuals.iter().zip(&found.eigenvalues).map(|(residual, value)| residual / value);
-    answer.row("worst residual", format!("{:.1e} of its eigenvalue", relative.fold(0.0, f64::max)));
+    let worst = format!("{:.1e} of its eigenvalue", relative.fold(0.0, f64::max));
+    answer.row("worst residual", &worst);
+    answer.findings.headline = match found.algebraic_connectivity {
+        0.0 => "The graph is in pieces, so its algebraic connectivity is 0.".into(),
+        value => format!("The algebraic connectivity is {}.", number(value)),
+    };
+    answer.findings.verdict = format!(
+        "No cut has a ratio under half of that. The worst residual of an eigenpair is {worst}."
+    );
+    answer.findings.detail = Detail::Spectrum(found.eigenvalues.clone());
     answer.notes = found.notes;
     answer.values =
         Some(Values::matrix("x", found.eigenvalues.len(), found.eigenvectors.into_values()));

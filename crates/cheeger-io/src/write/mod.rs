@@ -1,6 +1,6 @@
 //! The one way out: results and graphs, in files that appear whole or not at all.
 
-mod colour;
+pub mod colour;
 mod fields;
 mod geometry;
 mod graph;
