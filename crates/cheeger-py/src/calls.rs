@@ -1,0 +1,220 @@
+//! The commands.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use cheeger::Monitor;
+use cheeger_cli::commands::{self, bisect, cluster, compare, partition, score, spectrum};
+use cheeger_cli::{Answer, Dataset, Job, LabelSource, Labels, Reading, Result};
+use cheeger_io::{Content, Format};
+use clap::Args;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::arrays::Array;
+use crate::keywords::{command, keyword, parse};
+use crate::outcome::{Outcome, ids_to_python};
+use crate::source::Source;
+use crate::worker::work;
+
+#[derive(Args)]
+struct Call<J: Args> {
+    #[command(flatten)]
+    job: J,
+    /// Also write the result: .csv or .tsv with ids, .npy, or for any other name one vertex a line.
+    #[arg(long)]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+/// `convert` for an input in memory, or without a file to write.
+#[derive(Args)]
+struct Convert {
+    /// The file to write, in the format that its name asks for.
+    #[arg(long)]
+    file: Option<PathBuf>,
+    /// The format to write, where the name does not tell [default: edges].
+    #[arg(long, ignore_case = true)]
+    to: Option<Format>,
+}
+
+impl Job for Convert {
+    const HAS_VALUES: bool = false;
+
+    fn run(&self, dataset: &Dataset, _: &Monitor) -> Result<Answer> {
+        let mut answer = Answer::default();
+        if let Some(file) = &self.file {
+            answer.notes = cheeger_io::write_graph(file, self.to, dataset)?;
+            answer.row("output", file.display());
+        }
+        Ok(answer)
+    }
+}
+
+/// Labels from memory by their keywords: an index for each row, and the names that they index.
+type Given = HashMap<String, (Array<u32>, Vec<String>)>;
+
+/// Moves the labels of one keyword, if they were given, to their place in a job.
+fn place(given: &mut Given, keyword: &str, place: &mut Option<LabelSource>) {
+    if let Some((indices, names)) = given.remove(keyword) {
+        *place = Some(LabelSource::Given(Labels { indices: indices.values().to_vec(), names }));
+    }
+}
+
+/// A job as Python calls it.
+trait Function: Job + Args + Send + 'static {
+    fn prepare(&mut self, _given: &mut Given) {}
+}
+
+impl Function for spectrum::Args {}
+
+impl Function for bisect::Args {}
+
+impl Function for Convert {}
+
+impl Function for cluster::Args {
+    fn prepare(&mut self, given: &mut Given) {
+        place(given, "labels", &mut self.guidance.labels);
+        place(given, "init", &mut self.guidance.init);
+        place(given, "absorbing", &mut self.absorbing);
+    }
+}
+
+impl Function for compare::Args {
+    fn prepare(&mut self, given: &mut Given) {
+        place(given, "labels", &mut self.guidance.labels);
+        place(given, "init", &mut self.guidance.init);
+        place(given, "truth", &mut self.truth);
+    }
+}
+
+impl Function for partition::Args {
+    fn prepare(&mut self, given: &mut Given) {
+        place(given, "fixed", &mut self.fixed);
+        place(given, "init", &mut self.init);
+    }
+}
+
+impl Function for score::Args {
+    fn prepare(&mut self, given: &mut Given) {
+        let mut parts = None;
+        place(given, "parts", &mut parts);
+        place(given, "truth", &mut self.truth);
+        if let Some(parts) = parts {
+            self.parts = parts;
+        }
+    }
+}
+
+/// Evaluates `$body` with `$job` as the type of the named command.
+macro_rules! with_job {
+    ($name:expr, $job:ident => $body:expr) => {
+        with_job!(@ $name, $job, $body, "spectrum" spectrum::Args, "bisect" bisect::Args,
+            "cluster" cluster::Args, "partition" partition::Args, "score" score::Args,
+            "compare" compare::Args, "convert" Convert)
+    };
+    (@ $name:expr, $job:ident, $body:expr, $($word:literal $type:ty),*) => {
+        match $name {
+            $($word => {
+                type $job = $type;
+                $body
+            })*
+            other => Err(PyValueError::new_err(format!("there is no command {other}"))),
+        }
+    };
+}
+
+/// Runs a command on an input.
+#[pyfunction]
+pub fn run(
+    name: &str,
+    source: Source,
+    options: &Bound<'_, PyDict>,
+    labels: Given,
+    progress: Option<&Bound<'_, PyAny>>,
+) -> PyResult<Outcome> {
+    with_job!(name, J => run_job::<J>(name, source, options, labels, progress))
+}
+
+fn run_job<J: Function>(
+    name: &str,
+    source: Source,
+    options: &Bound<'_, PyDict>,
+    mut labels: Given,
+    progress: Option<&Bound<'_, PyAny>>,
+) -> PyResult<Outcome> {
+    let (Call { mut job, output, reading }, threads) = parse::<Call<J>>(name, None, options)?;
+    job.prepare(&mut labels);
+    // The source travels back even with an error, so that its arrays are released under the GIL.
+    let (outcome, source) = work(options.py(), threads, progress, move |monitor| {
+        let mut options = reading.options.clone();
+        options.pattern_if_needed = J::READS_PATTERNS;
+        #[allow(unsafe_code)]
+        // SAFETY: the outcome is dropped before the source, in this pair and in `Outcome`.
+        let origin = unsafe { source.origin(&options) };
+        let run = |origin| cheeger_cli::run(&job, origin, &reading, output.as_deref(), monitor);
+        Ok((origin.and_then(run), source))
+    })?;
+    Ok(Outcome::new(outcome.map_err(crate::worker::exception)?, source, threads))
+}
+
+/// The ids of a file or a table, and the number of coordinates if it holds points.
+#[pyfunction]
+pub fn read_ids<'py>(
+    name: &str,
+    source: Source,
+    options: &Bound<'py, PyDict>,
+) -> PyResult<(Bound<'py, PyAny>, usize)> {
+    let (mut reading, threads) = with_job!(name, J => parse::<Call<J>>(name, None, options)
+        .map(|(call, threads)| (call.reading, threads)))?;
+    reading.options.pattern_if_needed = true;
+    let input = work(options.py(), threads, None, move |_| source.read(&reading.options))?;
+    let dimension =
+        if let Content::Points(points) = &input.content { points.dimension() } else { 0 };
+    Ok((ids_to_python(options.py(), &input.ids)?, dimension))
+}
+
+/// Converts one file into another.
+#[pyfunction]
+pub fn convert_file(options: &Bound<'_, PyDict>) -> PyResult<Outcome> {
+    let (args, threads) = parse::<commands::convert::Args>("convert", None, options)?;
+    let (outcome, args) = work(options.py(), threads, None, move |monitor| {
+        let args = Arc::new(args);
+        #[allow(unsafe_code)]
+        // SAFETY: the outcome is dropped before the flags, in this pair and in `Outcome`.
+        let borrowed: &'static commands::convert::Args = unsafe { &*Arc::as_ptr(&args) };
+        Ok((borrowed.run(monitor)?, args))
+    })?;
+    Ok(Outcome::new(outcome, args, threads))
+}
+
+/// Makes a seeded input.
+#[pyfunction]
+pub fn generate(kind: &str, options: &Bound<'_, PyDict>) -> PyResult<Outcome> {
+    let (args, threads) = parse::<commands::generate::Args>("generate", Some(kind), options)?;
+    Ok(Outcome::new(work(options.py(), threads, None, move |_| args.run())?, (), threads))
+}
+
+/// The keywords of a command, each with its help.
+#[pyfunction]
+pub fn keywords(name: &str) -> PyResult<Vec<(String, String)>> {
+    let command = with_job!(name, J => Ok(command::<Call<J>>()))?;
+    let describe = |flag: &clap::Arg| {
+        let mut help = flag.get_help().map(ToString::to_string).unwrap_or_default();
+        if flag.get_action().takes_values() {
+            let choices = flag.get_possible_values();
+            let choices: Vec<_> = choices.iter().map(|choice| choice.get_name()).collect();
+            if !choices.is_empty() && !flag.is_hide_possible_values_set() {
+                help += &format!(" [{}]", choices.join(", "));
+            }
+            if let [default] = flag.get_default_values() {
+                help += &format!(" [default: {}]", default.to_string_lossy());
+            }
+        }
+        (keyword(flag), help)
+    };
+    Ok(command.get_arguments().map(describe).collect())
+}

@@ -1,0 +1,151 @@
+//! The forms in which the package hands over an input. See `python/cheeger/_inputs.py`.
+
+use std::path::PathBuf;
+
+use cheeger::graph::{Listing, Refusal, Rules, Tally};
+use cheeger::{Graph, NONE};
+use cheeger_cli::Origin;
+use cheeger_io::{Content, Error, Ids, Input, ReadOptions, Result, read_bytes};
+use pyo3::prelude::*;
+use rayon::prelude::*;
+
+use crate::arrays::{Array, Reals};
+
+/// An input. Exactly one of `path`, `file`, `rows` and `points` is given.
+#[derive(FromPyObject)]
+pub struct Source {
+    pub path: Option<PathBuf>,
+    /// The name and content of a file in memory.
+    file: Option<(String, Array<u8>)>,
+    rows: Option<Rows>,
+    points: Option<Reals>,
+    /// What the user gave, such as "a NetworkX graph".
+    description: String,
+    /// The distinct ids as text, unless they count from 0 or come from a file.
+    texts: Option<Vec<String>>,
+    vertex_weights: Option<(Array<f64>, usize)>,
+    /// Whether it is a dense array, which must be a graph's matrix even for `partition`.
+    dense: bool,
+}
+
+/// Compressed sparse rows.
+#[derive(FromPyObject)]
+struct Rows {
+    offsets: Indices,
+    neighbors: Indices,
+    weights: Option<Array<f64>>,
+    listing: String,
+}
+
+#[derive(FromPyObject)]
+enum Indices {
+    Narrow(Array<i32>),
+    Wide(Array<i64>),
+}
+
+impl Indices {
+    /// An index that does not fit becomes one that is refused.
+    fn to_vec(&self) -> Vec<u32> {
+        match self {
+            Self::Narrow(array) => array.values().par_iter().map(|&i| i as u32).collect(),
+            Self::Wide(array) => {
+                array.values().par_iter().map(|&i| i.try_into().unwrap_or(NONE)).collect()
+            }
+        }
+    }
+}
+
+impl Rows {
+    fn read(&self, mut rules: Rules) -> Result<(Graph, Tally), Refusal> {
+        let listing = match &*self.listing {
+            "edges" => Listing::Edges,
+            "summed" => Listing::Summed,
+            "adjacency" => Listing::Adjacency,
+            _ => Listing::Matrix,
+        };
+        // An undirected graph has no directions to combine.
+        rules.symmetrize.take_if(|_| listing == Listing::Adjacency);
+        let read = |weights| {
+            rules.read_csr(self.offsets.to_vec(), self.neighbors.to_vec(), weights, listing)
+        };
+        let Some(weights) = self.weights.as_ref().map(Array::values) else { return read(None) };
+        // Weights of 1 are two thirds of the bytes, and a clean matrix needs no copy of them.
+        let ones = |block: &[f64]| block.iter().fold(true, |all, &weight| all & (weight == 1.0));
+        if listing == Listing::Matrix
+            && rules.symmetrize.is_none()
+            && weights.par_chunks(1 << 14).all(ones)
+            && let Ok((graph, tally)) = read(None)
+            && tally == Tally::default()
+            && 2 * graph.edge_count() == weights.len()
+        {
+            return Ok((graph, tally));
+        }
+        read(Some(weights.par_iter().copied().collect()))
+    }
+}
+
+impl Source {
+    /// The input as `cheeger_cli::run` takes it.
+    ///
+    /// # Safety
+    ///
+    /// Points and paths are borrowed, so the result must not be used once `self` is dropped.
+    #[allow(unsafe_code)]
+    pub unsafe fn origin<'any>(&self, options: &ReadOptions) -> Result<Origin<'any>> {
+        if let Some(path) = &self.path {
+            // SAFETY: the path is on the heap, where it stays until `self` is dropped.
+            return Ok(Origin::File(unsafe { &*std::ptr::from_ref(path.as_path()) }));
+        }
+        let points = self.points.as_ref();
+        // SAFETY: the caller's promise is the one that `points_unbound` needs.
+        let points = points.map(|points| unsafe { points.points_unbound() }).transpose()?;
+        let mut input = match points {
+            Some(points) => Input::from_points(points),
+            None => self.read(options)?,
+        };
+        if let Some(ids) = self.ids() {
+            input.ids = ids;
+        }
+        if let Some((weights, constraints)) = &self.vertex_weights {
+            let Content::Graph(graph) = input.content else {
+                return Err(Error::usage("only a graph takes vertex_weights; convert it first"));
+            };
+            let graph = graph.with_vertex_weights(weights.values().to_vec(), *constraints)?;
+            input.content = Content::Graph(graph);
+        }
+        Ok(Origin::Memory(Box::new(input)))
+    }
+
+    fn ids(&self) -> Option<Ids> {
+        self.texts.as_ref().map(|texts| Ids::from_texts(texts.iter().collect()))
+    }
+
+    /// Reads any form but `points`.
+    pub fn read(&self, options: &ReadOptions) -> Result<Input<'static>> {
+        if let Some(rows) = &self.rows {
+            let name = |v: u32| {
+                let text = self.texts.as_ref().and_then(|texts| texts.get(v as usize));
+                text.map_or_else(|| v.to_string(), String::clone)
+            };
+            let read =
+                rows.read(options.rules()).map_err(|why| Error::refused(why.describe(name)))?;
+            let ids = Ids::from_zero(read.0.vertex_count());
+            return Ok(Input::from_tallied(&self.description, read, ids));
+        }
+        let Some((name, content)) = &self.file else {
+            return cheeger_io::read(self.path.as_deref().unwrap_or("".as_ref()), options);
+        };
+        let mut options = options.clone();
+        options.pattern_if_needed &= !self.dense;
+        let mut input = read_bytes(name, content.values(), &options).map_err(|error| {
+            let message = error.to_string().replacen(name, &self.description, 1);
+            let hint = if self.dense { "; if its rows are points, pass it as points=" } else { "" };
+            Error::refused(message + hint)
+        })?;
+        input.name.clear();
+        if !name.ends_with(".csv") && matches!(input.content, Content::Graph(_)) {
+            input.description.clone_from(&self.description);
+        }
+        Ok(input)
+    }
+}

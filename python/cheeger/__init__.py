@@ -1,0 +1,44 @@
+"""Finds the cuts and groups in a graph, and says how good the answer is.
+
+Each function is the command of the same name, and its keywords are the command's flags.
+
+>>> import cheeger
+>>> grid = cheeger.generate("grid", rows=4, columns=10).graph
+>>> cheeger.bisect(grid).cut
+4.0
+
+`cheeger.sklearn` has the estimators. NetworkX takes `backend="cheeger"`.
+"""
+
+from ._commands import bisect, cluster, compare, convert, generate, partition, score, spectrum
+from ._native import VERSION as __version__
+from ._results import (
+    Bisection,
+    Clustering,
+    Comparison,
+    Dataset,
+    Partition,
+    Result,
+    Score,
+    Spectrum,
+)
+
+__all__ = [
+    "Bisection",
+    "Clustering",
+    "Comparison",
+    "Dataset",
+    "Partition",
+    "Result",
+    "Score",
+    "Spectrum",
+    "__version__",
+    "bisect",
+    "cluster",
+    "compare",
+    "convert",
+    "generate",
+    "partition",
+    "score",
+    "spectrum",
+]

@@ -1,0 +1,295 @@
+"""Turns graphs and points, as users hold them, into the flat arrays that Rust reads.
+
+No other library is imported here: an object of its type shows that it is loaded already.
+"""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from collections.abc import Callable, Sequence
+from itertools import chain, count
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _native
+
+Array = np.ndarray[Any, np.dtype[Any]]
+
+
+class Rows(NamedTuple):
+    """Compressed sparse rows. `listing` says by which rules they become a graph."""
+
+    offsets: Array
+    neighbors: Array
+    weights: Array | None
+    listing: str
+
+
+class Source:
+    """An input in one of four forms: `path`, `file` (in memory), `rows` or `points`."""
+
+    path: str | None = None
+    file: tuple[str, Array] | None = None
+    rows: Rows | None = None
+    points: Array | None = None
+    dense = False
+    vertex_weights: tuple[Array, int] | None = None
+    nodes: Sequence[Any] | None = None
+    """The user's own ids, unless they count from 0 or come from a file."""
+    texts: list[str] | None = None
+    """A distinct text for each of `nodes`, for messages and files."""
+    frame: Any = None
+    """The DataFrame that the ids come from."""
+
+    def __init__(self, description: str, **form: Any) -> None:
+        self.description = description
+        vars(self).update(form)
+
+    def named(self, nodes: Sequence[Any]) -> Source:
+        """Gives the vertices the user's ids."""
+        if all(type(node) is int and node == at for at, node in enumerate(nodes)):
+            return self
+        self.nodes, self.texts = nodes, distinct_texts(nodes)
+        return self
+
+    def own_ids(self, ids: Sequence[Any]) -> Sequence[Any]:
+        """The user's objects for the ids that Rust has read."""
+        if self.nodes is not None:
+            return self.nodes
+        if self.frame is None:
+            return ids
+        found: dict[str, Any] = dict.fromkeys(map(str, ids))
+        for _, column in reversed(list(self.frame.items())):
+            if column.iloc[:1].map(lambda value: str(value).strip() in found).all():
+                values = column.drop_duplicates().tolist()
+                if all(str(value).strip() in found for value in values):
+                    found.update((str(value).strip(), value) for value in values)
+        return [read if own is None else own for read, own in zip(ids, found.values(), strict=True)]
+
+
+def distinct_texts(items: Sequence[Any]) -> list[str]:
+    """A text for each item, which tells apart even 1 and "1"."""
+    for spell in (str, repr):
+        texts = list(map(spell, items))
+        if len(set(texts)) == len(texts):
+            return texts
+    return [f"{text}#{at}" for at, text in enumerate(texts)]
+
+
+def is_instance(value: object, module: str, name: str) -> bool:
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def is_sparse(value: object) -> bool:
+    return "scipy.sparse" in sys.modules and bool(sys.modules["scipy.sparse"].issparse(value))
+
+
+def is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def flat(values: Any, dtype: Any) -> Array:
+    """A contiguous, aligned array in native byte order, copied only if need be."""
+    array = np.asarray(values, dtype=dtype, order="C")
+    return array if array.flags.aligned else array.copy()
+
+
+def source_of(graph: Any, points: Any, weight: Any, options: dict[str, Any]) -> Source:
+    """The input of a call. It may add to `options` how the input is to be read."""
+    if (graph is None) == (points is None):
+        raise TypeError("give a graph or points=, but not both")
+    if points is not None or str(options.get("as_")).lower() == "points":
+        return _points(graph if points is None else points, options)
+    if is_path(graph):
+        return Source("", path=os.fsdecode(graph))
+    if is_sparse(graph):
+        return _sparse(graph)
+    if is_instance(graph, "networkx", "Graph"):
+        return Source("a NetworkX graph", rows=networkx_rows(graph, weight)).named(list(graph))
+    if is_instance(graph, "igraph", "Graph"):
+        return _igraph(graph, weight)
+    if not is_instance(graph, "pandas", "DataFrame"):
+        return _dense(graph, options)
+    if len(graph) == graph.shape[1] and set(graph.index) == set(graph.columns):
+        numbered = is_instance(graph.index, "pandas", "RangeIndex")
+        if not numbered or options.get("as_") is None:
+            return _dense(graph[graph.index], options).named(graph.index.tolist())
+    if weight is None:
+        options["unweighted"] = True
+    elif weight != "weight":
+        raise TypeError("give the columns of a DataFrame as columns=[source, target, weight]")
+    return _table(graph, options)
+
+
+def numeric_matrix(values: Any, what: str, kinds: str = "biuf") -> Array:
+    """A two-dimensional array of numbers, with NaN where values are masked."""
+    if is_instance(values, "numpy.ma", "MaskedArray") and values.dtype.kind in "biuf":
+        values = values.astype(float).filled(np.nan)
+    array = np.asarray(values)
+    if array.dtype.kind == "O" and array.ndim == 2:
+        array = array.astype(float)
+    if array.dtype.kind not in kinds:
+        found = f"values of type {array.dtype}" if array.ndim else f"a {type(values).__name__}"
+        raise TypeError(f"{what}, not {found}")
+    if array.ndim != 2:
+        raise ValueError(f"the array has the shape {array.shape}; give it one row for each vertex")
+    return array
+
+
+def coordinates(points: Any) -> Array:
+    """Points in a type that Rust borrows: bytes, or single or double precision."""
+    array = numeric_matrix(points, "points are an array or a DataFrame of real numbers, or a path")
+    kept = next(
+        (kind for kind in (np.uint8, np.float32) if np.can_cast(array.dtype, kind)), np.float64
+    )
+    return flat(array, kept)
+
+
+def _points(points: Any, options: dict[str, Any]) -> Source:
+    if is_sparse(points):
+        raise TypeError("points must be dense; pass points.toarray(), or reduce them by an SVD")
+    if is_path(points):
+        options["as_"] = "points"
+        return Source("", path=os.fsdecode(points))
+    if is_instance(points, "pandas", "DataFrame"):
+        return _point_table(points, options)
+    if options.get("columns") is None:
+        return Source("", points=coordinates(points))
+    options["as_"] = "points"
+    return Source("points", file=_saved("a.npy", lambda file: np.save(file, coordinates(points))))
+
+
+def _point_table(frame: Any, options: dict[str, Any]) -> Source:
+    """The table reader decides which columns are coordinates. If all are, text is bypassed."""
+    options["as_"] = "points"
+    index = frame.index.tolist()
+    if options.get("columns") is None and all(kind.kind in "iuf" for kind in frame.dtypes):
+        head = _table(frame.iloc[:200], options)
+        if _native.read_ids("spectrum", head, {"as_": "points", "header": True})[1] == len(
+            frame.columns
+        ):
+            values = frame.to_numpy(na_value=np.nan) if frame.isna().any(axis=None) else frame
+            return Source("", points=coordinates(values)).named(index)
+    return _table(frame, options).named(index)
+
+
+def _saved(name: str, save: Callable[[io.BytesIO], object]) -> tuple[str, Array]:
+    file = io.BytesIO()
+    save(file)
+    return name, np.frombuffer(file.getbuffer(), np.uint8)
+
+
+def _table(frame: Any, options: dict[str, Any]) -> Source:
+    """A DataFrame is read as its CSV file would be, so that one set of rules picks the columns."""
+    options["header"] = True
+    file = _saved("a.csv", lambda file: frame.to_csv(file, index=False))
+    return Source("the DataFrame", file=file, frame=frame)
+
+
+def _dense(matrix: Any, options: dict[str, Any]) -> Source:
+    what = "a graph is a sparse or dense matrix, a NetworkX or igraph graph, a DataFrame or a path"
+    array = numeric_matrix(matrix, what)
+    if options.get("as_") is None:
+        options["as_"] = "matrix"
+    is_matrix = str(options["as_"]).lower() == "matrix"
+    if is_matrix and array.shape[0] != array.shape[1]:
+        raise ValueError(
+            f"the array has the shape {array.shape}, but the matrix of a graph is square; if its "
+            'rows are points, pass it as points=, and if they are edges, add as_="edges"'
+        )
+    if is_matrix or array.dtype.kind == "f":
+        array = coordinates(array)
+    file = _saved("a.npy", lambda file: np.save(file, array))
+    return Source(
+        "a dense matrix" if is_matrix else "an array of edges", file=file, dense=is_matrix
+    )
+
+
+def _indices(values: Array) -> Array:
+    return flat(values, np.int32 if values.dtype == np.int32 else np.int64)
+
+
+def _sparse(matrix: Any) -> Source:
+    if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise ValueError(
+            f"the matrix has the shape {matrix.shape}, but the matrix of a graph is square; "
+            "if its rows are points, pass them as a dense array to points="
+        )
+    if matrix.format == "coo" and matrix.dtype.kind in "iu":
+        # Repeats are about to be added, which would overflow a narrow integer.
+        matrix = matrix.astype(float)
+    rows = matrix.tocsr()
+    if rows.dtype.kind == "c":
+        save = sys.modules["scipy.sparse"].save_npz
+        file = _saved("a.npz", lambda file: save(file, rows, compressed=False))
+        return Source("a sparse matrix", file=file)
+    if rows.dtype.kind == "b" and not rows.has_canonical_format:
+        rows = rows.tocoo().tocsr()
+    used = int(rows.indptr[-1])
+    neighbors, weights = _indices(rows.indices[:used]), flat(rows.data[:used], np.float64)
+    return Source("a sparse matrix", rows=Rows(_indices(rows.indptr), neighbors, weights, "matrix"))
+
+
+def _offsets(degrees: Any) -> Array:
+    return np.concatenate([[0], np.cumsum(degrees, dtype=np.int64)])
+
+
+def _weights(values: list[Any], weight: Any) -> Array | None:
+    """The weights, with 1 for an edge that has none, unless no edge has one."""
+    missing = values.count(None)
+    if missing == len(values):
+        return None
+    try:
+        values = [1 if value is None else value for value in values] if missing else values
+        return np.fromiter(values, float, len(values))
+    except (TypeError, ValueError) as error:
+        raise TypeError(
+            f"the edge attribute {weight!r} is not a number ({error}); "
+            "name another with weight=, or pass weight=None"
+        ) from None
+
+
+def networkx_rows(graph: Any, weight: Any) -> Rows:
+    """One entry for each edge as seen from each end, or from its tail if it is directed."""
+    number = dict(zip(graph, count())).__getitem__
+    adjacency = dict(graph.adjacency())
+    around = [adjacency[node] for node in graph]
+    if graph.is_multigraph():
+        edges = [data for row in around for keyed in row.values() for data in keyed.values()]
+        around = [[end for end, keyed in row.items() for _ in keyed] for row in around]
+        values = [data.get(weight) for data in edges]
+    else:
+        values = [data.get(weight) for row in around for data in row.values()]
+    neighbors = np.fromiter(map(number, chain.from_iterable(around)), np.int32, len(values))
+    offsets = _offsets(list(map(len, around)))
+    listing = "edges" if graph.is_directed() else "adjacency"
+    return Rows(offsets, neighbors, _weights(values, weight), listing)
+
+
+def _igraph(graph: Any, weight: Any) -> Source:
+    pairs = np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int64).reshape(-1, 2)
+    order = np.argsort(pairs[:, 0], kind="stable")
+    weights = _weights(graph.es[weight], weight) if weight in graph.es.attributes() else None
+    rows = Rows(
+        _offsets(np.bincount(pairs[:, 0], minlength=graph.vcount())),
+        pairs[order, 1],
+        None if weights is None else weights[order],
+        "edges" if graph.is_directed() or weights is None else "summed",
+    )
+    source = Source("an igraph graph", rows=rows)
+    return source.named(graph.vs["name"]) if "name" in graph.vs.attributes() else source
+
+
+def vertex_weights_of(weights: Any, graph: Any) -> tuple[Array, int]:
+    """One or several weights for each vertex, given as such or as the name of an attribute."""
+    if isinstance(weights, str) and is_instance(graph, "networkx", "Graph"):
+        name, weights = weights, [value for _, value in graph.nodes(data=weights)]
+        if any(value is None for value in weights):
+            raise ValueError(f"some nodes have no attribute {name!r}; give each its weight")
+    elif isinstance(weights, str) and is_instance(graph, "igraph", "Graph"):
+        weights = graph.vs[weights]
+    array = flat(weights, np.float64)
+    return array.reshape(-1), array.shape[1] if array.ndim == 2 else 1

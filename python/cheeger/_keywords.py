@@ -1,0 +1,119 @@
+"""The keywords of each function, for editors and type checkers. Rust holds their meaning."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, TypedDict
+
+Path = str | os.PathLike[str]
+
+
+class Reading(TypedDict, total=False):
+    points: Any
+    weight: Any
+    vertex_weights: Any
+    format: str | None
+    as_: Literal["edges", "points", "matrix"] | None
+    columns: Sequence[str | int] | None
+    header: bool | None
+    sheet: str | None
+    ids: Literal["id", "label"] | None
+    mesh_graph: Literal["elements", "nodes"] | None
+    common_nodes: int | None
+    unweighted: bool
+    symmetrize: Literal["max", "mean", "sum"] | None
+    largest_component: bool
+    neighbors: int | None
+    metric: Literal["euclidean", "cosine"] | None
+    standardize: bool
+    threads: int | None
+    progress: bool | Callable[[str, float], object]
+
+
+class Job(Reading, total=False):
+    seed: int | None
+    output: Path | None
+    plot: Path | None
+    report: Path | None
+
+
+class Spectral(Job, total=False):
+    laplacian: str | float | None
+
+
+class Spectrum(Spectral, total=False):
+    tolerance: float | None
+    largest: bool
+
+
+class Bisect(Spectral, total=False):
+    rounding: Literal["sweep", "median", "zero"] | None
+    no_refine: bool
+    prove: bool
+    tolerance: float | None
+
+
+class Cluster(Spectral, total=False):
+    method: str | None
+    labels: Any
+    init: Any
+    absorbing: Any
+    fields: bool | Path | None
+    starts: int | None
+    alpha: float | None
+    steps: int | None
+    tau: float | None
+    eigenvectors: int | None
+    class_sizes: Sequence[float] | None
+    epsilon: float | None
+    fidelity: float | None
+    smoothing: float | None
+    constraint: Literal["norm", "mass"] | None
+    gamma: float | None
+    particles: int | None
+    jumps: int | None
+
+
+class Partition(Job, total=False):
+    imbalance: float | None
+    effort: Literal["fast", "default", "best"] | None
+    time_limit: float | None
+    targets: Sequence[float] | None
+    connected: bool
+    objective: Literal["cut", "volume"] | None
+    method: Literal["multilevel", "spectral"] | None
+    migration_cost: float | None
+    fixed: Any
+    init: Any
+
+
+class Score(Spectral, total=False):
+    truth: Any
+    tolerance: float | None
+
+
+class Compare(Spectral, total=False):
+    methods: Sequence[str] | None
+    truth: Any
+    labels: Any
+    init: Any
+
+
+class Convert(Reading, total=False):
+    to: str | None
+
+
+class Generate(TypedDict, total=False):
+    n: int | None
+    vertices: int | None
+    points: int | None
+    rows: int | None
+    columns: int | None
+    k: int | None
+    inside: float | None
+    outside: float | None
+    dimension: int | None
+    noise: float | None
+    seed: int | None
+    to: str | None
+    truth: Path | None
+    threads: int | None
