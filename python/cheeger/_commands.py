@@ -137,6 +137,7 @@ def _run(name: str, kind: type[_Result], graph: Any, given: dict[str, Any]) -> _
         if result.classes is not None:
             named = [labels[key] for key in ("labels", "init") if key in labels]
             result.classes = _own_names(result.to_dict()["classes"], named)
+            result.labels = np.where(result.indices < 0, -1, result.classes[result.indices])
     if isinstance(result, Score):
         named = [labels["parts"]] if "parts" in labels else []
         result.parts = _own_names(result.to_dict()["parts"], named)
@@ -195,7 +196,7 @@ def cluster(
     >>> cheeger.cluster(networkx.barbell_graph(3, 0), k=2).labels
     array([0, 0, 0, 1, 1, 1])
     >>> found = cheeger.cluster(networkx.barbell_graph(3, 0), labels={0: "west", 5: "east"})
-    >>> found.classes[found.labels].tolist()
+    >>> found.labels.tolist()
     ['west', 'west', 'west', 'east', 'east', 'east']
     """
     given = _with(options, k=k)

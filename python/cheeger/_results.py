@@ -127,17 +127,20 @@ class Result:
 
 class _Labelled(Result):
     labels: Array
-    """The part of each vertex from 0, or -1 for one that was left out."""
+    """The part of each vertex from 0, or its class if there are `classes`; -1 if left out."""
+    indices: Array
+    """The place of each vertex's part in `sizes` and the other lists by part, or -1."""
     sizes: Array
     cut: float
 
     def _take_arrays(self, outcome: _native.Outcome) -> None:
-        self.labels = np.frombuffer(outcome.labels() or b"", np.int32).astype(np.int64)
+        self.indices = np.frombuffer(outcome.labels() or b"", np.int32).astype(np.int64)
+        self.labels = self.indices
 
     def groups(self) -> list[set[Any]]:
         """The ids in each part, as NetworkX gives communities."""
         groups: list[set[Any]] = [set() for _ in self.sizes]
-        for vertex, label in zip(self.ids.tolist(), self.labels.tolist(), strict=True):
+        for vertex, label in zip(self.ids.tolist(), self.indices.tolist(), strict=True):
             if label >= 0:
                 groups[label].add(vertex)
         return groups

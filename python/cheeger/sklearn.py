@@ -69,7 +69,9 @@ class _GraphEstimator(BaseEstimator):  # type: ignore[misc]
             cls.__doc__ = cls.__doc__.replace("\n    (shared)\n", _SHARED)
 
     def _keep(self, parameters: dict[str, Any]) -> None:
-        vars(self).update({name: value for name, value in parameters.items() if name != "self"})
+        for name, value in parameters.items():
+            if name != "self":
+                setattr(self, name, value)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -320,7 +322,7 @@ class SpectralEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Grap
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Embeds the samples. `y` is ignored."""
-        if not isinstance(self.n_components, Integral) or self.n_components < 1:
+        if not isinstance(self.n_components, int | np.integer) or self.n_components < 1:
             raise ValueError(f"n_components is {self.n_components!r}; give an integer from 1")
         found = spectrum(k=self.n_components + 1, tolerance=self.tolerance, **self._keywords(X))
         self.embedding_, self.eigenvalues_ = found.eigenvectors[:, 1:], found.eigenvalues[1:]

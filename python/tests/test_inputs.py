@@ -135,7 +135,7 @@ def test_labels_in_every_form(tmp_path):
         tmp_path / "known.csv",
     ):
         found = cheeger.cluster(graph, labels=labels)
-        assert found.classes[found.labels].tolist() == [9, 9, 9, 4, 4, 4]
+        assert found.labels.tolist() == [9, 9, 9, 4, 4, 4]
 
 
 def broken_indices():
