@@ -9,6 +9,7 @@ import io
 import os
 import sys
 from collections.abc import Callable, Sequence
+from csv import QUOTE_NONNUMERIC
 from itertools import chain, count
 from typing import Any, NamedTuple
 
@@ -185,12 +186,14 @@ def _saved(name: str, save: Callable[[io.BytesIO], object]) -> tuple[str, Array]
 def _table(frame: Any, options: dict[str, Any]) -> Source:
     """A DataFrame is read as its CSV file would be, so that one set of rules picks the columns."""
     options["header"] = True
-    file = _saved("a.csv", lambda file: frame.to_csv(file, index=False))
+    # Between tabs and in quotes, no text can pass for a separator or a comment.
+    dialect = {"sep": "\t", "quoting": QUOTE_NONNUMERIC, "index": False}
+    file = _saved("a.csv", lambda file: frame.to_csv(file, **dialect))
     return Source("the DataFrame", file=file, frame=frame)
 
 
 def _dense(matrix: Any, options: dict[str, Any]) -> Source:
-    what = "a graph is a sparse or dense matrix, a NetworkX or igraph graph, a DataFrame or a path"
+    what = "a graph is a sparse or real matrix, a NetworkX or igraph graph, a DataFrame or a path"
     array = numeric_matrix(matrix, what)
     if options.get("as_") is None:
         options["as_"] = "matrix"

@@ -1,4 +1,4 @@
-"""Labels from memory: a vector, or a mapping or Series from ids to labels."""
+"""Labels from memory: a vector, a mapping or Series from ids, or a list of sets of ids."""
 
 from __future__ import annotations
 
@@ -16,6 +16,8 @@ class Labels:
     def __init__(self, keyword: str, given: Any, ids: Callable[[], Sequence[Any]]) -> None:
         if is_instance(given, "pandas", "Series"):
             given = _series_by_id(given.astype(object).where(given.notna(), None), ids())
+        if isinstance(given, list | tuple) and given and isinstance(given[0], set | frozenset):
+            given = _by_id(keyword, given)
         if isinstance(given, Mapping):
             given = _by_row(keyword, given, ids())
         self.classes, self.indices = _numbered(keyword, given)
@@ -33,6 +35,13 @@ def _series_by_id(series: Any, ids: Sequence[Any]) -> Any:
     if not series.index.is_unique:
         raise ValueError("the index of the labels repeats an id; give each vertex one label")
     return series.to_dict()
+
+
+def _by_id(keyword: str, groups: Sequence[Any]) -> dict[Any, int]:
+    by_id = {vertex: at for at, group in enumerate(groups) for vertex in group}
+    if len(by_id) < sum(map(len, groups)):
+        raise ValueError(f"{keyword}: the sets overlap; put each vertex in one")
+    return by_id
 
 
 def _by_row(keyword: str, by_id: Mapping[Any, Any], ids: Sequence[Any]) -> list[Any]:

@@ -103,7 +103,7 @@ def test_any_node_names_come_back(names):
     assert all(v in group for v, group in zip(found.representatives, found.groups(), strict=True))
 
 
-@pytest.mark.parametrize("spell", [int, str, float, "{:03}".format])
+@pytest.mark.parametrize("spell", [int, str, float, "{:03}".format, "#{};x y".format])
 def test_a_frame_keeps_the_type_of_its_ids(spell):
     graph = nx.relabel_nodes(nx.barbell_graph(3, 0), lambda v: spell(v + 10))
     found = cheeger.cluster(nx.to_pandas_edgelist(graph), labels={spell(10): "a", spell(15): "b"})
@@ -136,6 +136,14 @@ def test_labels_in_every_form(tmp_path):
     ):
         found = cheeger.cluster(graph, labels=labels)
         assert found.labels.tolist() == [9, 9, 9, 4, 4, 4]
+
+
+def test_communities_are_scored_as_networkx_scores_them():
+    groups = nx.community.louvain_communities(KARATE, seed=0)
+    expected = nx.community.modularity(KARATE, groups)
+    assert cheeger.score(KARATE, groups).modularity == pytest.approx(expected)
+    with pytest.raises(ValueError, match="overlap"):
+        cheeger.score(KARATE, [*groups, {0}])
 
 
 def broken_indices():
