@@ -1,10 +1,11 @@
 //! The steps that every command shares: read, build, solve, write.
 
+use std::io;
 use std::path::Path;
 use std::time::Instant;
 
 use cheeger::Monitor;
-use cheeger_io::{Input, ReadOptions, check_output, check_values_output, write_values};
+use cheeger_io::{ErrorKind, Input, ReadOptions, check_output, check_values_output, write_values};
 use serde_json::{Map, Value, json};
 
 use crate::answer::counted;
@@ -156,7 +157,11 @@ pub fn run<'a, J: Job>(
     let side_outputs = answer.side_outputs.iter().map(|(path, values)| (path.as_path(), values));
     for (path, values) in output.zip(answer.values.as_ref()).into_iter().chain(side_outputs) {
         monitor.check()?;
-        answer.notes.extend(write_values(path, &dataset, values)?);
+        match write_values(path, &dataset, values) {
+            // Whoever closed a pipe has all that they wanted, but the other files are still due.
+            Err(error) if error.kind() == ErrorKind::System(io::ErrorKind::BrokenPipe) => {}
+            notes => answer.notes.extend(notes?),
+        }
     }
     seconds.write = clock.lap();
     Ok(Outcome { dataset, answer, seconds })

@@ -72,7 +72,7 @@ fn spectrum(eigenvalues: &[f64], width: f32) -> Chart {
         let [low, high] =
             [after - 1, after].map(|i| axes.place(after as f64 + 0.5, eigenvalues[i]));
         figure.line(low, high, Pen::solid(colour::of_label(5), 3.0));
-        caption += &format!(" The widest gap among them, in red, follows eigenvalue {after}.");
+        caption += &format!(" The bar marks the widest gap among them, after eigenvalue {after}.");
         curve(&mut figure, &axes, eigenvalues);
         let (shift, anchor) =
             if low[0] > width / 2.0 { (-8.0, Anchor::End) } else { (8.0, Anchor::Start) };

@@ -98,6 +98,15 @@ pub(crate) fn legend(subject: &Subject, parts: &Parts, map: &Map, width: f32) ->
         let at = entry(&mut figure, format!("{} {name} ({size})", subject.values.title));
         figure.add(Mark::Dots(vec![at], Pen::solid(parts.colours[label], 12.0)));
     }
+    if !parts.have_own_colours() {
+        let [x, y] = entry(&mut figure, "colours may repeat, but parts that touch differ".into());
+        for (label, shift) in [-4.0, 0.0, 4.0].into_iter().enumerate() {
+            figure.add(Mark::Dots(
+                vec![[x + shift, y]],
+                Pen::solid(colour::of_label(label as u32), 8.0),
+            ));
+        }
+    }
     if Map::has_stars(subject) {
         let at = entry(&mut figure, "representative".into());
         figure.star(at, 7.5);

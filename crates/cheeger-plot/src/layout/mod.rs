@@ -47,6 +47,19 @@ impl Piece<'_> {
         hops
     }
 
+    /// Evens out the ridges that whole numbers of steps leave, where they are wide enough to see.
+    fn smooth(&self, places: &mut [Place]) {
+        for _ in 0..(200_000 / self.size()).min(4) {
+            for vertex in 0..self.size() {
+                let around = &self.targets[self.row(vertex)];
+                let sum =
+                    |axis: usize| around.iter().map(|&v| places[v as usize][axis]).sum::<f32>();
+                places[vertex] = [0, 1, 2]
+                    .map(|axis| (places[vertex][axis] + sum(axis) / around.len() as f32) / 2.0);
+            }
+        }
+    }
+
     /// Lays out a piece of a graph of `total` vertices, which sets its share of the effort.
     fn lay_out(&self, total: usize, of_points: bool, label: &dyn Fn(usize) -> u32) -> Vec<Place> {
         let size = self.size();
@@ -60,10 +73,14 @@ impl Piece<'_> {
             && f64::from(diameter) >= (0.7 * (size as f64).cbrt()).max(20.0)
             && greatest_degree * size <= 10 * self.targets.len();
         let samples = if total <= 100_000 { 150 * size } else { 3_000_000 * size / total };
+        // Edges of a small world run everywhere, and only stretching the cut ones shows the parts.
+        let stretched = |u: usize, v: usize| !mesh && !of_points && label(u) != label(v);
         if size <= if of_points { 100 } else { 600 } && size * total <= 4_000_000 {
-            stress::relax(self, &mut places);
-        } else if !mesh && size >= 30 {
-            neighbours::embed(self, &mut places, samples, label);
+            stress::relax(self, &mut places, &stretched);
+        } else if mesh {
+            self.smooth(&mut places);
+        } else if size >= 30 {
+            neighbours::embed(self, &mut places, samples, label, &stretched);
         }
         places
     }

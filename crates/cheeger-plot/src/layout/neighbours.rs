@@ -11,7 +11,13 @@ const PUSHES: usize = 4;
 
 /// Moves the vertices from their starting places, with a budget of `samples` edges. If that is
 /// too little for each vertex, patches of neighbours from one part move as one.
-pub fn embed(piece: &Piece, places: &mut [Place], samples: usize, label: &dyn Fn(usize) -> u32) {
+pub fn embed(
+    piece: &Piece,
+    places: &mut [Place],
+    samples: usize,
+    label: &dyn Fn(usize) -> u32,
+    stretched: &dyn Fn(usize, usize) -> bool,
+) {
     let (n, mut random) = (piece.size(), Rng::with_seed(0));
     let count = (samples / SAMPLES_EACH).clamp(2, n);
     let mut seeds: Vec<u32> = (0..n as u32).collect();
@@ -38,7 +44,8 @@ pub fn embed(piece: &Piece, places: &mut [Place], samples: usize, label: &dyn Fn
             }
             let [own, other] = [vertex, piece.targets[edge] as usize].map(|v| patches[v] as usize);
             let (apart, square) = separation(spots[own], spots[other]);
-            let pull = rate * 2.0 / (1.0 + square);
+            let strength = if stretched(vertex, piece.targets[edge] as usize) { 0.9 } else { 2.0 };
+            let pull = rate * strength / (1.0 + square);
             for axis in 0..2 {
                 spots[own][axis] -= 0.5 * pull * apart[axis];
                 spots[other][axis] += 0.5 * pull * apart[axis];

@@ -3,12 +3,18 @@
 use super::{Piece, Place, bounds};
 
 const ROUNDS: i32 = 30;
+/// The steps that are added between vertices which are to lie apart.
+const STRETCH: f32 = 1.5;
 
 /// Moves the vertices until their distances are close to those in the graph.
-pub fn relax(piece: &Piece, places: &mut [Place]) {
+pub fn relax(piece: &Piece, places: &mut [Place], stretched: &dyn Fn(usize, usize) -> bool) {
     let mut pairs = Vec::new();
     for u in 0..piece.size() {
-        pairs.extend(piece.hops(u)[..u].iter().enumerate().map(|(v, &steps)| (u, v, steps as f32)));
+        pairs.extend(
+            piece.hops(u)[..u].iter().enumerate().map(|(v, &steps)| {
+                (u, v, steps as f32 + if stretched(u, v) { STRETCH } else { 0.0 })
+            }),
+        );
     }
     let longest = pairs.iter().map(|pair| pair.2).fold(1.0, f32::max);
     let ([[left, right], _], mut random) = (bounds(places), fastrand::Rng::with_seed(0));

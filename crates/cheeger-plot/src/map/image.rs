@@ -41,7 +41,7 @@ pub fn draw(subject: &Subject, parts: &Parts, image: &Image) -> Map {
         let grey = mix([0; 3], WHITE, (scale.share(light(at)) * 63.0).round() / 63.0);
         match owners[at] {
             NONE => grey,
-            _ if on_border(subject, &owners, width, at) => INK,
+            _ if on_border(&owners, width, at, |vertex| subject.label(vertex)) => INK,
             vertex => mix(grey, parts.colour(subject, vertex as usize), 0.5),
         }
     });

@@ -1,6 +1,7 @@
 //! The main picture, in the form that suits the input.
 
 mod camera;
+mod canvas;
 mod cells;
 mod image;
 mod scatter;
@@ -38,9 +39,7 @@ impl Map {
         if parts.sizes.len() <= MOST_MARKED {
             map.mark_parts(subject, parts);
         }
-        if !parts.have_own_colours() {
-            map.caption += " Colours may repeat, but parts that touch always differ.";
-        }
+
         map
     }
 

@@ -2,18 +2,22 @@
 
 use std::collections::BTreeMap;
 
+use cheeger::Graph;
+
 use super::camera::{Camera, is_spatial};
+use super::canvas::Canvas;
 use super::{Map, SCALE, WIDTH, ink_on};
 use crate::Subject;
-use crate::draw::{
-    Anchor, Area, Figure, GREY, INK, Mark, Pen, Point, Raster, Rgb, WHITE, distance, mix,
-};
+use crate::draw::{Anchor, Area, Figure, GREY, INK, Mark, Pen, Point, Rgb, distance, text_width};
 use crate::layout::{self, Place};
 use crate::parts::Parts;
+use crate::words::clipped;
 
 /// Up to these numbers of vertices and edges, each is a mark of its own.
 const MOST_DOTS: usize = 6_000;
 const MOST_LINES: usize = 20_000;
+/// The most vertices whose ids are written.
+const MOST_NAMED: usize = 80;
 /// The length of all lines of one kind, past which a sample is drawn.
 const MOST_LENGTH: f32 = 3e6;
 
@@ -23,6 +27,8 @@ struct Edges {
     /// The share of the area that a hairline along each would cover.
     cover: f32,
     sampled: bool,
+    /// Whether some were left out for running across a mesh with periodic sides.
+    wrapped: bool,
 }
 
 struct Scatter<'a> {
@@ -31,6 +37,8 @@ struct Scatter<'a> {
     places: Vec<Place>,
     area: Area,
     radius: f32,
+    /// Whether the graph looks like a mesh.
+    fabric: bool,
 }
 
 pub fn draw(subject: &Subject, parts: &Parts) -> Map {
@@ -61,14 +69,34 @@ pub fn draw(subject: &Subject, parts: &Parts) -> Map {
     let (area, mut figure, mut caption) =
         (camera.axes.area, camera.figure(given), String::from(caption));
     let places: Vec<_> = positions.into_iter().map(|position| camera.place(position)).collect();
-    let radius = (0.2 * (area.width * area.height / n as f32).sqrt())
-        .clamp(0.6, if of_points { 4.0 } else { 11.0 });
-    let scatter = Scatter { subject, parts, places, area, radius };
+    let grain = mesh_width(graph, &places).filter(|_| !of_points);
+    let fabric = grain.is_some();
+    let listed = n <= MOST_DOTS && (of_points || graph.edge_count() <= MOST_LINES);
+    let spacing = (area.width * area.height / n as f32).sqrt();
+    let largest = if of_points {
+        4.0
+    } else if n <= MOST_NAMED {
+        11.0
+    } else {
+        7.0
+    };
+    // The dots of a fine mesh close up, so that the near side of a solid hides the far one.
+    let closed =
+        grain.filter(|_| !listed).map(|grain| (0.8 * grain).clamp(0.62 * spacing, 2.0 * spacing));
+    let radius = closed.unwrap_or(0.2 * spacing).clamp(0.6, largest);
+    let scatter = Scatter { subject, parts, places, area, radius, fabric };
     let [inner, cut] = [false, true].map(|cut| scatter.edges(cut, !of_points));
-    if n <= MOST_DOTS && inner.pairs.len() + cut.pairs.len() <= MOST_LINES {
+    let mut spots: Vec<_> =
+        (0..n).map(|v| dataset.row(v).map(|_| scatter.spot(v as u32))).collect();
+    if listed {
         scatter.list_marks(&mut figure, &inner, &cut);
     } else {
-        figure.add(Mark::Pixels(area, scatter.raster(&inner, &cut)));
+        let mut canvas = Canvas::new(area);
+        scatter.paint(&mut canvas, &inner, &cut);
+        for (spot, &place) in spots.iter_mut().zip(&scatter.places).filter(|_| fabric) {
+            spot.take_if(|_| canvas.hides(place, scatter.thickness()));
+        }
+        figure.add(Mark::Pixels(area, canvas.raster));
     }
     if spatial {
         camera.draw_directions(&mut figure);
@@ -79,10 +107,15 @@ pub fn draw(subject: &Subject, parts: &Parts) -> Map {
             false,
         );
     }
+    if !given && !of_points && !fabric && !parts.cuts.is_empty() {
+        caption += " Cut edges are stretched.";
+    }
+    if inner.wrapped || cut.wrapped {
+        caption += " Edges that join opposite sides are left out.";
+    }
     if inner.sampled || cut.sampled {
         caption += " Every vertex is drawn, and a sample of the edges.";
     }
-    let spots = (0..n).map(|v| dataset.row(v).map(|_| scatter.spot(v as u32))).collect();
     Map { figure, spots, caption, marks_cut: !cut.pairs.is_empty() }
 }
 
@@ -90,11 +123,6 @@ impl Edges {
     /// Many long edges are drawn faintly, so that together they do not blacken the picture.
     fn opacity(&self, most: f32) -> f32 {
         (0.25 / self.cover).clamp(0.03, most)
-    }
-
-    /// Whether so little is covered that the edges may lie over the dots.
-    fn are_sparse(&self) -> bool {
-        self.cover < 0.12
     }
 }
 
@@ -110,11 +138,15 @@ impl Scatter<'_> {
 
     fn edges(&self, cut: bool, wanted: bool) -> Edges {
         let (subject, mut pairs, mut length) = (self.subject, Vec::new(), 0.0);
+        let (across, mut wrapped) =
+            (0.85 * self.area.width.min(self.area.height).max(0.5 * WIDTH), false);
         for (u, v, _) in subject.dataset.graph.edges().take_while(|_| wanted) {
             if (subject.label(u) != subject.label(v)) == cut {
                 let own = distance(self.spot(u as u32), self.spot(v as u32));
-                // The dots at its ends hide so short an edge.
-                if cut || own > self.radius * 1.5 {
+                if self.fabric && own > across {
+                    wrapped = true;
+                } else if cut || own > self.radius * 1.5 {
+                    // The dots at its ends would hide a shorter edge.
                     pairs.push([u as u32, v as u32]);
                     length += f64::from(own);
                 }
@@ -125,7 +157,7 @@ impl Scatter<'_> {
             pairs.retain(|_| random.f32() < share);
         }
         let cover = (length as f32).min(MOST_LENGTH) / SCALE / (self.area.width * self.area.height);
-        Edges { pairs, cover, sampled: share < 1.0 }
+        Edges { pairs, cover, sampled: share < 1.0, wrapped }
     }
 
     fn list_marks(&self, figure: &mut Figure, inner: &Edges, cut: &Edges) {
@@ -151,81 +183,67 @@ impl Scatter<'_> {
             let spots = run.iter().map(|&vertex| self.spot(vertex)).collect();
             figure.add(Mark::Dots(spots, Pen::solid(self.colour(run[0]), 2.0 * self.radius)));
         }
-        if self.radius >= 10.0 {
+        if self.radius >= 10.0 && dots.len() <= MOST_NAMED {
             self.write_ids(figure, &dots);
         }
     }
 
-    /// Short ids go inside their dots, and longer ones below.
+    /// Short ids go inside their dots, and longer ones below, where there is room.
     fn write_ids(&self, figure: &mut Figure, vertices: &[u32]) {
-        let ids: Vec<_> = vertices.iter().map(|&v| self.subject.dataset.id(v as usize)).collect();
+        let ids: Vec<_> =
+            vertices.iter().map(|&v| clipped(&self.subject.dataset.id(v as usize), 12)).collect();
         let short = ids.iter().all(|id| id.chars().count() <= 3);
+        let mut taken: Vec<[f32; 3]> = Vec::new();
         for (&vertex, id) in vertices.iter().zip(ids) {
-            let [x, y] = self.spot(vertex);
+            let ([x, y], half) = (self.spot(vertex), text_width(&id, 10.0) / 2.0 + 1.0);
             if short && !self.subject.representatives().contains(&(vertex as usize)) {
                 figure.text(id, [x, y + 3.5], 10.0, ink_on(self.colour(vertex)), Anchor::Middle);
-            } else if short || vertices.len() <= 70 {
-                let id = crate::words::clipped(&id, 12);
-                let half = crate::draw::text_width(&id, 10.0) / 2.0;
-                figure.tag(
-                    id,
-                    [x.min(WIDTH - half).max(half), y + self.radius + 10.0],
-                    10.0,
-                    Anchor::Middle,
-                );
+                continue;
+            }
+            let x = x.min(WIDTH - half).max(half);
+            let free = |y: &f32| {
+                taken.iter().all(|t| (t[0] - x).abs() > t[2] + half || (t[1] - y).abs() > 11.0)
+            };
+            if let Some(y) = [y + self.radius + 10.0, y - self.radius - 3.0].into_iter().find(free)
+            {
+                figure.tag(id, [x, y], 10.0, Anchor::Middle);
+                taken.push([x, y, half]);
             }
         }
     }
 
-    fn raster(&self, inner: &Edges, cut: &Edges) -> Raster {
-        let [width, height] = [self.area.width, self.area.height].map(|x| (x * SCALE) as usize);
-        let mut raster = Raster { width, height, pixels: vec![WHITE; width * height] };
-        let parted = self.subject.labels().is_some();
-        let solid = inner.cover < 0.6;
-        self.trace(&mut raster, inner, inner.opacity(0.7), |v| {
-            if parted || solid { self.colour(v) } else { GREY }
-        });
-        if !cut.are_sparse() {
-            self.trace(&mut raster, cut, cut.opacity(0.5) * 0.4, |_| INK);
+    /// How far behind the nearest dot something still counts as in sight.
+    fn thickness(&self) -> f32 {
+        3.0 + 1.5 * self.radius
+    }
+
+    fn paint(&self, canvas: &mut Canvas, inner: &Edges, cut: &Edges) {
+        let ends = |pair: &[u32; 2]| pair.map(|end| self.places[end as usize]);
+        let coloured = self.subject.labels().is_some() || self.fabric;
+        for pair in &inner.pairs {
+            let colour = if coloured { self.colour(pair[0]) } else { GREY };
+            canvas.line(ends(pair), colour, inner.opacity(0.7));
         }
-        let (mut depths, reach) = (vec![f32::MIN; width * height], self.radius * SCALE);
+        for pair in cut.pairs.iter().filter(|_| !self.fabric) {
+            canvas.line(ends(pair), INK, (0.1 / cut.cover).clamp(0.015, 0.8));
+        }
         for vertex in self.subject.vertices() {
-            let ([x, y], depth) = (self.pixel(vertex as u32), self.places[vertex][2]);
-            let colour = self.colour(vertex as u32);
-            for row in (y - reach + 1.0) as usize..((y + reach) as usize + 1).min(height) {
-                for column in (x - reach + 1.0) as usize..((x + reach) as usize + 1).min(width) {
-                    let (at, square) = (
-                        row * width + column,
-                        (column as f32 - x).powi(2) + (row as f32 - y).powi(2),
-                    );
-                    if square <= reach * reach && depth >= depths[at] {
-                        (raster.pixels[at], depths[at]) = (colour, depth);
-                    }
-                }
-            }
+            canvas.dot(self.places[vertex], self.radius, self.colour(vertex as u32));
         }
-        if cut.are_sparse() {
-            self.trace(&mut raster, cut, if cut.cover < 0.05 { 1.0 } else { 0.4 }, |_| INK);
-        }
-        raster
-    }
-
-    fn pixel(&self, vertex: u32) -> Point {
-        let [x, y] = self.spot(vertex);
-        [(x - self.area.left) * SCALE, (y - self.area.top) * SCALE]
-    }
-
-    fn trace(&self, raster: &mut Raster, edges: &Edges, opacity: f32, colour: impl Fn(u32) -> Rgb) {
-        for &[u, v] in &edges.pairs {
-            let (from, to, colour) = (self.pixel(u), self.pixel(v), colour(u));
-            let steps = ((to[0] - from[0]).abs().max((to[1] - from[1]).abs()) as usize).max(1);
-            let stride = [0, 1].map(|axis| (to[axis] - from[axis]) / steps as f32);
-            for step in 0..=steps {
-                let [x, y] =
-                    [0, 1].map(|axis| (from[axis] + stride[axis] * step as f32 + 0.5) as usize);
-                let at = y.min(raster.height - 1) * raster.width + x.min(raster.width - 1);
-                raster.pixels[at] = mix(raster.pixels[at], colour, opacity);
+        for pair in cut.pairs.iter().filter(|_| self.fabric) {
+            if ends(pair).iter().all(|&end| !canvas.hides(end, self.thickness())) {
+                canvas.bold_line(ends(pair), INK);
             }
         }
     }
+}
+
+/// The median length of an edge, if nearly all are short in the picture, as those of a mesh are.
+fn mesh_width(graph: &Graph, places: &[Place]) -> Option<f32> {
+    let spot = |vertex: usize| [places[vertex][0], places[vertex][1]];
+    let sample = (0..places.len()).step_by(places.len().div_ceil(5_000) | 1);
+    let around = |u| graph.neighbors(u).iter().map(move |&v| distance(spot(u), spot(v as usize)));
+    let mut lengths: Vec<f32> = sample.flat_map(around).collect();
+    lengths.sort_unstable_by(f32::total_cmp);
+    (*lengths.get(lengths.len() * 39 / 40)? < 0.06 * WIDTH).then(|| lengths[lengths.len() / 2])
 }

@@ -13,6 +13,9 @@ use crate::draw::{INK, Mark, Point, Raster, WHITE, mix};
 use crate::layout::Place;
 use crate::parts::Parts;
 
+/// The most elements that are each given an outline.
+const MOST_OUTLINED: usize = 5_000;
+
 /// A triangle: its corners among the positions, and the vertex that colours each corner.
 type Face = ([u32; 3], [u32; 3]);
 
@@ -96,7 +99,7 @@ impl Sight {
         // The lamp is up and to the left. Either side of a face is lit, however it is wound.
         let length = normal.iter().map(|part| part * part).sum::<f32>().sqrt();
         let facing = (-0.35 * normal[0] - 0.45 * normal[1] + 0.82 * normal[2]) / length;
-        let light = 0.42 + 0.58 * (facing * normal[2].signum()).max(0.0);
+        let light = 0.52 + 0.48 * (facing * normal[2].signum()).max(0.0);
         let range = |axis: usize, count: usize| {
             let (low, high) =
                 (a[axis].min(b[axis]).min(c[axis]), a[axis].max(b[axis]).max(c[axis]));
@@ -132,18 +135,23 @@ impl Sight {
     }
 
     fn raster(&self, subject: &Subject, parts: &Parts, shaded: bool) -> Raster {
+        let dataset = subject.dataset;
+        let of_elements =
+            dataset.geometry.elements.as_ref().is_some_and(|all| all.graph == MeshGraph::Elements);
+        let outlined = of_elements && dataset.graph.vertex_count() <= MOST_OUTLINED;
         Raster::from_fn(self.width, self.height, |x, y| {
             let at = y * self.width + x;
-            match self.owners[at] {
-                NONE => WHITE,
-                _ if on_border(subject, &self.owners, self.width, at) => INK,
-                vertex if !shaded => parts.colour(subject, vertex as usize),
-                vertex => mix(
-                    [0; 3],
-                    mix(parts.colour(subject, vertex as usize), WHITE, 0.1),
-                    self.lights[at],
-                ),
+            if self.owners[at] == NONE {
+                return WHITE;
             }
+            if on_border(&self.owners, self.width, at, |vertex| subject.label(vertex)) {
+                return INK;
+            }
+            let outline =
+                outlined && on_border(&self.owners, self.width, at, |vertex| vertex as u32);
+            let own = parts.colour(subject, self.owners[at] as usize);
+            let colour = mix(own, WHITE, if outline { 0.4 } else { 0.1 });
+            if shaded { mix([0; 3], colour, self.lights[at]) } else { colour }
         })
     }
 }

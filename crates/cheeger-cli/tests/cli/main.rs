@@ -1,0 +1,12 @@
+//! The command, run as its users run it.
+
+#[cfg(unix)]
+mod browser;
+mod cases;
+#[cfg(unix)]
+mod docs;
+mod outputs;
+mod pictures;
+#[cfg(unix)]
+mod signals;
+mod support;
