@@ -105,7 +105,7 @@ pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>
         Ok(out.flush()?)
     };
     let outcome = if path == "-" {
-        through(&mut io::stdout()).map_err(|error| error.in_file("standard output"))
+        through(&mut io::stdout()).map_err(|error: Error| error.in_file("standard output"))
     } else if is_stream(path) {
         File::options()
             .append(true)
