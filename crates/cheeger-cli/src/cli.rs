@@ -45,6 +45,7 @@ pub struct Cli {
 
 /// The commands.
 #[derive(Debug, Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "a process has only one")]
 pub enum Command {
     /// The smallest eigenpairs of the Laplacian: algebraic connectivity, Fiedler vector, embedding.
     #[command(after_help = spectrum::EXAMPLES)]
