@@ -20,8 +20,8 @@ pub use format::Format;
 pub use ids::{Ids, Texts};
 pub use input::{Content, Elements, Input, MeshGraph};
 pub use labels::{Coverage, Labels};
-pub use read::{IdSource, ReadOptions, Role, parts, read, read_bytes};
+pub use read::{IdSource, ReadOptions, Role, Shard, agree, read, read_bytes, read_shard};
 pub use write::{
     INTERRUPT, Interrupt, Values, check_output, check_values_output, colour, write_graph,
-    write_points, write_values, write_whole,
+    write_points, write_shards, write_values, write_whole,
 };

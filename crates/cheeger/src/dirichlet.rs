@@ -18,7 +18,7 @@ use std::borrow::Cow;
 use crate::eigen::{self, Problem, Request};
 use crate::error::ensure;
 use crate::graph::Groups;
-use crate::parallel::Share;
+
 use crate::{Graph, Laplacian, Monitor, NONE, Result, measure, parallel};
 
 /// A least eigenvalue with its eigenvector, which is nonnegative and of unit norm in the masses.
@@ -143,8 +143,9 @@ pub(crate) struct Piece {
     pub part: u32,
     pub value: f64,
     pub mass: f64,
-    /// The vertex where its eigenvector is greatest.
-    pub peak: u32,
+    /// The vertex where its eigenvector is greatest, by its global number, and that value.
+    pub peak: usize,
+    pub top: f64,
 }
 
 /// The Dirichlet eigenpair of every connected piece of every part.
@@ -164,32 +165,35 @@ impl Cells {
         potential: Option<&[f64]>,
         request: &Request<'_>,
     ) -> Result<Self> {
+        let (team, n, labels) =
+            (graph.team(), graph.vertex_count(), &graph.with_ghosts(labels, 1)[..]);
         let components = graph.components_where(|u, v| labels[u] == labels[v]);
         let (piece_of, count) = (&components.labels, components.count());
         let groups = Groups::new(piece_of, count);
-        let places = groups.places(labels.len());
+        let places = groups.places(n);
         let quiet = request.monitor.silent();
         let solve = |piece: usize| -> Result<(Piece, Vec<f64>)> {
             let members = groups.members(piece);
-            let part = labels[members[0] as usize];
+            let part = team.max(members.first().map_or(0.0, |&v| labels[v as usize].into())) as u32;
             let leak = |&v: &u32| {
-                let mut leak =
+                let extra =
                     potential.map_or(0.0, |potential| potential[v as usize] * masses[v as usize]);
-                graph.for_each_edge(v as usize, |u, weight| {
-                    leak += weight * f64::from(labels[u] != part)
-                });
-                leak
+                extra + measure::leaving(graph, labels, v as usize)
             };
             let ground: Vec<f64> = members.iter().map(leak).collect();
             let own: Vec<f64> = members.iter().map(|&v| masses[v as usize]).collect();
-            let mass: f64 = own.iter().sum();
+            let (mass, leaks) = (
+                team.sum(own.iter().sum()),
+                team.sum(ground.iter().fold(0.0, |sum, leak| sum + leak)),
+            );
             let (value, vector) = if part == NONE {
                 (f64::INFINITY, vec![0.0; members.len()])
-            } else if members.len() == 1 || ground.iter().all(|&leak| leak == 0.0) {
-                (ground[0] / mass, vec![mass.sqrt().recip(); members.len()])
+            } else if components.sizes[piece] == 1 || leaks == 0.0 {
+                (leaks / mass, vec![mass.sqrt().recip(); members.len()])
             } else {
-                let inner =
-                    graph.induced(members, |v| if labels[v] == part { places[v] } else { NONE });
+                let inner = graph.induced(members, |v| {
+                    if piece_of[v] as usize == piece { places[v] } else { NONE }
+                });
                 let problem = Problem {
                     graph: Cow::Owned(inner),
                     mass: Cow::Owned(own),
@@ -200,21 +204,17 @@ impl Cells {
                 (pairs.values[0], pairs.vectors.values.iter().map(|x| x.abs()).collect())
             };
             // Where the vector is flat, the best-connected vertex stands for the piece.
-            let top = vector.iter().copied().fold(0.0, f64::max);
-            let peaks = members
-                .iter()
-                .zip(&vector)
-                .filter(|(_, x)| **x >= top * (1.0 - 1e-12))
-                .map(|(&v, _)| v);
-            let peak = peaks
-                .rev()
-                .max_by(|&a, &b| graph.degree(a as usize).total_cmp(&graph.degree(b as usize)));
-            Ok((Piece { part, value, mass, peak: peak.unwrap_or(members[0]) }, vector))
+            let top = team.max(vector.iter().copied().fold(0.0, f64::max));
+            let peaks = members.iter().zip(&vector).filter(|(_, x)| **x >= top * (1.0 - 1e-12));
+            let rated =
+                peaks.map(|(&v, _)| [-graph.degree(v as usize), graph.global(v as usize) as f64]);
+            let best =
+                rated.fold([f64::MAX, 0.0], |best, next| if next < best { next } else { best });
+            let peak = team.each(best[1])[team.least(best)] as usize;
+            Ok((Piece { part, value, mass, peak, top: top * (1.0 - 1e-12) }, vector))
         };
-        let solved: Vec<(Piece, Vec<f64>)> = (0..count).par_try(solve)?;
-        let vector = parallel::tabulate(labels.len(), |v| {
-            solved[piece_of[v] as usize].1[places[v] as usize]
-        });
+        let solved = team.run(0..count, solve)?;
+        let vector = parallel::tabulate(n, |v| solved[piece_of[v] as usize].1[places[v] as usize]);
         Ok(Self {
             pieces: solved.into_iter().map(|(piece, _)| piece).collect(),
             piece_of: components.labels,
@@ -257,9 +257,7 @@ impl Cells {
         let main = self.main_pieces(k);
         parallel::tabulate(self.vector.len(), |v| {
             let piece = &self.pieces[self.piece_of[v] as usize];
-            (self.vector[v] / self.vector[piece.peak as usize] * piece.mass
-                / main[piece.part as usize].mass)
-                .min(1.0)
+            (self.vector[v] / piece.top * piece.mass / main[piece.part as usize].mass).min(1.0)
         })
     }
 }

@@ -10,6 +10,7 @@ mod block;
 pub mod cluster;
 pub mod construct;
 pub mod dirichlet;
+pub mod distributed;
 mod eigen;
 mod error;
 pub mod generate;

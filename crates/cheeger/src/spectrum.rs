@@ -86,13 +86,13 @@ pub struct Spectrum {
 /// # Ok::<(), cheeger::Error>(())
 /// ```
 pub fn spectrum(graph: &Graph, options: &SpectrumOptions) -> Result<Spectrum> {
-    let (n, k) = (graph.vertex_count(), options.k);
+    let (n, k) = (graph.total_vertices(), options.k);
     let tolerance = options.tolerance.unwrap_or(if n < SMALL { 1e-8 } else { DEFAULT_TOLERANCE });
     ensure_tolerance(tolerance)?;
     ensure_two_vertices(graph)?;
     ensure!(k >= 1, Option, "k is 0; ask for at least one eigenpair");
     ensure!(k <= n, Input, "a graph of {n} vertices has {n} eigenpairs, not {k}; lower k");
-    ensure_room(n, k)?;
+    ensure_room(n / graph.team().ranks(), k)?;
     parallel::enter(|| {
         let laplacian = Laplacian::choose(options.laplacian, graph, Laplacian::Combinatorial);
         let masses = laplacian.masses(graph)?;
@@ -127,7 +127,7 @@ pub(crate) fn ensure_tolerance(tolerance: f64) -> Result<()> {
 }
 
 pub(crate) fn ensure_two_vertices(graph: &Graph) -> Result<()> {
-    let count = ["no vertices", "one vertex"].get(graph.vertex_count());
+    let count = ["no vertices", "one vertex"].get(graph.total_vertices());
     ensure!(
         count.is_none(),
         Input,

@@ -56,9 +56,15 @@ impl MatrixHeader {
         Ok(run)
     }
 
+    /// What kind of matrix this is, if its entries are no weights.
+    pub fn special(&self) -> Option<&'static str> {
+        let kinds = [(self.parts == 2, "complex"), (self.skew, "skew-symmetric")];
+        kinds.into_iter().find(|kind| kind.0).map(|kind| kind.1)
+    }
+
     /// The next value. Only the pattern of a complex matrix is used, so its size serves.
     #[inline(always)]
-    fn value(&self, cursor: &mut Cursor) -> Result<f64> {
+    pub fn value(&self, cursor: &mut Cursor) -> Result<f64> {
         Ok(match self.parts {
             0 => 1.0,
             1 => cursor.real("the value")?,
@@ -93,7 +99,7 @@ impl MatrixHeader {
     }
 }
 
-fn check_count(declared: u64, found: usize, line: u64) -> Result<()> {
+pub fn check_count(declared: u64, found: usize, line: u64) -> Result<()> {
     if declared == found as u64 {
         return Ok(());
     }
@@ -133,9 +139,9 @@ pub fn read(mut text: Text, options: &ReadOptions) -> Result<Input<'static>> {
         input.ids = Ids::from_one(rows);
         return Ok(input);
     }
-    let special = [(header.parts == 2, "complex"), (header.skew, "skew-symmetric")];
-    let pattern_of = special.into_iter().find(|kind| kind.0).map(|kind| kind.1);
-    let (options, note) = dense::pattern_options(pattern_of, options).map_err(|e| e.at_line(1))?;
+
+    let (options, note) =
+        dense::pattern_options(header.special(), options).map_err(|e| e.at_line(1))?;
     let (runs, listing) = if header.dense {
         (dense::nonzeros(&header.parse_dense(text, size, line)?, rows), Listing::Matrix)
     } else {

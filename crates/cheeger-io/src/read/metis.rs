@@ -26,11 +26,11 @@ pub struct MetisHeader {
 
 /// The lines of some consecutive vertices.
 #[derive(Clone, Debug, Default)]
-pub struct MetisRows {
+pub struct MetisRows<T = u32> {
     /// Where each vertex's neighbours end.
     pub ends: Vec<u32>,
     /// The neighbours, counted from 0.
-    pub neighbors: Vec<u32>,
+    pub neighbors: Vec<T>,
     /// The weight of each edge, if the file has them.
     pub weights: Vec<f64>,
     /// The weights of the vertices whose lines are not blank.
@@ -71,8 +71,27 @@ impl MetisHeader {
         Ok(Self { vertices, edges, sizes: code >= 100, constraints, weighted: code % 10 == 1 })
     }
 
+    /// Holds the header against the number of entries. If they may be `one_way`, it may count each.
+    pub fn check_edges(&self, listed: u64, loops: u64, one_way: bool) -> Result<()> {
+        // Writers count a self-loop, which is listed once, as one edge, half of one or none.
+        let agrees = (listed - loops..=listed + loops).contains(&self.edges.saturating_mul(2));
+        if !(agrees || one_way && self.edges == listed) {
+            refuse!(
+                "the header gives {} edges, but the lines list {}; correct the header, which counts \
+                 each edge once",
+                self.edges,
+                listed as f64 / 2.0
+            );
+        }
+        Ok(())
+    }
+
     /// Parses a block of the lines after the header.
-    pub fn parse_rows(&self, block: Block) -> Result<MetisRows> {
+    pub fn parse_rows<T: Default>(
+        &self,
+        block: Block,
+        neighbor: impl Fn(&mut Cursor) -> Result<T>,
+    ) -> Result<MetisRows<T>> {
         let (mut rows, mut cursor) = (MetisRows::default(), Cursor::new(block));
         rows.neighbors.reserve(block.bytes.len() / 6);
         while !cursor.is_done() {
@@ -92,7 +111,7 @@ impl MetisHeader {
                     rows.vertex_weights.push(cursor.real("a vertex weight")?);
                 }
                 while !matches!(cursor.peek(), b'\n' | b'%' | b'#') {
-                    rows.neighbors.push(cursor.index("a neighbour", self.vertices as usize)?);
+                    rows.neighbors.push(neighbor(&mut cursor)?);
                     if self.weighted {
                         rows.weights.push(cursor.real("an edge weight")?);
                     }
@@ -112,7 +131,8 @@ pub fn read(mut text: Text, options: &ReadOptions) -> Result<Input<'static>> {
     };
     let header = MetisHeader::parse(Cursor::at(&line, header_line))?;
     let n = check_vertex_count(header.vertices).map_err(|error| error.at_line(header_line))?;
-    let blocks = text.parse(|block| header.parse_rows(block))?;
+    let blocks =
+        text.parse(|block| header.parse_rows(block, |cursor| cursor.index("a neighbour", n)))?;
     let (rows, lines) = join(blocks, &header).map_err(|error| error.at_line(header_line))?;
     let at_vertex = |error: Error, vertex: usize| {
         let (first, map) = &lines[lines.partition_point(|block| block.0 <= vertex) - 1];
@@ -135,19 +155,10 @@ pub fn read(mut text: Text, options: &ReadOptions) -> Result<Input<'static>> {
         .rules()
         .read_csr(offsets, neighbors, weights, Listing::Adjacency)
         .map_err(refused)?;
-    // Writers count a self-loop, which is listed once, as one edge, half of one or none.
-    let loops = tally.loops as u64;
-    let agrees = (listed - loops..=listed + loops).contains(&header.edges.saturating_mul(2));
-    let directed = header.edges == listed && (tally.symmetrized > 0 || options.unweighted);
-    if !agrees && !directed {
-        let problem = format!(
-            "the header gives {} edges, but the lines list {}; correct the header, which counts \
-             each edge once",
-            header.edges,
-            listed as f64 / 2.0
-        );
-        return Err(Error::refused(problem).at_line(header_line));
-    }
+    let one_way = tally.symmetrized > 0 || options.unweighted;
+    header
+        .check_edges(listed, tally.loops as u64, one_way)
+        .map_err(|error| error.at_line(header_line))?;
     let mut description = String::from("a METIS graph");
     if header.constraints > 0 {
         graph = graph.with_vertex_weights(vertex_weights, header.constraints).map_err(|error| {

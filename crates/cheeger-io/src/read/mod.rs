@@ -11,6 +11,7 @@ mod network;
 mod npy;
 mod npz;
 mod scan;
+mod shard;
 mod source;
 mod table;
 mod text;
@@ -22,20 +23,10 @@ use cheeger::graph::{Rules, Symmetrize};
 
 pub(crate) use self::label_file::read_label_rows;
 pub(crate) use self::scan::{lossless_text, parse_real};
+pub use self::shard::{Shard, agree, read_shard};
 use self::source::Source;
 use self::text::Text;
 use crate::{Error, Format, Input, MeshGraph, Result};
-
-/// The line parsers, for a caller that reads its own byte range of a file.
-///
-/// Each takes whole lines and the number of the first, and needs nothing else but the header.
-pub mod parts {
-    pub use super::listed::{LineMap, Run};
-    pub use super::matrix_market::MatrixHeader;
-    pub use super::metis::{MetisHeader, MetisRows};
-    pub use super::scan::Cursor;
-    pub use super::text::Block;
-}
 
 /// What a table or an array holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

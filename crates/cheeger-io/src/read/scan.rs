@@ -102,15 +102,21 @@ impl<'a> Cursor<'a> {
     /// The next field as an index from 1 to `count`, made to count from 0.
     #[inline(always)]
     pub fn index(&mut self, what: &str, count: usize) -> Result<u32> {
+        Ok(self.wide_index(what, count as u64)? as u32)
+    }
+
+    /// [`index`](Self::index) past 32 bits.
+    #[inline(always)]
+    pub fn wide_index(&mut self, what: &str, count: u64) -> Result<u64> {
         let index = self.integer(what)?;
-        if index.wrapping_sub(1) >= count as u64 {
+        if index.wrapping_sub(1) >= count {
             return Err(self.out_of_range(what, index, count));
         }
-        Ok((index - 1) as u32)
+        Ok(index - 1)
     }
 
     #[cold]
-    fn out_of_range(&self, what: &str, index: u64, count: usize) -> Error {
+    fn out_of_range(&self, what: &str, index: u64, count: u64) -> Error {
         self.error(format!(
             "{what} is {index}, outside 1 to {count}; count from 1, and check the header's sizes"
         ))

@@ -12,4 +12,4 @@ mod values;
 pub(crate) use fields::{Line, needs_guard};
 pub use graph::write_graph;
 pub use sink::{INTERRUPT, Interrupt, check_output, write_whole};
-pub use values::{Values, check_values_output, write_points, write_values};
+pub use values::{Values, check_values_output, write_points, write_shards, write_values};

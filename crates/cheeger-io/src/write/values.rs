@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::io::Write;
 use std::path::Path;
 
+use cheeger::distributed::Team;
 use cheeger::{NONE, Points};
 
 use super::fields::{Line, Separator, npy_header};
@@ -13,7 +14,7 @@ use super::picture::write_png;
 use super::sink::{write_rows, write_whole};
 use crate::error::refuse;
 use crate::labels::integer_name;
-use crate::{Dataset, Error, Format, Ids, Result};
+use crate::{Dataset, Error, Format, Ids, Result, agree};
 
 /// A result for each vertex of a graph: a label, real numbers, or both.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -111,25 +112,62 @@ impl<'a> ByRow<'a> {
         &self.reals[row * width..][..width]
     }
 
+    /// The header of an array or a table of this many rows.
+    fn write_header(&self, out: &mut dyn Write, format: Option<Format>, rows: usize) -> Result<()> {
+        let columns = self.values.columns.iter().map(String::as_str);
+        match (format, &self.labels) {
+            (Some(Format::Npy), Some(_)) => out.write_all(&npy_header("<i8", &[rows]))?,
+            (Some(Format::Npy), None) => {
+                out.write_all(&npy_header("<f8", &[rows, columns.len()]))?
+            }
+            (_, labels) => {
+                let title = labels.as_ref().map(|_| self.values.title.as_str());
+                Separator::of(format)
+                    .header(out, ["id"].into_iter().chain(title).chain(columns))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The rows after that header. `implied` says that a row's place in the file gives its id.
+    fn write_body(
+        &self,
+        out: &mut dyn Write,
+        format: Option<Format>,
+        ids: &Ids,
+        implied: bool,
+    ) -> Result<()> {
+        match format {
+            Some(Format::Npy) => self.write_array(out, ids.count()),
+            _ => self.write_table(out, ids, implied, Separator::of(format)),
+        }
+    }
+
+    fn write_all(&self, out: &mut dyn Write, format: Option<Format>, ids: &Ids) -> Result<()> {
+        self.write_header(out, format, ids.count())?;
+        self.write_body(out, format, ids, ids.are_implied())
+    }
+
     fn write_array(&self, out: &mut dyn Write, rows: usize) -> Result<()> {
         let Some(labels) = &self.labels else {
-            out.write_all(&npy_header("<f8", &[rows, self.values.columns.len()]))?;
             return write_rows(out, rows, |row, bytes| {
                 bytes.extend(self.reals(row).iter().flat_map(|x| x.to_le_bytes()))
             });
         };
         let number = self.values.label_numbers();
-        out.write_all(&npy_header("<i8", &[rows]))?;
         write_rows(out, rows, |row, bytes| bytes.extend(number(labels[row]).to_le_bytes()))
     }
 
-    fn write_table(&self, out: &mut dyn Write, ids: &Ids, separator: Separator) -> Result<()> {
+    fn write_table(
+        &self,
+        out: &mut dyn Write,
+        ids: &Ids,
+        implied: bool,
+        separator: Separator,
+    ) -> Result<()> {
         let plain = separator == Separator::SPACE;
-        let title = self.labels.as_ref().map(|_| self.values.title.as_str());
-        let columns = self.values.columns.iter().map(String::as_str);
-        separator.header(out, ["id"].into_iter().chain(title).chain(columns))?;
         write_rows(out, ids.count(), |row, line| {
-            if !(plain && ids.are_implied()) {
+            if !(plain && implied) {
                 separator.id(ids, row, line);
                 line.text(separator.0);
             }
@@ -181,7 +219,6 @@ pub fn write_values(path: &Path, dataset: &Dataset, values: &Values) -> Result<V
         notes.push(format!("{} numbers the classes from 0 in this order: {names}", path.display()));
     }
     write_whole(path, |out| match (format, &dataset.geometry.image) {
-        (Some(Format::Npy), _) => rows.write_array(out, dataset.ids.count()),
         (Some(Format::Png), Some(image)) => write_png(out, [image.width(), image.height()], &rows),
         (Some(Format::Ply), _) => Scene::new(dataset, Format::Ply)?.write_ply(out, &rows),
         (Some(Format::Vtu), _) => {
@@ -193,7 +230,7 @@ pub fn write_values(path: &Path, dataset: &Dataset, values: &Values) -> Result<V
         (Some(Format::Gexf), _) => {
             Network { dataset, ids: &dataset.vertex_ids(), values }.write_gexf(out)
         }
-        _ => rows.write_table(out, &dataset.ids, Separator::of(format)),
+        _ => rows.write_all(out, format, &dataset.ids),
     })?;
     Ok(notes)
 }
@@ -208,10 +245,46 @@ pub fn write_points(path: &Path, format: Option<Format>, points: &Points) -> Res
     );
     let rows = ByRow { values: &values, labels: None, reals: values.reals.as_slice().into() };
     write_whole(path, |out| match format {
-        Some(Format::Npy) => rows.write_array(out, count),
-        None | Some(Format::Csv | Format::Tsv | Format::Table) => {
-            rows.write_table(out, &Ids::from_zero(count), Separator::of(format))
+        None | Some(Format::Npy | Format::Csv | Format::Tsv | Format::Table) => {
+            rows.write_all(out, format, &Ids::from_zero(count))
         }
         _ => Err(Error::usage("this format cannot hold points; use .npy, .csv, .tsv or .txt")),
     })
+}
+
+/// Writes the values of every rank's vertices, with these ids, into one array or table. Rank 0
+/// writes, and takes the rows of one rank at a time.
+pub fn write_shards(team: Team<'_>, path: &Path, ids: &Ids, values: &Values) -> Result<()> {
+    let (format, starts) = (Format::of_path(path), team.starts(ids.count()));
+    let offset =
+        |row: usize| ids.integer(row).map(|id| id - i128::from(starts[team.rank()]) - row as i128);
+    let follows = |base: i128| !team.any((0..ids.count()).any(|row| offset(row) != Some(base)));
+    let implied = follows(0) || follows(1);
+    let rows = ByRow {
+        values,
+        labels: values.labels.as_deref().map(Cow::from),
+        reals: values.reals.as_slice().into(),
+    };
+    let mut own = Vec::new();
+    agree(team, rows.write_body(&mut own, format, ids, implied))?;
+    let mut collected = 0;
+    let mut next = || {
+        let mut parcels = vec![Vec::new(); team.ranks()];
+        if team.rank() == collected {
+            parcels[0] = std::mem::take(&mut own);
+        }
+        collected += 1;
+        team.route(parcels).swap_remove(collected - 1)
+    };
+    let mut pieces = (0..team.ranks()).map(|_| next());
+    let written = match team.rank() {
+        0 => write_whole(path, |out| {
+            rows.write_header(out, format, starts[team.ranks()] as usize)?;
+            pieces.try_for_each(|piece| Ok(out.write_all(&piece)?))
+        }),
+        _ => Ok(()),
+    };
+    // The others send their rows even if the writing failed.
+    pieces.for_each(drop);
+    agree(team, written)
 }

@@ -3,7 +3,7 @@
 use super::sweep::{ratio, sweep};
 use super::{BisectOptions, Cut};
 use crate::eigen::aggregate;
-use crate::parallel::Share;
+
 use crate::partition::{PartitionOptions, partition};
 use crate::refine::{Cost, Level, Pyramid};
 use crate::search::boundary;
@@ -58,12 +58,12 @@ pub fn free_sizes(
 
     // When the best cut is near the middle, the balanced partitioner may find another valley.
     let total = best.masses[0] + best.masses[1];
-    if 4.0 * best.masses[0].min(best.masses[1]) >= total && masses.len() >= 20 {
+    if 4.0 * best.masses[0].min(best.masses[1]) >= total && graph.total_vertices() >= 20 {
         // Heavy vertices may rule out a balance, and then there is no rival.
         let rival = halves(graph, Some(masses), 0.01, options);
         let rival = rival.map(|labels| Cut::new(graph, masses, labels)).ok();
         if let Some(rival) = rival.filter(|rival| rival.ratio() < 1.05 * best.ratio()) {
-            let rival = search_near(graph, masses, rival.oriented_like(&best), options)?;
+            let rival = search_near(graph, masses, rival.oriented_like(graph, &best), options)?;
             best = best.or_better(rival);
         }
     }
@@ -81,22 +81,24 @@ fn search_near(graph: &Graph, masses: &[f64], best: Cut, options: &BisectOptions
         let (mut labels, mut value) = (start.clone(), f64::INFINITY);
         for cycle in 0..CYCLES {
             options.monitor.report("refinement", f64::from(cycle) / f64::from(CYCLES))?;
-            let pyramid = Pyramid::new(&level, &mut labels, &options.monitor, |level, labels| {
-                let first = rng.usize(..level.size());
-                (level.size() > 20).then(|| {
+            let mut coarse = Some(labels);
+            let pyramid = Pyramid::new(&level, &mut coarse, &options.monitor, |level, labels| {
+                let first = rng.u32(..) as usize % level.size().max(1);
+                (level.total() > 20).then(|| {
                     aggregate(&level.graph, 6, (first..level.size()).chain(0..first), |u, v| {
                         labels[u] == labels[v]
                     })
                 })
             })?;
 
-            labels = pyramid.ascend(labels, &options.monitor, |level, labels| {
-                value = level.improve(labels, 2, cost, CLIMBS)
-            })?;
+            labels =
+                pyramid.ascend(coarse.unwrap_or_default(), &options.monitor, |level, labels| {
+                    value = level.improve(labels, 2, cost, CLIMBS)
+                })?;
         }
         Ok((value, labels))
     };
-    let found: Vec<(f64, Vec<u32>)> = (0..SEARCHES).par_try(search)?;
+    let found: Vec<(f64, Vec<u32>)> = graph.team().run(0..SEARCHES, search)?;
     let Some((_, labels)) = found.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)) else {
         return Ok(best);
     };
@@ -111,15 +113,16 @@ fn search_near(graph: &Graph, masses: &[f64], best: Cut, options: &BisectOptions
 fn band(graph: &Graph, labels: &[u32]) -> (Vec<u32>, usize) {
     let n = labels.len();
     let ones = labels.iter().filter(|&&label| label == 1).count();
-    let mut queue = boundary(graph, labels);
-    let smaller = ones.min(n - ones);
+    let mut queue = boundary(graph, &graph.with_ghosts(labels, 1));
+    let ones = graph.team().count(ones);
+    let smaller = ones.min(graph.total_vertices() - ones) / graph.team().ranks();
     let room = (smaller * 20).min(SMALL_BAND).max(smaller / 4).max(2 * queue.len());
     let mut groups = vec![NONE; n];
     queue.iter().for_each(|&v| groups[v as usize] = 0);
     let mut next = 0;
     while next < queue.len() && queue.len() < room {
         for &u in graph.neighbors(queue[next] as usize) {
-            if std::mem::replace(&mut groups[u as usize], 0) == NONE {
+            if groups.get_mut(u as usize).is_some_and(|group| std::mem::replace(group, 0) == NONE) {
                 queue.push(u);
             }
         }
@@ -147,9 +150,14 @@ pub fn equal_sizes(
     best: Cut,
     options: &BisectOptions,
 ) -> Result<Cut> {
-    let rival = Cut::new(graph, masses, halves(graph, None, 0.0, options)?).oriented_like(&best);
+    let rival =
+        Cut::new(graph, masses, halves(graph, None, 0.0, options)?).oriented_like(graph, &best);
     let ones = rival.labels.iter().filter(|&&label| label == 1).count();
-    Ok(best.or_better(if 2 * ones > masses.len() { rival.flipped() } else { rival }))
+    Ok(best.or_better(if 2 * graph.team().count(ones) > graph.total_vertices() {
+        rival.flipped()
+    } else {
+        rival
+    }))
 }
 
 /// Two parts of equal mass, or of equal count, whatever weights the vertices have.
@@ -166,7 +174,7 @@ fn halves(
         monitor: options.monitor.silent(),
         ..Default::default()
     };
-    let masses = masses.filter(|masses| masses.iter().any(|&mass| mass != masses[0]));
+    let masses = masses.filter(|masses| graph.team().any(masses.iter().any(|&mass| mass != 1.0)));
     if masses.is_none() && graph.vertex_weights().is_none() {
         return Ok(partition(graph, &settings)?.labels);
     }

@@ -161,7 +161,7 @@ pub fn bisect(graph: &Graph, options: &BisectOptions) -> Result<Bisection> {
         }
         let steepest = crate::laplacian::steepest(graph, &masses);
         let [a, b] = best.masses;
-        let sizes = measure::sizes(&best.labels, 2);
+        let sizes = graph.team().counts(measure::sizes(&best.labels, 2));
         Ok(Bisection {
             laplacian,
             cut: best.weight,
@@ -208,8 +208,9 @@ struct Cut {
 
 impl Cut {
     fn new(graph: &Graph, masses: &[f64], labels: Vec<u32>) -> Self {
-        let side =
-            |side: u32| parallel::sum(labels.len(), |v| masses[v] * f64::from(labels[v] == side));
+        let side = |side: u32| {
+            graph.team().total(labels.len(), |v| masses[v] * f64::from(labels[v] == side))
+        };
         Self { weight: measure::cut(graph, &labels), masses: [side(0), side(1)], labels }
     }
 
@@ -223,9 +224,13 @@ impl Cut {
         self
     }
 
-    fn oriented_like(self, other: &Self) -> Self {
+    fn oriented_like(self, graph: &Graph, other: &Self) -> Self {
         let agreeing = self.labels.iter().zip(&other.labels).filter(|(a, b)| a == b).count();
-        if 2 * agreeing < self.labels.len() { self.flipped() } else { self }
+        if 2 * graph.team().count(agreeing) < graph.total_vertices() {
+            self.flipped()
+        } else {
+            self
+        }
     }
 
     fn or_better(self, other: Self) -> Self {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::sweep::{ratio, sorted, sweep};
+use super::sweep::{ratio, sweep};
 use crate::Graph;
 
 /// How a Fiedler vector becomes a cut.
@@ -24,14 +24,15 @@ impl Rounding {
     pub(super) fn round(self, graph: &Graph, masses: &[f64], x: &[f64], residual: f64) -> Vec<u32> {
         match self {
             Self::Sweep => sweep(graph, masses, x, ratio).0,
-            Self::Median => median(x),
+            Self::Median => median(graph, masses, x),
             Self::Zero => zero(graph, x, residual),
         }
     }
 }
 
-pub(super) fn median(x: &[f64]) -> Vec<u32> {
-    sorted(x).1.iter().map(|&place| u32::from(place as usize >= x.len().div_ceil(2))).collect()
+/// When every prefix costs the same, the sweep takes the middle one.
+pub(super) fn median(graph: &Graph, masses: &[f64], x: &[f64]) -> Vec<u32> {
+    sweep(graph, masses, x, |_, _, _| 0.0).0
 }
 
 /// Fiedler's theorem makes the side that is not positive connected. An entry that should be 0

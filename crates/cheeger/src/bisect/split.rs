@@ -15,7 +15,7 @@ pub fn separate_components(
     let by_count = options.rounding == Rounding::Median;
     let weights = match by_count {
         true => components.sizes.iter().map(|&size| size as f64).collect(),
-        false => measure::totals(&components.labels, components.count(), masses),
+        false => graph.team().sums(measure::totals(&components.labels, components.count(), masses)),
     };
     let mut order: Vec<usize> = (0..weights.len()).collect();
     order.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
@@ -50,8 +50,8 @@ pub fn separate_components(
             options.seed,
             &options.monitor,
         )?;
-        let top = inner.iter().fold(0.0, |top, value| value.abs().max(top));
+        let top = graph.team().max(inner.iter().fold(0.0, |top, value| value.abs().max(top)));
         members.iter().zip(inner).for_each(|(&v, value)| x[v as usize] = value / top);
     }
-    Ok(median(&x))
+    Ok(median(graph, masses, &x))
 }

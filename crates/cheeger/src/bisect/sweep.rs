@@ -1,10 +1,14 @@
 //! The ratio of every prefix of a sorted vector.
 
+use bytemuck::{Pod, Zeroable};
+
+use crate::distributed::{Team, sort};
 use crate::{Graph, Laplacian, Result, measure, parallel};
 
 /// A sum with its rounding error carried along. The running cut adds and takes away every edge,
 /// and a light cut would otherwise drown in the rounding of heavy ones.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
 struct Compensated(f64, f64);
 
 impl Compensated {
@@ -17,73 +21,112 @@ impl Compensated {
     }
 }
 
-/// The vertices in ascending order of `(x, index)`, and each one's place in that order.
-pub fn sorted(x: &[f64]) -> (Vec<u32>, Vec<u32>) {
-    // Sorting plain integers is quickest: the top of each value's key above the index. Runs
-    // that agree in those bits are then put right.
-    let key = |v: usize| {
-        let bits = (x[v] + 0.0).to_bits();
-        bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
-    };
-    let index = (x.len() as u64).next_power_of_two() - 1;
-    let mut keys = parallel::tabulate(x.len(), |v| key(v) & !index | v as u64);
-    parallel::sort(&mut keys);
-    for run in keys.chunk_by_mut(|a, b| a ^ b <= index).filter(|run| run.len() > 1) {
-        run.sort_by_key(|packed| key((packed & index) as usize));
-    }
-    let order: Vec<u32> = keys.iter().map(|packed| (packed & index) as u32).collect();
-    let mut places = vec![0; x.len()];
-    order.iter().zip(0..).for_each(|(&vertex, place)| places[vertex as usize] = place);
-    (order, places)
+/// An integer with the order of a value.
+#[inline]
+fn key(value: f64) -> u64 {
+    let bits = (value + 0.0).to_bits();
+    bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
 }
 
-/// Each vertex's place in the sorted vector, and `cost(cut, mass, other mass)` of the prefixes
-/// of 1 to n − 1 vertices.
-fn costs(
-    graph: &Graph,
-    masses: &[f64],
-    x: &[f64],
-    cost: impl Fn(f64, f64, f64) -> f64,
-) -> (Vec<u32>, Vec<f64>) {
-    let (order, places) = sorted(x);
-    let changes = parallel::tabulate(x.len(), |v| {
+/// The vertices in ascending order of `(x, index)`.
+pub fn sorted(x: &[f64]) -> Vec<u32> {
+    // Sorting plain integers is quickest: the top of each value's key above the index. Runs
+    // that agree in those bits are then put right.
+    let index = (x.len() as u64).next_power_of_two() - 1;
+    let mut keys = parallel::tabulate(x.len(), |v| key(x[v]) & !index | v as u64);
+    parallel::sort(&mut keys);
+    for run in keys.chunk_by_mut(|a, b| a ^ b <= index).filter(|run| run.len() > 1) {
+        run.sort_by_key(|packed| key(x[(packed & index) as usize]));
+    }
+    keys.iter().map(|packed| (packed & index) as u32).collect()
+}
+
+/// Where a vertex or a ghost comes in the sweep.
+#[inline]
+fn position(graph: &Graph, x: &[f64], vertex: usize) -> [u64; 2] {
+    [key(x[vertex]), graph.global(vertex) as u64]
+}
+
+/// A vertex joining the prefix.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+struct Step {
+    position: [u64; 2],
+    change: Compensated,
+    mass: f64,
+}
+
+/// This rank's stretch of the sweep.
+fn steps(graph: &Graph, masses: &[f64], x: &[f64]) -> Vec<Step> {
+    let (order, x) = (sorted(x), graph.with_ghosts(x, 1));
+    let changes = parallel::tabulate(order.len(), |v| {
         let mut change = Compensated::default();
         graph.for_each_edge(v, |u, weight| {
-            change.add(if places[u] > places[v] { weight } else { -weight })
+            let is_later =
+                if x[u] == x[v] { graph.global(u) > graph.global(v) } else { x[u] > x[v] };
+            change.add(if is_later { weight } else { -weight });
         });
-        (change, masses[v])
+        change
     });
-    let changes = parallel::tabulate(x.len(), |place| changes[order[place] as usize]);
+    let steps = parallel::tabulate(order.len(), |place| {
+        let v = order[place] as usize;
+        Step { position: position(graph, &x, v), change: changes[v], mass: masses[v] }
+    });
+    drop((order, changes));
+    sort::merge(graph.team(), steps, |step| step.position)
+}
+
+/// `cost(cut, mass, other mass)` after each step. That of the whole graph is infinite.
+fn costs(team: Team<'_>, steps: &[Step], cost: impl Fn(f64, f64, f64) -> f64) -> Vec<f64> {
+    let advance = |total: &mut Step, step: &Step| {
+        total.change.add(step.change.0);
+        total.change.1 += step.change.1;
+        total.mass += step.mass;
+    };
+    let sum = |steps: &[Step]| {
+        let mut total = Step::default();
+        steps.iter().for_each(|step| advance(&mut total, step));
+        total
+    };
+    let stretches = team.each(if team.is_alone() { Step::default() } else { sum(steps) });
     // The other side's mass is summed from its own end, for the same reason as the cut.
-    let (mut values, mut rest) = (vec![0.0; x.len() - 1], 0.0);
-    for (value, (_, mass)) in values.iter_mut().zip(&changes[1..]).rev() {
-        rest += mass;
+    let (mut values, mut rest) = (vec![0.0; steps.len()], sum(&stretches[team.rank() + 1..]).mass);
+    for (value, step) in values.iter_mut().zip(steps).rev() {
         *value = rest;
+        rest += step.mass;
     }
-    let (mut cut, mut total) = (Compensated::default(), 0.0);
-    for (value, (change, mass)) in values.iter_mut().zip(&changes) {
-        cut.add(change.0);
-        cut.1 += change.1;
-        total += mass;
-        *value = cost((cut.0 + cut.1).max(0.0), total, *value);
+    let mut prefix = sum(&stretches[..team.rank()]);
+    for (value, step) in values.iter_mut().zip(steps) {
+        advance(&mut prefix, step);
+        let cut = (prefix.change.0 + prefix.change.1).max(0.0);
+        *value = if *value > 0.0 { cost(cut, prefix.mass, *value) } else { f64::INFINITY };
     }
-    (places, values)
+    values
 }
 
 /// The prefix of least `cost(cut, mass, other mass)` as label 0 and the rest as 1, with that
-/// cost. Of equal prefixes, the one nearest the middle wins.
+/// cost. Of equal prefixes, the one nearest the middle wins, and the longer of two such.
 pub fn sweep(
     graph: &Graph,
     masses: &[f64],
     x: &[f64],
     cost: impl Fn(f64, f64, f64) -> f64,
 ) -> (Vec<u32>, f64) {
-    let (mut places, costs) = costs(graph, masses, x, cost);
-    let rank = |last: usize| (costs[last], (2 * last + 2).abs_diff(x.len()));
+    let (team, steps) = (graph.team(), steps(graph, masses, x));
+    let (costs, before) =
+        (costs(team, &steps, cost), team.starts(steps.len())[team.rank()] as usize);
+    let rank = |last: usize| {
+        [costs[last], (4 * (before + last + 1)).abs_diff(2 * graph.total_vertices() + 1) as f64]
+    };
     let last =
-        (1..costs.len()).fold(0, |best, last| if rank(last) < rank(best) { last } else { best });
-    places.iter_mut().for_each(|place| *place = u32::from(*place as usize > last));
-    (places, costs[last])
+        (0..costs.len()).reduce(|best, last| if rank(last) < rank(best) { last } else { best });
+    let own = last.map_or([f64::INFINITY; 2], rank);
+    let winner = team.least(own);
+    let threshold = team.each(last.map_or([0; 2], |last| steps[last].position))[winner];
+    (
+        parallel::tabulate(x.len(), |v| u32::from(position(graph, x, v) > threshold)),
+        team.each(own[0])[winner],
+    )
 }
 
 /// The cut over the lighter mass.
@@ -95,5 +138,7 @@ pub fn ratio(cut: f64, mass: f64, other: f64) -> f64 {
 pub fn sweep_profile(graph: &Graph, laplacian: Laplacian, x: &[f64]) -> Result<Vec<f64>> {
     crate::spectrum::ensure_two_vertices(graph)?;
     measure::ensure_one_each(graph, x.len(), "values")?;
-    Ok(costs(graph, &laplacian.masses(graph)?, x, ratio).1)
+    let mut profile = costs(graph.team(), &steps(graph, &laplacian.masses(graph)?, x), ratio);
+    profile.pop();
+    Ok(profile)
 }

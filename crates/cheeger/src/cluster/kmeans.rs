@@ -1,5 +1,6 @@
 //! k-means, for the rows of an embedding.
 
+use crate::distributed::Team;
 use crate::parallel::Share;
 use crate::parallel::{self, simd};
 use crate::random::{self, Rng};
@@ -18,13 +19,15 @@ pub struct Means {
 
 /// The best of several starts on a sample, continued on every row.
 pub fn kmeans(
+    team: Team<'_>,
     rows: &Block,
     k: usize,
     starts: usize,
     seed: u64,
     monitor: &Monitor,
 ) -> Result<Means> {
-    let size = rows.rows().min(SAMPLE_PER_CLUSTER * k);
+    let size =
+        rows.rows().min((SAMPLE_PER_CLUSTER * k * rows.rows()).div_ceil(team.count(rows.rows())));
     // Each row of the sample is drawn from its own stretch, so none repeats.
     let stretch = |i: usize| i * rows.rows() / size;
     let drawn = |i: usize| {
@@ -32,8 +35,10 @@ pub fn kmeans(
     };
     let sample =
         Block::from_rows(size, rows.width(), |i, row| row.copy_from_slice(rows.row(drawn(i))));
+    let sample = Block { values: team.gather(sample.values()), width: rows.width() };
     let run = |start: usize| {
         lloyd(
+            Team::default(),
             &sample,
             spread_centres(&sample, k, &mut random::stream(seed, start as u64)),
             &[],
@@ -43,7 +48,7 @@ pub fn kmeans(
     let found: Vec<Means> = (0..starts).par_try(run)?;
     let energy = |means: &Means| means.history[means.history.len() - 1];
     let best = found.into_iter().min_by(|a, b| energy(a).total_cmp(&energy(b)));
-    lloyd(rows, best.map_or(Block::zeros(k, rows.width()), |best| best.centres), &[], monitor)
+    lloyd(team, rows, best.map_or(Block::zeros(k, rows.width()), |best| best.centres), &[], monitor)
 }
 
 /// k-means from a partition. Pinned rows keep their label.
@@ -55,8 +60,8 @@ pub fn kmeans_from(
     monitor: &Monitor,
 ) -> Result<Means> {
     let mut centres = Block::zeros(k, rows.width());
-    recentre(rows, labels, &mut centres);
-    lloyd(rows, centres, pins, monitor)
+    recentre(Team::default(), rows, labels, &mut centres);
+    lloyd(Team::default(), rows, centres, pins, monitor)
 }
 
 fn square(a: &[f64], b: &[f64]) -> f64 {
@@ -89,17 +94,23 @@ fn spread_centres(rows: &Block, k: usize, rng: &mut Rng) -> Block {
     centres
 }
 
-fn lloyd(rows: &Block, mut centres: Block, pins: &[u32], monitor: &Monitor) -> Result<Means> {
+fn lloyd(
+    team: Team<'_>,
+    rows: &Block,
+    mut centres: Block,
+    pins: &[u32],
+    monitor: &Monitor,
+) -> Result<Means> {
     let (mut labels, mut history) = (vec![NONE; rows.rows()], Vec::<f64>::new());
     for _ in 0..100 {
         monitor.check()?;
-        let energy = assign(rows, &centres, pins, &mut labels);
+        let energy = team.sum(assign(rows, &centres, pins, &mut labels));
         let settled = history.last().is_some_and(|last| last - energy <= 1e-4 * energy);
         history.push(energy);
         if settled {
             break;
         }
-        recentre(rows, &labels, &mut centres);
+        recentre(team, rows, &labels, &mut centres);
     }
     Ok(Means { labels, centres, history })
 }
@@ -141,16 +152,18 @@ fn assign(rows: &Block, centres: &Block, pins: &[u32], labels: &mut [u32]) -> f6
 }
 
 /// Moves each centre that has members to their mean.
-fn recentre(rows: &Block, labels: &[u32], centres: &mut Block) {
-    let groups = crate::graph::Groups::new(labels, centres.rows());
-    centres.values.chunks_mut(rows.width()).enumerate().par_each(|(label, centre)| {
-        let members = groups.members(label);
-        if !members.is_empty() {
-            centre.fill(0.0);
-            for &member in members {
-                centre.iter_mut().zip(rows.row(member as usize)).for_each(|(sum, x)| *sum += x);
-            }
-            centre.iter_mut().for_each(|sum| *sum /= members.len() as f64);
-        }
-    });
+fn recentre(team: Team<'_>, rows: &Block, labels: &[u32], centres: &mut Block) {
+    let mut sums = Block::zeros(centres.rows(), rows.width());
+    for (v, &label) in labels.iter().enumerate() {
+        sums.row_mut(label as usize).iter_mut().zip(rows.row(v)).for_each(|(sum, x)| *sum += x);
+    }
+    team.add_up(&mut sums.values);
+    let sizes = team.counts(crate::measure::sizes(labels, centres.rows()));
+    for (label, &size) in sizes.iter().enumerate().filter(|(_, size)| **size > 0) {
+        centres
+            .row_mut(label)
+            .iter_mut()
+            .zip(sums.row(label))
+            .for_each(|(centre, sum)| *centre = sum / size as f64);
+    }
 }

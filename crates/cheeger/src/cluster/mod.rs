@@ -105,7 +105,7 @@ pub fn cluster(graph: &Graph, options: &ClusterOptions) -> Result<Clustering> {
             k,
             method: options.method,
             objective: objective.into(),
-            sizes: measure::sizes(&labels, k),
+            sizes: graph.team().counts(measure::sizes(&labels, k)),
             cut: measure::cut(graph, &labels),
             normalized_cut: measure::normalized_cut(graph, &masses, &labels, k),
             representatives: cells.main_pieces(k).iter().map(|piece| piece.peak as usize).collect(),
@@ -126,8 +126,8 @@ fn solve(task: &Task<'_>) -> Result<Outcome> {
     let method = task.options.method;
     // With one cluster, or one vertex in each, there is nothing to choose.
     if (task.k == 1 && method != Method::Particles)
-        || task.k == task.size()
-        || task.graph.edge_count() == 0
+        || task.k == task.total()
+        || task.steepest == 0.0
     {
         let outcome = auto::cluster(task)?;
         let fields = task

@@ -165,7 +165,7 @@ impl ClusterOptions {
     /// Checks the options against the graph, and returns k if they fix it.
     pub(super) fn validate(&self, graph: &Graph) -> Result<Option<usize>> {
         self.validate_parameters()?;
-        let n = graph.vertex_count();
+        let n = graph.total_vertices();
         ensure!(n > 0, Input, "the graph has no vertices; give at least one");
         ensure!(self.k != Some(0), Option, "k is 0; ask for at least one cluster");
         if let Some(absorbing) = &self.flow.absorbing {

@@ -96,6 +96,9 @@ pub fn impose(labels: &mut [u32], pins: &[u32]) {
 
 /// A partition into `k` clusters that are not empty and that honour `pins`, from any labels.
 pub fn complete(graph: &Graph, mut labels: Vec<u32>, k: usize, pins: &[u32]) -> Vec<u32> {
+    if graph.halo().is_some() {
+        return fill_empty(graph, labels, k);
+    }
     impose(&mut labels, pins);
     spread(graph, &mut labels, k);
     let is_free = |v: usize| pins.get(v).is_none_or(|&pin| pin == NONE);
@@ -109,6 +112,23 @@ pub fn complete(graph: &Graph, mut labels: Vec<u32>, k: usize, pins: &[u32]) -> 
             labels[donor] = empty as u32;
         }
         sizes = measure::sizes(&labels, k);
+    }
+    labels
+}
+
+/// On many ranks, gives each empty cluster one vertex of the largest.
+fn fill_empty(graph: &Graph, mut labels: Vec<u32>, k: usize) -> Vec<u32> {
+    let team = graph.team();
+    let mut sizes = team.counts(measure::sizes(&labels, k));
+    while let Some(empty) = sizes.iter().position(|&size| size == 0) {
+        let largest = (0..k).max_by_key(|&cluster| sizes[cluster]).unwrap_or(0);
+        let donor = labels.iter().position(|&label| label as usize == largest);
+        if let (true, Some(donor)) =
+            (team.least([f64::from(donor.is_none()), 0.0]) == team.rank(), donor)
+        {
+            labels[donor] = empty as u32;
+        }
+        (sizes[largest], sizes[empty]) = (sizes[largest] - 1, 1);
     }
     labels
 }

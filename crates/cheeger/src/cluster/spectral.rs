@@ -15,7 +15,14 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let pairs = eigen::eigenpairs(&task.graph, &task.masses, &request)?;
     let rows = directions(&pairs.vectors, task.k);
     let means = if task.known.is_empty() && task.init.is_empty() {
-        kmeans(&rows, task.k, options.starts.unwrap_or(STARTS), options.seed, &options.monitor)?
+        kmeans(
+            task.graph.team(),
+            &rows,
+            task.k,
+            options.starts.unwrap_or(STARTS),
+            options.seed,
+            &options.monitor,
+        )?
     } else {
         kmeans_from(&rows, &flows::start(task)?, task.k, &task.known, &options.monitor)?
     };

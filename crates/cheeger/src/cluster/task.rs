@@ -4,7 +4,7 @@ use super::{ClusterOptions, Method};
 use crate::eigen::{fast_order, is_small_world, weight_range};
 use crate::error::ensure;
 use crate::refine::restrict;
-use crate::{Block, Graph, NONE, Result, measure, parallel};
+use crate::{Block, Graph, NONE, Result, measure};
 
 /// A component is too small to be a cluster if it has under this share of the mean size.
 const CRUMB: f64 = 0.1;
@@ -34,10 +34,15 @@ impl Task<'_> {
         self.masses.len()
     }
 
+    /// The number of vertices on all ranks.
+    pub fn total(&self) -> usize {
+        self.graph.total_vertices()
+    }
+
     /// The mean degree over the mean mass: the scale of the Laplacian's eigenvalues.
     pub fn rate(&self) -> f64 {
-        parallel::sum(self.size(), |v| self.graph.degree(v))
-            / parallel::sum(self.size(), |v| self.masses[v])
+        self.graph.team().total(self.size(), |v| self.graph.degree(v))
+            / self.graph.team().total(self.size(), |v| self.masses[v])
     }
 }
 
@@ -97,7 +102,7 @@ impl<'a> Reduction<'a> {
         for (&place, mass) in places.iter().zip(masses).filter(|(place, _)| **place != NONE) {
             own_masses[place as usize] += mass;
         }
-        let floor = LIGHTEST * own_masses.iter().copied().fold(0.0, f64::max);
+        let floor = LIGHTEST * graph.team().max(own_masses.iter().copied().fold(0.0, f64::max));
         own_masses.iter_mut().for_each(|mass| *mass = mass.max(floor));
         let carry = |labels: Option<&[u32]>| {
             labels.map_or(Vec::new(), |labels| restrict(labels, &places, order.len()))
@@ -119,7 +124,7 @@ impl<'a> Reduction<'a> {
         };
         if let Some(k) = k {
             let classes = measure::compact(&task.known).1.len();
-            let free = task.size() - task.known.iter().filter(|&&label| label != NONE).count();
+            let free = task.total() - task.known.iter().filter(|&&label| label != NONE).count();
             ensure!(
                 k <= classes + free,
                 Input,
@@ -127,7 +132,7 @@ impl<'a> Reduction<'a> {
                 k - classes
             );
             if options.method != Method::Auto {
-                crate::spectrum::ensure_room(task.size(), k)?;
+                crate::spectrum::ensure_room(task.total() / task.graph.team().ranks(), k)?;
             }
         }
         Ok(Self { task, places })
@@ -136,7 +141,8 @@ impl<'a> Reduction<'a> {
     /// The outcome for every vertex. Crumbs join the largest cluster.
     pub fn expand(&self, mut outcome: Outcome) -> Outcome {
         let Task { k, options, .. } = self.task;
-        let sizes = measure::sizes(&outcome.labels, k);
+        let team = self.task.graph.team();
+        let sizes = team.counts(measure::sizes(&outcome.labels, k));
         let largest = (0..k).rev().max_by_key(|&cluster| sizes[cluster]).unwrap_or(0) as u32;
         let mut labels: Vec<u32> = self
             .places
@@ -154,12 +160,16 @@ impl<'a> Reduction<'a> {
         let mut columns: Vec<usize> = (0..k).collect();
         if options.labels.is_none() && options.init.is_none() && options.flow.class_sizes.is_none()
         {
-            let old = measure::number_by_first(&mut labels, k);
+            let own = measure::number_by_first(&mut labels, k);
+            let mut all = team.gather(&own);
+            let old = measure::number_by_first(&mut all, k);
+            let names = &all[team.starts(own.len())[team.rank()] as usize..];
+            labels.iter_mut().for_each(|label| *label = names[*label as usize]);
             if options.method != Method::Spectral {
                 columns = old.into_iter().map(|label| label as usize).collect();
             }
         }
-        let crumbs = self.places.iter().filter(|&&place| place == NONE).count();
+        let crumbs = team.count(self.places.iter().filter(|&&place| place == NONE).count());
         if crumbs > 0 {
             outcome.notes.push(format!("{crumbs} vertices lie in components too small to be clusters, and joined the largest cluster"));
         }
@@ -199,7 +209,7 @@ fn without_crumbs(
             || labelled.as_ref().is_some_and(|labels| labels[component] != NONE);
         total += size * usize::from(keep[component]);
     }
-    if total == graph.vertex_count() {
+    if total == graph.total_vertices() {
         return Ok(None);
     }
     let members: Vec<u32> = (0..graph.vertex_count() as u32)

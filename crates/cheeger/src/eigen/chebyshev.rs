@@ -20,13 +20,14 @@ impl<'a, T: Real> Polynomial<'a, T> {
     pub fn new(problem: &'a Problem<'_>, scale: f64) -> Self {
         let n = problem.size();
         let diagonal = parallel::tabulate(n, |v| problem.diagonal(v));
-        let ceiling =
-            diagonal.iter().zip(&*problem.mass).map(|(d, m)| d / m).fold(f64::MAX, f64::min);
+        let team = problem.graph.team();
+        let ceiling = -team
+            .max(-diagonal.iter().zip(&*problem.mass).map(|(d, m)| d / m).fold(f64::MAX, f64::min));
         Self {
             scaled: Scaled::new(problem, scale),
             lightness: parallel::tabulate(n, |v| T::of(problem.mass[v] / diagonal[v] * ceiling)),
             ceiling,
-            mean: parallel::sum(n, |v| diagonal[v]) / problem.total_mass(),
+            mean: team.total(n, |v| diagonal[v]) / problem.total_mass(),
         }
     }
 }
@@ -40,7 +41,7 @@ pub struct Chebyshev<'a, T, const L: usize> {
 
 impl<'a, T: Real, const L: usize> Chebyshev<'a, T, L> {
     pub fn new(polynomial: &'a Polynomial<'a, T>) -> Self {
-        Self { polynomial, spare: Lanes::zeros(polynomial.lightness.len()) }
+        Self { polynomial, spare: Lanes::zeros(polynomial.scaled.graph.extent()) }
     }
 }
 
@@ -54,7 +55,9 @@ impl<T: Real, const L: usize> Preconditioner<T, L> for Chebyshev<'_, T, L> {
         // and converged pairs would drown what is wanted.
         let depth = values.0.iter().fold(0.0, |most, value| value.min(*ceiling).max(most)) / mean;
         let safe = (9.0 / (1.0 + depth).acosh()) as usize;
-        let degree = safe.clamp(2, if L <= 4 { 8 } else { 16 });
+        // The dense work of a step grows with the block, and the steps with the condition.
+        let useful = if L <= 4 { (depth.sqrt().recip() as usize).clamp(6, 14) } else { 16 };
+        let degree = safe.clamp(2, useful);
         let low = 2.0 * (1.3 / degree as f64).powi(2);
         let (centre, radius) = ((2.0 + low) / 2.0, (2.0 - low) / 2.0);
 
@@ -63,7 +66,7 @@ impl<T: Real, const L: usize> Preconditioner<T, L> for Chebyshev<'_, T, L> {
         let (mut current, mut previous) = if degree % 2 == 1 { (out, spare) } else { (spare, out) };
         let first = T::of(1.0 / centre);
         for_each_row(
-            current,
+            &mut current[..inverse.len()],
             #[inline(always)]
             move |i, x| *x = b[i] * (first * inverse[i]),
         );
@@ -72,9 +75,10 @@ impl<T: Real, const L: usize> Preconditioner<T, L> for Chebyshev<'_, T, L> {
         for _ in 1..degree {
             let next = 1.0 / (2.0 * centre / radius - rho);
             let (momentum, step) = (T::of(next * rho), T::of(2.0 * next / radius));
+            scaled.graph.share(current, 1);
             let x = &*current;
             for_each_row(
-                previous,
+                &mut previous[..inverse.len()],
                 #[inline(always)]
                 move |i, old| {
                     let residual = (b[i]

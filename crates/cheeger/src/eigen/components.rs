@@ -3,16 +3,17 @@
 use std::borrow::Cow;
 
 use super::{Pairs, Problem, Request, smallest};
+use crate::distributed::Team;
 use crate::graph::{Components, Groups};
-use crate::parallel::Share;
-use crate::{Block, Graph, Monitor, Result, measure, parallel};
+
+use crate::{Block, Graph, Monitor, NONE, Result, measure, parallel};
 
 /// The `request.count` least eigenpairs of `L x = λ M x`, zeros included. The first vector is
 /// constant, and the first entry of each that is not negligible is positive.
 pub fn eigenpairs(graph: &Graph, masses: &[f64], request: &Request<'_>) -> Result<Pairs> {
     let components = &graph.components();
     let (k, zeros) = (request.count, components.count().min(request.count));
-    let null = NullSpace::new(components, masses, zeros);
+    let null = NullSpace::new(graph.team(), components, masses, zeros);
     let (groups, places) = if components.count() > 1 && k > zeros {
         let groups = Groups::new(&components.labels, components.count());
         let places = groups.places(masses.len());
@@ -27,15 +28,17 @@ pub fn eigenpairs(graph: &Graph, masses: &[f64], request: &Request<'_>) -> Resul
             return smallest(&Problem::free(graph, masses), &request);
         };
         let problem = Problem {
-            graph: Cow::Owned(graph.induced(members, |v| places[v])),
+            graph: Cow::Owned(graph.induced(members, |v| {
+                if components.labels[v] as usize == component { places[v] } else { NONE }
+            })),
             mass: members.iter().map(|&v| masses[v as usize]).collect(),
             ground: None,
         };
         smallest(&problem, &request)
     };
-    let solved: Vec<(usize, Pairs)> = (0..components.count())
-        .filter(|&component| k > zeros && components.sizes[component] > 1)
-        .par_try(|component| Ok((component, solve(component)?)))?;
+    let solvable =
+        (0..components.count()).filter(|&component| k > zeros && components.sizes[component] > 1);
+    let solved = graph.team().run(solvable, |component| Ok((component, solve(component)?)))?;
 
     let mut chosen: Vec<(usize, &Pairs, usize)> = solved
         .iter()
@@ -44,7 +47,7 @@ pub fn eigenpairs(graph: &Graph, masses: &[f64], request: &Request<'_>) -> Resul
     chosen.sort_by(|a, b| a.1.values[a.2].total_cmp(&b.1.values[b.2]));
     chosen.truncate(k - zeros);
     let signs: Vec<f64> =
-        chosen.iter().map(|&(_, pairs, j)| leading_sign(&pairs.vectors, j)).collect();
+        chosen.iter().map(|&(_, pairs, j)| leading_sign(graph.team(), &pairs.vectors, j)).collect();
     let vectors = Block::from_rows(masses.len(), k, |v, row| {
         let own = components.labels[v] as usize;
         let place = places.get(v).map_or(v, |&place| place as usize);
@@ -81,12 +84,13 @@ pub fn fiedler_vector(
     Ok(eigenpairs(graph, masses, &request)?.vectors.column(1))
 }
 
-fn leading_sign(vectors: &Block, column: usize) -> f64 {
-    // The mean square over a sample is enough to tell an entry from rounding.
+fn leading_sign(team: Team<'_>, vectors: &Block, column: usize) -> f64 {
+    // The greatest of a sample is enough to tell an entry from rounding.
     let sample = (0..vectors.rows()).step_by(1 + vectors.rows() / parallel::CHUNK);
-    let typical = sample.map(|v| vectors.row(v)[column].abs()).fold(0.0, f64::max);
+    let typical = team.max(sample.map(|v| vectors.row(v)[column].abs()).fold(0.0, f64::max));
     let mut entries = (0..vectors.rows()).map(|v| vectors.row(v)[column]);
-    entries.find(|entry| entry.abs() > 0.01 * typical).map_or(1.0, f64::signum)
+    let firsts = team.each(entries.find(|entry| entry.abs() > 0.01 * typical).unwrap_or(0.0));
+    firsts.into_iter().find(|&entry| entry != 0.0).map_or(1.0, f64::signum)
 }
 
 /// An orthonormal basis of the null space: the constant, then the heaviest component against
@@ -98,11 +102,11 @@ struct NullSpace {
 }
 
 impl NullSpace {
-    fn new(components: &Components, masses: &[f64], count: usize) -> Self {
-        let totals = match components.count() {
+    fn new(team: Team<'_>, components: &Components, masses: &[f64], count: usize) -> Self {
+        let totals = team.sums(match components.count() {
             1 => vec![parallel::sum(masses.len(), |v| masses[v])],
             _ => measure::totals(&components.labels, components.count(), masses),
-        };
+        });
         let mut order: Vec<usize> = (0..totals.len()).collect();
         order.sort_by(|&a, &b| totals[b].total_cmp(&totals[a]));
         let (mut ranks, mut rest) = (vec![0; order.len()], vec![0.0; order.len() + 1]);

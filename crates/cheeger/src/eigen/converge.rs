@@ -4,7 +4,7 @@ use super::Request;
 use super::lobpcg::{Estimate, Lobpcg, Preconditioner};
 use super::problem::Problem;
 use crate::laplacian::Real;
-use crate::{Block, Result, parallel};
+use crate::{Block, Result};
 
 /// How long an attempt may go on.
 #[derive(Clone, Copy)]
@@ -113,7 +113,8 @@ fn is_accurate<T: Real, const L: usize>(
     let relative = |v: usize| problem.diagonal(v) / problem.mass[v] / value;
     let share = |v: usize| problem.mass[v] * x[v * width + column].powi(2);
     let sum = |power: i32| {
-        parallel::sum(problem.size(), |v| share(v) * relative(v).powi(power)) / problem.total_mass()
+        problem.graph.team().total(problem.size(), |v| share(v) * relative(v).powi(power))
+            / problem.total_mass()
     };
     residual <= 8.0 * f64::EPSILON * sum(2).sqrt() && f64::EPSILON.powi(2) * sum(1) <= 1e-7
 }

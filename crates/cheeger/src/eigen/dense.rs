@@ -7,7 +7,7 @@ use crate::{Block, random};
 
 /// Whether a dense decomposition is quicker than iterating on a block this wide.
 pub fn is_small(problem: &Problem<'_>, width: usize) -> bool {
-    problem.size() <= 64.max(8 * width)
+    problem.total() <= 64.max(8 * width)
 }
 
 /// The eigenvectors of the `width` least positive eigenvalues, by a dense decomposition.
@@ -35,11 +35,12 @@ pub fn dense_vectors(problem: &Problem<'_>, width: usize) -> Option<Block> {
 /// The columns of `known`, then random ones up to `width`. Each vertex gets the same share of
 /// a random column's norm, so light vertices are not overlooked.
 pub fn padded(problem: &Problem<'_>, known: &Block, width: usize, seed: u64) -> Block {
-    let mean = problem.total_mass() / problem.size() as f64;
+    let (mean, first) =
+        (problem.total_mass() / problem.total() as f64, problem.graph.first_vertex());
     Block::from_rows(problem.size(), width, |v, row| {
         let scale = (mean / problem.mass[v]).sqrt();
         for (j, value) in row.iter_mut().enumerate() {
-            let noise = || scale * (random::uniform(seed, (v * width + j) as u64) - 0.5);
+            let noise = || scale * (random::uniform(seed, ((first + v) * width + j) as u64) - 0.5);
             *value = known.row(v).get(j).copied().unwrap_or_else(noise);
         }
     })

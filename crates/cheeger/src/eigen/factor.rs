@@ -21,8 +21,11 @@ pub struct Factorable {
 }
 
 impl Factorable {
-    /// `None` if the factor would be too large.
+    /// `None` if the factor would be too large, or the graph is spread over ranks.
     pub fn new(problem: &Problem<'_>) -> Option<Self> {
+        if problem.graph.halo().is_some() {
+            return None;
+        }
         let n = problem.size();
         let inverse_roots: Vec<f64> = problem.mass.iter().map(|mass| mass.sqrt().recip()).collect();
         let (mut offsets, mut rows, mut entries) = (vec![0], Vec::new(), Vec::new());

@@ -7,31 +7,34 @@ use crate::{Error, Result, random};
 
 /// λₙ of `L x = λ M x`, for any graph, with its residual within the request's tolerance.
 pub fn largest_eigenvalue(problem: &Problem<'_>, request: &Request<'_>) -> Result<f64> {
-    let (n, operator, mass) = (problem.size(), problem.operator(), &problem.mass[..]);
+    let (graph, n, operator, mass) =
+        (&*problem.graph, problem.size(), problem.operator(), &problem.mass[..]);
     // No eigenvalue exceeds twice the greatest degree over mass, so the scaled ones are at most 1.
     let ceiling = 2.0 * crate::laplacian::steepest(&problem.graph, mass);
     if ceiling == 0.0 {
         return Ok(0.0);
     }
-    let noise =
-        |v: usize| Lanes([(random::uniform(request.seed, v as u64) - 0.5) / mass[v].sqrt()]);
+    let noise = |v: usize| {
+        Lanes([(random::uniform(request.seed, graph.global(v) as u64) - 0.5) / mass[v].sqrt()])
+    };
     let (mut next, mut current): (Vec<_>, _) =
-        ((0..n).map(noise).collect(), Lanes::<f64, 1>::zeros(n));
+        ((0..n).map(noise).collect(), Lanes::<f64, 1>::zeros(graph.extent()));
+    next.resize(graph.extent(), Lanes::zero());
     let (mut diagonal, mut beside) = (Vec::new(), Vec::new());
     let (mut alpha, mut check_at) = (0.0, 1);
-    let steps = 1000 + 4 * n;
+    let steps = 1000 + 4 * problem.total();
     let mut value = 0.0;
     while diagonal.len() < steps {
         let x = &current[..];
         let [norm] = sum_rows(
-            &mut next,
+            &mut next[..n],
             #[inline(always)]
             move |i, y| {
                 *y -= x[i] * alpha;
                 [*y * (*y * mass[i])]
             },
         );
-        let beta = norm.0[0].sqrt();
+        let beta = graph.team().sum(norm.0[0]).sqrt();
         if !diagonal.is_empty() {
             if diagonal.len() >= check_at || beta < 1e-8 {
                 let last;
@@ -50,9 +53,10 @@ pub fn largest_eigenvalue(problem: &Problem<'_>, request: &Request<'_>) -> Resul
             move |_, y| *y = *y * (1.0 / beta),
         );
         std::mem::swap(&mut next, &mut current);
+        graph.share(&mut current, 1);
         let x = &current[..];
         let [energy] = sum_rows(
-            &mut next,
+            &mut next[..n],
             #[inline(always)]
             move |i, y| {
                 *y = operator.row(
@@ -64,7 +68,7 @@ pub fn largest_eigenvalue(problem: &Problem<'_>, request: &Request<'_>) -> Resul
                 [x[i] * (*y * mass[i])]
             },
         );
-        alpha = energy.0[0];
+        alpha = graph.team().sum(energy.0[0]);
         diagonal.push(alpha);
     }
     Err(Error::NotConverged(format!(

@@ -17,7 +17,7 @@ const TILE: usize = 256;
 
 /// An approximate inverse of the operator.
 pub trait Preconditioner<T, const L: usize> {
-    /// Applies it to the residuals of vectors with these eigenvalue estimates.
+    /// Applies it to the residuals of vectors with these eigenvalue estimates. `out` has room for ghosts.
     fn apply(&mut self, residual: &[Lanes<T, L>], values: Lanes<f64, L>, out: &mut [Lanes<T, L>]);
 }
 
@@ -53,13 +53,15 @@ pub struct Lobpcg<'a, T, const L: usize> {
 impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
     /// Starts from the span of `start`, whose width is a multiple of `L`. `None` if its
     /// columns are dependent.
-    pub fn new(problem: &'a Problem<'a>, start: Block) -> Option<Self> {
-        let (n, width) = (problem.size(), start.width);
+    pub fn new(problem: &'a Problem<'a>, mut start: Block) -> Option<Self> {
+        let (n, width) = (problem.graph.extent(), start.width);
+        start.values.reserve_exact(n * width - start.values.len());
+        start.values.resize(n * width, 0.0);
         let mut solver = Self {
             problem,
             total_mass: problem.total_mass(),
             panels: width / L,
-            p: vec![0.0; n * width],
+            p: vec![0.0; problem.size() * width],
             x: start.values,
             projected: Matrix::default(),
             w: (0..width / L).map(|_| Lanes::zeros(n)).collect(),
@@ -67,6 +69,7 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
             delicate: false,
             estimates: vec![Estimate { value: f64::INFINITY, residual: 1.0, change: 1.0 }; width],
         };
+        problem.graph.share(&mut solver.x, width);
         solver.restart()?;
         if solver.delicate {
             solver.restart()?;
@@ -94,7 +97,8 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
     pub fn measure(&mut self) {
         let (operator, mass) = (self.problem.operator(), &self.problem.mass[..]);
         let (x, panels): (&[Lanes<f64, L>], _) = (bytemuck::cast_slice(&self.x), self.panels);
-        let (n, total) = (mass.len() as f64, self.total_mass);
+        let (n, total, team) =
+            (self.problem.total() as f64, self.total_mass, self.problem.graph.team());
         for (panel, residuals) in self.w.iter_mut().enumerate() {
             let estimates = &mut self.estimates[panel * L..][..L];
             let values = Lanes::<f64, L>::from_fn(|lane| {
@@ -104,8 +108,8 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
             // Residuals are stored near 1, so that single precision holds them.
             let boost = Lanes::from_fn(|lane| n / estimates[lane].residual.max(1e-12));
             let inverse_total = 1.0 / total;
-            let [squares, energies, norms] = sum_rows(
-                residuals,
+            let mut sums = sum_rows(
+                &mut residuals[..mass.len()],
                 #[inline(always)]
                 move |i, out| {
                     let (own, share) = (x[i * panels + panel], mass[i] * inverse_total);
@@ -119,6 +123,8 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
                     [residual * (residual * (1.0 / share)), own * product, own * (own * share)]
                 },
             );
+            team.add_up(bytemuck::cast_slice_mut(&mut sums));
+            let [squares, energies, norms] = sums;
             for (lane, estimate) in estimates.iter_mut().enumerate() {
                 let correction = energies.0[lane] / norms.0[lane];
                 let value = values.0[lane] * correction;
@@ -140,6 +146,7 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
             let values = Lanes::from_fn(|lane| self.estimates[panel * L + lane].value);
             preconditioner.apply(&self.w[panel], values, &mut self.spare);
             std::mem::swap(&mut self.w[panel], &mut self.spare);
+            self.problem.graph.share(&mut self.w[panel], 1);
         }
         let w = &self.w;
         let grams = self.grams(
@@ -224,6 +231,7 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
             });
         let mut grams = Matrix::zeros(size, 2 * new);
         parts.iter().for_each(|part| grams.add(part));
+        self.problem.graph.team().add_up(grams.values_mut());
         grams.values_mut().iter_mut().for_each(|value| *value /= self.total_mass);
         grams
     }
@@ -232,7 +240,8 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
     fn combine(&mut self, coefficients: &Matrix, old: usize, active: &[usize]) {
         let (width, w) = (self.width(), &self.w);
         let (size, kept) = (coefficients.rows(), coefficients.columns());
-        let chunks = self.x.chunks_mut(CHUNK * width).zip(self.p.chunks_mut(CHUNK * width));
+        let chunks =
+            self.x[..self.p.len()].chunks_mut(CHUNK * width).zip(self.p.chunks_mut(CHUNK * width));
         chunks.enumerate().par_each(|(chunk, (x, p))| {
             simd(
                 #[inline(always)]
@@ -275,6 +284,7 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
                 },
             )
         });
+        self.problem.graph.share(&mut self.x, width);
     }
 
     /// The vectors, row after row.
@@ -282,7 +292,8 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
         &self.x
     }
 
-    pub fn into_block(self) -> Block {
+    pub fn into_block(mut self) -> Block {
+        self.x.truncate(self.p.len());
         Block { width: self.width(), values: self.x }
     }
 }

@@ -32,6 +32,9 @@ fn search(graph: &Graph, start: usize, enough: impl Fn(usize, usize) -> bool) ->
 /// Whether half of the graph lies within a few steps of its best-connected vertex. Such a
 /// graph is well conditioned, and its coarse graphs are nearly as costly as it is.
 pub fn is_small_world(graph: &Graph) -> bool {
+    if let Some(halo) = graph.halo() {
+        return halo.tangled;
+    }
     let n = graph.vertex_count();
     let hub = (0..n).max_by_key(|&v| graph.neighbors(v).len()).unwrap_or(0);
     // A mesh of any size needs more steps than this, which grows as in a random graph.
@@ -52,10 +55,13 @@ fn is_scattered(graph: &Graph) -> bool {
 /// halves the time of a product. With `gather`, scattered neighbours are brought together.
 pub fn fast_order(graph: &Graph, gather: bool) -> (Vec<u32>, Vec<u32>) {
     let n = graph.vertex_count();
-    let gathered = (gather && is_scattered(graph)).then(|| search(graph, 0, |_, _| false));
+    let scattered = graph.halo().is_none() && is_scattered(graph);
+    let gathered = (gather && scattered).then(|| search(graph, 0, |_, _| false));
+    // With no locality to keep, one window puts the hubs together, where they stay in the cache.
+    let window = if scattered && !gather { n } else { WINDOW };
     let mut order =
         gathered.filter(|order| order.len() == n).unwrap_or_else(|| (0..n as u32).collect());
-    order.chunks_mut(WINDOW).par_each(|window| {
+    order.chunks_mut(window).par_each(|window| {
         let lengths: Vec<u32> =
             window.iter().map(|&v| graph.neighbors(v as usize).len().min(63) as u32).collect();
         let groups = crate::graph::Groups::new(&lengths, 64);

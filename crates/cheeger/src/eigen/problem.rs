@@ -26,9 +26,24 @@ impl<'a> Problem<'a> {
         self.graph.vertex_count()
     }
 
+    /// The number of vertices on all ranks.
+    pub fn total(&self) -> usize {
+        self.graph.total_vertices()
+    }
+
+    /// The whole of a small problem, on every rank.
+    pub fn gathered(&self) -> Problem<'static> {
+        let team = self.graph.team();
+        Problem {
+            graph: Cow::Owned(self.graph.gathered()),
+            mass: Cow::Owned(team.gather(&self.mass)),
+            ground: self.ground.as_ref().map(|ground| team.gather(ground)),
+        }
+    }
+
     /// The number of positive eigenvalues.
     pub fn dimension(&self) -> usize {
-        self.size() - usize::from(self.ground.is_none())
+        self.total() - usize::from(self.ground.is_none())
     }
 
     pub fn operator(&self) -> Operator<'_, f64> {
@@ -46,7 +61,7 @@ impl<'a> Problem<'a> {
     }
 
     pub fn total_mass(&self) -> f64 {
-        parallel::sum(self.size(), |v| self.mass[v])
+        self.graph.team().total(self.size(), |v| self.mass[v])
     }
 
     /// The same problem with vertex `order[i]` renamed `i`; `places` is the inverse.
@@ -72,7 +87,7 @@ impl<'a> Problem<'a> {
 
 /// A problem's operator times a scale that keeps it in the range of the precision `T`.
 pub struct Scaled<'a, T> {
-    graph: &'a Graph,
+    pub graph: &'a Graph,
     weights: Option<Vec<T>>,
     ground: Option<Vec<T>>,
     pub inverse_diagonal: Vec<T>,
@@ -106,5 +121,8 @@ pub fn weight_range(graph: &Graph) -> (f64, f64) {
     };
     let range = |weights: &[f64]| weights.iter().map(|&w| (w, w)).fold((f64::MAX, 0.0), widen);
     let weights = graph.csr().2.unwrap_or_default();
-    weights.chunks(1 << 16).par_map(range).into_iter().reduce(widen).unwrap_or((1.0, 1.0))
+    let (low, high) =
+        weights.chunks(1 << 16).par_map(range).into_iter().fold((f64::MAX, 0.0), widen);
+    let (low, high) = (-graph.team().max(-low), graph.team().max(high));
+    if high > 0.0 { (low, high) } else { (1.0, 1.0) }
 }

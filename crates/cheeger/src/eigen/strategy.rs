@@ -31,6 +31,15 @@ const ILL_CONDITIONED: f64 = 1e-3;
 /// The least positive eigenpairs of a connected problem that has `request.count` of them.
 pub fn smallest(problem: &Problem<'_>, request: &Request<'_>) -> Result<Pairs> {
     let width = block_width(request.count);
+    if is_small(problem, width) && problem.graph.halo().is_some() {
+        let whole = smallest(&problem.gathered(), request)?;
+        let values = problem.graph.own_share(&whole.vectors.values, request.count).to_vec();
+        return Ok(Pairs {
+            vectors: Block { values, width: request.count },
+            ties: Vec::new(),
+            ..whole
+        });
+    }
     if is_small(problem, width) {
         let solver = Solver::new(problem, request);
         let start = dense_vectors(problem, width.min(problem.dimension()));
@@ -139,7 +148,7 @@ impl<'a> Solver<'a> {
     ) -> Result<Attempt> {
         let quiet = self.request.monitor.silent();
         let coarse = Request {
-            tolerance: self.request.tolerance.max(0.1),
+            tolerance: self.request.tolerance.max(0.02),
             monitor: &quiet,
             ..*self.request
         };
@@ -171,17 +180,25 @@ impl<'a> Solver<'a> {
         run: impl Fn(usize, Block, Budget) -> Result<Attempt>,
     ) -> Result<Attempt> {
         let width = block_width(self.request.count);
-        let roomy = |&level: &usize| hierarchy.problem(level).size() >= 4 * width;
+        let roomy = |&level: &usize| hierarchy.problem(level).total() >= 4 * width;
         let bottom = (0..hierarchy.depth()).rfind(roomy).unwrap_or(0);
         let coarsest = hierarchy.problem(bottom);
-        let exact = is_small(coarsest, width).then(|| dense_vectors(coarsest, width)).flatten();
+        let exact = (is_small(coarsest, width) && coarsest.graph.halo().is_none())
+            .then(|| dense_vectors(coarsest, width))
+            .flatten();
         let mut steps = if exact.is_some() { 0 } else { 8 };
         let mut vectors = exact.unwrap_or_else(|| self.random(coarsest, width));
         for level in (1..=bottom).rev() {
-            let mut attempt = run(level, vectors, Budget::steps(steps))?;
-            steps = COARSE_STEPS;
+            // A level far smaller than the one above costs little to solve well.
             let above = hierarchy.problem(level - 1);
-            if self.request.count == 1 && 16 * above.size() > self.problem.size() {
+            let extra = if steps > 0 && above.total() > 8 * hierarchy.problem(level).total() {
+                4
+            } else {
+                0
+            };
+            let mut attempt = run(level, vectors, Budget::steps(steps + extra))?;
+            steps = COARSE_STEPS;
+            if self.request.count == 1 && 16 * above.total() > self.problem.total() {
                 self.narrow(&mut attempt);
             }
             vectors = match attempt.vectors.width {

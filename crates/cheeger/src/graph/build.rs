@@ -162,10 +162,15 @@ pub(super) fn sort_row(keys: &mut [u32], weights: &mut [f64], scratch: &mut Vec<
     }
 }
 
+/// A hash of an entry that the mirrored entry cancels. Their sum tests symmetry in one streaming
+/// pass, wrongly with a chance of 2⁻⁶⁴.
+#[inline]
+pub fn edge_hash(u: u64, v: u64, weight: f64) -> u64 {
+    let edge = random::hash(random::hash(weight.to_bits(), u.min(v)), u.max(v));
+    if u < v { edge } else { edge.wrapping_neg() }
+}
+
 /// Sorts the rows, and tells whether they already are those of a graph.
-///
-/// Each entry adds a hash of its edge above the diagonal and subtracts it below, so symmetry is
-/// tested in one streaming pass, wrongly with a chance of 2⁻⁶⁴.
 fn sort_and_check(offsets: &[u32], neighbors: &mut [u32], weights: Option<&mut [f64]>) -> bool {
     let n = offsets.len() - 1;
     let weighted = usize::from(weights.is_some());
@@ -189,11 +194,8 @@ fn sort_and_check(offsets: &[u32], neighbors: &mut [u32], weights: Option<&mut [
                     for (at, &v) in row.iter().enumerate() {
                         clean &= (v != u) & (v != previous) & ((v as usize) < n);
                         previous = v;
-                        let weight = weights.get(at).map_or(0, |w| random::hash(0, w.to_bits()));
-                        let edge =
-                            random::hash(weight, u64::from(u.min(v)) << 32 | u64::from(u.max(v)));
-                        balance =
-                            balance.wrapping_add(if u < v { edge } else { edge.wrapping_neg() });
+                        let weight = weights.get(at).copied().unwrap_or(1.0);
+                        balance = balance.wrapping_add(edge_hash(u.into(), v.into(), weight));
                     }
                 }
                 (clean, balance)

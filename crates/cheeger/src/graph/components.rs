@@ -69,7 +69,7 @@ impl Graph {
     pub fn components(&self) -> Components {
         let n = self.vertex_count();
         if self.connected.0.get().is_some() {
-            return Components { labels: vec![0; n], sizes: vec![n] };
+            return Components { labels: vec![0; n], sizes: vec![self.total_vertices()] };
         }
         let components = self.components_where(|_, _| true);
         if components.count() == 1 {
@@ -80,10 +80,18 @@ impl Graph {
 
     /// The components that remain when only the edges that `keep` accepts count.
     pub(crate) fn components_where(&self, keep: impl Fn(usize, usize) -> bool) -> Components {
-        let keep = &keep;
-        Components::of_pairs(self.vertex_count(), |v| {
-            self.neighbors(v).iter().copied().filter(move |&u| keep(v, u as usize))
-        })
+        let (keep, n) = (&keep, self.vertex_count());
+        let local = Components::of_pairs(n, |v| {
+            self.neighbors(v)
+                .iter()
+                .copied()
+                .filter(move |&u| (u as usize) < n && keep(v, u as usize))
+        });
+        if self.halo().is_some() {
+            crate::distributed::components::joined(self, local, keep)
+        } else {
+            local
+        }
     }
 }
 

@@ -30,11 +30,21 @@ impl Graph {
 
     /// [`contract`](Self::contract), for a caller that has the groups of `labels` already.
     pub(crate) fn contract_groups(&self, labels: &[u32], groups: &Groups) -> Self {
+        let Some(halo) = self.halo() else {
+            return self.contract_all(labels, groups, groups.count());
+        };
+        let (halo, ghosts) = halo.derive(groups.count(), &|vertex| labels[vertex]);
+        let extent = groups.count() + halo.ghosts().len();
+        self.contract_all(&[labels, &ghosts].concat(), groups, extent).with_halo(Some(halo))
+    }
+
+    /// Labels are below `extent`. Those past the groups belong to ghosts.
+    fn contract_all(&self, labels: &[u32], groups: &Groups, extent: usize) -> Self {
         let count = groups.count();
         // A row does not depend on its block, so blocks may follow the thread count.
         let blocks = if self.neighbors.len() < 20_000 { 1 } else { rayon::current_num_threads() };
         let mut blocks: Vec<Rows> = parallel::ranges(count, count.div_ceil(blocks).max(1))
-            .map(|rows| self.contract_rows(labels, groups, rows))
+            .map(|rows| self.contract_rows(labels, groups, extent, rows))
             .collect();
         let Some((whole, rest)) = blocks.split_first_mut() else {
             return Self::from_rows(vec![0], Vec::new(), Some(Vec::new()));
@@ -63,14 +73,20 @@ impl Graph {
         }));
     }
 
-    fn contract_rows(&self, labels: &[u32], groups: &Groups, rows: Range<usize>) -> Rows {
+    fn contract_rows(
+        &self,
+        labels: &[u32],
+        groups: &Groups,
+        extent: usize,
+        rows: Range<usize>,
+    ) -> Rows {
         // Room that is never written costs nothing, while growing would copy.
         let share = if rows.start == 0 { groups.count() } else { rows.len() };
-        let room = (self.neighbors.len().div_ceil(groups.count()).min(groups.count())) * share;
+        let room = (self.neighbors.len().div_ceil(groups.count()).min(extent)) * share;
         let mut ends = Vec::with_capacity(share + 1);
         ends.push(0);
         let (mut neighbors, mut weights) = (Vec::with_capacity(room), Vec::with_capacity(room));
-        let mut ties = Ties::new(groups.count());
+        let mut ties = Ties::new(extent);
         let mut ahead = Vec::new();
         for row in rows.clone() {
             if row % AHEAD == 0 && is_scattered(groups, row) {

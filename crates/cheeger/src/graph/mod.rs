@@ -10,13 +10,16 @@ mod rules;
 mod subgraph;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 pub use build::Entries;
+pub(crate) use build::edge_hash;
 pub use components::Components;
 pub(crate) use components::find;
 pub(crate) use groups::Groups;
 pub use rules::{Listing, Refusal, Rules, Symmetrize, Tally};
 
+use crate::distributed::halo::Halo;
 use crate::error::ensure;
 use crate::{Error, Result, parallel};
 
@@ -38,6 +41,9 @@ pub struct Graph {
     areas: Option<Vec<f64>>,
     originals: Option<Vec<u32>>,
     connected: components::Connected,
+    /// Present when these are one rank's rows. Its ghosts follow them, as empty rows.
+    halo: Option<Arc<Halo>>,
+    vertices: usize,
 }
 
 impl Graph {
@@ -48,6 +54,8 @@ impl Graph {
         weights: Option<Vec<f64>>,
     ) -> Self {
         Self {
+            halo: None,
+            vertices: offsets.len() - 1,
             offsets,
             neighbors,
             weights,
@@ -112,7 +120,30 @@ impl Graph {
     /// The number of vertices.
     #[inline]
     pub fn vertex_count(&self) -> usize {
+        self.vertices
+    }
+
+    /// The number of vertices and ghosts, which is the length of a vector that a product reads.
+    #[inline]
+    pub(crate) fn extent(&self) -> usize {
         self.offsets.len() - 1
+    }
+
+    #[inline]
+    pub(crate) fn halo(&self) -> Option<&Halo> {
+        self.halo.as_deref()
+    }
+
+    pub(crate) fn with_halo(mut self, halo: Option<Arc<Halo>>) -> Self {
+        let ghosts = halo.as_ref().map_or(0, |halo| halo.ghosts().len());
+        self.offsets.reserve_exact(ghosts);
+        self.offsets.resize(self.vertices + 1 + ghosts, self.neighbors.len() as u32);
+        Self { halo, ..self }
+    }
+
+    /// The same edges with other weights, which must be positive and symmetric.
+    pub(crate) fn with_weights(self, weights: Vec<f64>) -> Self {
+        Self { weights: Some(weights), ..self }
     }
 
     /// The number of edges, each counted once.
@@ -124,7 +155,7 @@ impl Graph {
     /// The rows: offsets, neighbours and, unless every edge weighs 1, weights.
     #[inline]
     pub fn csr(&self) -> (&[u32], &[u32], Option<&[f64]>) {
-        (&self.offsets, &self.neighbors, self.weights.as_deref())
+        (&self.offsets[..=self.vertices], &self.neighbors, self.weights.as_deref())
     }
 
     /// The weights to balance, [`constraints`](Self::constraints) for each vertex, if given.

@@ -32,7 +32,26 @@ impl Graph {
 
     /// The edges among `vertices`. `place` gives a vertex's index in that list, or [`NONE`].
     pub(crate) fn induced(&self, vertices: &[u32], place: impl Fn(usize) -> u32 + Sync) -> Self {
-        let whole = vertices.len() == self.vertex_count();
+        let n = self.vertex_count();
+        let (halo, ghosts) = self.halo().map(|halo| halo.derive(vertices.len(), &place)).unzip();
+        let ghosts = ghosts.unwrap_or_default();
+        let whole = vertices.len() == n && !ghosts.contains(&NONE);
+        self.rows_of(vertices, whole, |u| if u < n { place(u) } else { ghosts[u - n] })
+            .with_halo(halo)
+    }
+
+    /// A rank's vertices with the edges among them, as a graph of its own.
+    pub(crate) fn without_ghosts(&self) -> Self {
+        let n = self.vertex_count();
+        self.rows_of(
+            &(0..n as u32).collect::<Vec<_>>(),
+            false,
+            |u| if u < n { u as u32 } else { NONE },
+        )
+    }
+
+    /// `whole` promises that no neighbour is left out.
+    fn rows_of(&self, vertices: &[u32], whole: bool, place: impl Fn(usize) -> u32 + Sync) -> Self {
         let mut offsets = parallel::tabulate(vertices.len() + 1, |row| {
             let Some(before) = row.checked_sub(1) else { return 0 };
             let neighbors = self.neighbors(vertices[before] as usize);

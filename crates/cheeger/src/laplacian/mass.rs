@@ -42,8 +42,11 @@ impl Laplacian {
             }
         };
         let mut masses = graph.degrees();
-        if masses.contains(&0.0) {
-            let least = masses.iter().copied().filter(|&d| d > 0.0).reduce(f64::min).unwrap_or(1.0);
+        if graph.team().any(masses.contains(&0.0)) {
+            let least = -graph
+                .team()
+                .max(-masses.iter().copied().filter(|&d| d > 0.0).fold(f64::MAX, f64::min));
+            let least = if least < f64::MAX { least } else { 1.0 };
             masses.iter_mut().for_each(|degree| *degree = degree.max(least));
         }
         if power != 1.0 {
@@ -58,7 +61,9 @@ pub fn steepest(graph: &Graph, masses: &[f64]) -> f64 {
     let most = |span: std::ops::Range<usize>| {
         span.map(|v| graph.degree(v) / masses[v]).fold(0.0, f64::max)
     };
-    crate::parallel::spans(masses.len(), 1 << 14).par_map(most).into_iter().fold(0.0, f64::max)
+    graph.team().max(
+        crate::parallel::spans(masses.len(), 1 << 14).par_map(most).into_iter().fold(0.0, f64::max),
+    )
 }
 
 fn checked(power: f64) -> Result<f64> {

@@ -50,13 +50,15 @@ pub fn number_by_first(labels: &mut [u32], count: usize) -> Vec<u32> {
 
 /// The sum over the parts of the weight that leaves each, over its mass.
 pub fn normalized_cut(graph: &Graph, masses: &[f64], labels: &[u32], k: usize) -> f64 {
-    let parts = boundaries(graph, labels, k).into_iter().zip(totals(labels, k, masses));
+    let parts =
+        boundaries(graph, labels, k).into_iter().zip(graph.team().sums(totals(labels, k, masses)));
     parts.map(|(cut, mass)| if mass > 0.0 { cut / mass } else { 0.0 }).sum()
 }
 
 /// The total weight of the edges between parts.
 pub fn cut(graph: &Graph, labels: &[u32]) -> f64 {
-    parallel::sum(graph.vertex_count(), |v| leaving(graph, labels, v)) / 2.0
+    let labels = graph.with_ghosts(labels, 1);
+    graph.team().total(graph.vertex_count(), |v| leaving(graph, &labels, v)) / 2.0
 }
 
 /// The weight of the edges from one vertex to other parts.
@@ -69,7 +71,9 @@ pub fn leaving(graph: &Graph, labels: &[u32], vertex: usize) -> f64 {
 
 /// The weight of the edges that leave each part.
 pub fn boundaries(graph: &Graph, labels: &[u32], k: usize) -> Vec<f64> {
-    totals(labels, k, &parallel::tabulate(labels.len(), |v| leaving(graph, labels, v)))
+    let labels = graph.with_ghosts(labels, 1);
+    let leaks = parallel::tabulate(graph.vertex_count(), |v| leaving(graph, &labels, v));
+    graph.team().sums(totals(&labels, k, &leaks))
 }
 
 /// The sum of `values` over each part.
@@ -101,10 +105,14 @@ pub struct Parts {
 
 impl Parts {
     pub fn new(graph: &Graph, labels: &[u32], k: usize) -> Self {
-        let (mut parts, disconnected_parts) = crate::parallel::join(
-            || Self::of_boundary(graph, labels, k),
-            || disconnected(graph, labels, k),
-        );
+        let labels = &graph.with_ghosts(labels, 1)[..];
+        let (of_boundary, pieces) =
+            (|| Self::of_boundary(graph, labels, k), || disconnected(graph, labels, k));
+        let (mut parts, disconnected_parts) = if graph.team().is_alone() {
+            parallel::join(of_boundary, pieces)
+        } else {
+            (of_boundary(), pieces())
+        };
         parts.disconnected_parts = disconnected_parts;
         parts
     }
@@ -130,8 +138,9 @@ impl Parts {
                 (weight, volume, touching)
             });
         let pairs = || pieces.iter().flat_map(|piece| &piece.2);
-        let owners: Vec<u32> = pairs().map(|pair| pair.0).collect();
-        let others: Vec<u32> = pairs().map(|pair| pair.1).collect();
+        let team = graph.team();
+        let owners = team.gather(&pairs().map(|pair| pair.0).collect::<Vec<_>>());
+        let others = team.gather(&pairs().map(|pair| pair.1).collect::<Vec<_>>());
         let mut seen_by = vec![usize::MAX; k];
         let groups = crate::graph::Groups::new(&owners, k);
         let neighboring_parts = groups.iter().enumerate().map(|(part, pairs)| {
@@ -141,9 +150,9 @@ impl Parts {
             pairs.iter().filter(is_new).count()
         });
         Self {
-            cut: pieces.iter().fold(0.0, |cut, piece| cut + piece.0) / 2.0,
-            sizes: sizes(labels, k),
-            communication_volume: pieces.iter().map(|piece| piece.1).sum(),
+            cut: team.sum(pieces.iter().fold(0.0, |cut, piece| cut + piece.0)) / 2.0,
+            sizes: team.counts(sizes(&labels[..graph.vertex_count()], k)),
+            communication_volume: team.count(pieces.iter().map(|piece| piece.1).sum()),
             neighboring_parts: neighboring_parts.collect(),
             disconnected_parts: 0,
         }
@@ -152,12 +161,16 @@ impl Parts {
 
 fn disconnected(graph: &Graph, labels: &[u32], k: usize) -> usize {
     let pieces = graph.components_where(|u, v| labels[u] == labels[v]);
-    let (mut counts, mut next) = (vec![0usize; k], 0);
-    for (&piece, &label) in pieces.labels.iter().zip(labels) {
-        if piece == next {
-            counts[label as usize] += 1;
-            next += 1;
-        }
-    }
+    let mut seen = vec![false; pieces.count()];
+    let firsts = pieces
+        .labels
+        .iter()
+        .zip(labels)
+        .filter(|(piece, _)| !std::mem::replace(&mut seen[**piece as usize], true));
+    let mut pairs =
+        graph.team().gather(&firsts.map(|(&piece, &label)| [piece, label]).collect::<Vec<_>>());
+    pairs.sort_unstable();
+    pairs.dedup();
+    let counts = sizes(&pairs.iter().map(|pair| pair[1]).collect::<Vec<_>>(), k);
     counts.iter().filter(|&&count| count > 1).count()
 }

@@ -235,14 +235,14 @@ fn least_leaks(graph: &Graph, masses: &[f64], labels: &[u32], k: usize) -> Vec<f
 
 /// Grows every piece at once, from the top of its eigenvector down.
 fn local_cheeger(graph: &Graph, masses: &[f64], cells: &Cells, k: usize) -> Vec<f64> {
-    let (order, places) = sorted(&cells.vector);
+    let mut added = vec![false; masses.len()];
     let (mut grown, mut least) = (vec![(0.0, 0.0); cells.pieces.len()], vec![f64::INFINITY; k]);
-    for v in order.into_iter().rev().map(|v| v as usize) {
+    for v in sorted(&cells.vector).into_iter().rev().map(|v| v as usize) {
+        added[v] = true;
         let piece = cells.piece_of[v];
         let (cut, mass) = &mut grown[piece as usize];
         graph.for_each_edge(v, |u, weight| {
-            *cut +=
-                if cells.piece_of[u] == piece && places[u] > places[v] { -weight } else { weight };
+            *cut += if cells.piece_of[u] == piece && added[u] { -weight } else { weight };
         });
         *mass += masses[v];
         let piece = &cells.pieces[piece as usize];

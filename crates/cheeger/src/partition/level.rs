@@ -25,6 +25,7 @@ impl<'a> Level<'a> {
             None => vec![n as f64],
             Some(all) => (0..width).map(|c| parallel::sum(n, |v| all[v * width + c])).collect(),
         };
+        let totals = graph.team().sums(totals);
         // A sample will do: this only sets the scale of heuristics.
         let edge_weight = graph.csr().2.filter(|all| !all.is_empty()).map_or(1.0, |all| {
             let sample = all.iter().step_by((all.len() / 1024) | 1);

@@ -58,7 +58,7 @@ impl Limits {
     pub fn relaxed(&self, level: &Level) -> Self {
         let mut relaxed = self.clone();
         for (at, limit) in relaxed.limits.iter_mut().enumerate() {
-            let vertex = level.totals[at % self.width()] / level.len() as f64;
+            let vertex = level.totals[at % self.width()] / level.graph.total_vertices() as f64;
             *limit = limit.max(self.targets[at] + vertex);
         }
         relaxed
@@ -108,6 +108,12 @@ impl<'a> Loads<'a> {
                 });
             }
             first += run.len();
+        }
+        let team = level.graph.team();
+        if !team.is_alone() {
+            team.add_up(&mut weights);
+            let sums = team.sums(counts.iter().map(|&count| count.into()).collect());
+            counts = sums.into_iter().map(|count| count as u32).collect();
         }
         Self { level, limits, weights, counts }
     }

@@ -19,6 +19,7 @@ mod pair;
 mod plan;
 mod promise;
 mod propagate;
+mod ranks;
 mod refine;
 mod solve;
 mod spectral;

@@ -146,7 +146,7 @@ impl PartitionOptions {
 
     pub(super) fn validate_for(&self, graph: &Graph) -> Result<()> {
         self.validate()?;
-        let (k, n, width) = (self.k, graph.vertex_count(), graph.constraints());
+        let (k, n, width) = (self.k, graph.total_vertices(), graph.constraints());
         ensure!(k <= n, Input, "{n} vertices cannot fill {k} parts; ask for at most {n}");
         if let Some(count) = self.targets.as_ref().map(Vec::len) {
             let or_each =

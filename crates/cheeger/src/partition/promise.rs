@@ -25,7 +25,8 @@ pub fn limits(level: &Level, options: &PartitionOptions) -> Result<Limits> {
     for (c, &total) in level.totals.iter().enumerate() {
         let weights = level.graph.vertex_weights().unwrap_or_default().iter().skip(c);
         // Past 2⁵³ whole numbers no longer add exactly.
-        let whole = total < 9e15 && weights.step_by(width).all(|&w| w == w as i64 as f64);
+        let whole = total < 9e15
+            && !level.graph.team().any(weights.step_by(width).any(|&w| w != w as i64 as f64));
         let largest = (0..k).map(|part| size(part, c)).fold(0.0, f64::max);
         let sum: f64 = (0..k).map(|part| size(part, c) / largest).sum();
         for part in 0..k {
@@ -51,10 +52,16 @@ pub fn check_possible(level: &Level, limits: &Limits, connected: bool) -> Result
     let most = |c: usize| limits.limits.iter().skip(c).step_by(width).fold(0.0, |a, &b| b.max(a));
     for c in 0..width {
         let (most, weights) = (most(c), level.graph.vertex_weights().unwrap_or_default());
-        if let Some(vertex) = weights.iter().skip(c).step_by(width).position(|&w| w > most) {
+        let heavy = weights.iter().skip(c).step_by(width).enumerate().find(|(_, w)| **w > most);
+        let heavy = level
+            .graph
+            .team()
+            .each(heavy.map_or([-1.0; 2], |(v, &w)| [level.graph.global(v) as f64, w]));
+        if let Some([vertex, weight]) = heavy.into_iter().find(|heavy| heavy[0] >= 0.0) {
+            let vertex = vertex as usize;
             let problem = format!(
                 "weighs {}{}, but a part may hold only {}; ask for fewer parts or allow more imbalance",
-                level.weight(vertex)[c],
+                weight,
                 which(c),
                 shown(most)
             );

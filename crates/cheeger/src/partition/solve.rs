@@ -25,6 +25,9 @@ pub fn solve(level: &mut Level, limits: &Limits, options: &PartitionOptions) -> 
     if options.k == 1 {
         return Ok(vec![0; level.len()]);
     }
+    if level.graph.halo().is_some() {
+        return super::ranks::solve(level, limits, options);
+    }
     let deadline = options
         .time_limit
         .and_then(|seconds| Instant::now().checked_add(Duration::try_from_secs_f64(seconds).ok()?));

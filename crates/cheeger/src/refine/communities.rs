@@ -2,7 +2,7 @@
 
 use super::Level;
 use crate::measure;
-use crate::random::Rng;
+use crate::random::{self, Rng};
 use crate::search::{Move, Objective, greedy};
 
 /// Vertices are visited in random order within runs of this many, which keeps memory access local.
@@ -43,13 +43,42 @@ pub fn communities(
     rounds: usize,
     rng: &mut Rng,
 ) -> (Vec<u32>, usize) {
-    let n = level.size();
-    let mut objective =
-        Modularity { mass: &level.mass, totals: level.mass.to_vec(), price, within };
-    let mut labels: Vec<u32> = (0..n as u32).collect();
-    let mut order = labels.clone();
+    let (graph, n) = (&*level.graph, level.size());
+    // The caller's generator advances alike on every rank, whatever their sizes.
+    let rng = &mut Rng::with_seed(rng.u64(..));
+    let mut order: Vec<u32> = (0..n as u32).collect();
     order.chunks_mut(RUN).for_each(|run| rng.shuffle(run));
-    greedy(&level.graph, &mut labels, n, &mut objective, order, rounds, 0.0);
-    let count = measure::number_by_first(&mut labels, n).len();
+    let mass = &graph.with_ghosts(&level.mass, 1)[..];
+    let within = &if graph.team().any(!within.is_empty()) {
+        graph.with_ghosts(within, 1)
+    } else {
+        within.into()
+    }[..];
+    let mut labels: Vec<u32> = (0..mass.len() as u32).collect();
+    let search = |labels: &mut [u32], active: Vec<u32>, rounds: usize| {
+        let mut objective =
+            Modularity { mass, totals: measure::totals(labels, mass.len(), mass), price, within };
+        greedy(graph, labels, mass.len(), &mut objective, active, rounds, 0.0);
+    };
+    if graph.team().is_alone() {
+        search(&mut labels, order, rounds);
+    } else {
+        // Communities grow across ranks under global names, and each rank then merges its share
+        // of each. Half of the vertices move at a time, or neighbours would swap names.
+        let mut names: Vec<u64> = (0..mass.len()).map(|v| graph.global(v) as u64).collect();
+        for round in 0..2 * rounds as u64 {
+            let is_active = |&v: &u32| {
+                random::hash(round / 2, graph.global(v as usize) as u64) % 2 == round % 2
+            };
+            search(&mut labels, order.iter().copied().filter(is_active).collect(), 1);
+            names = labels.iter().map(|&label| names[label as usize]).collect();
+            graph.share(&mut names, 1);
+            let mut firsts = foldhash::HashMap::default();
+            labels =
+                names.iter().zip(0..).map(|(&name, v)| *firsts.entry(name).or_insert(v)).collect();
+        }
+        labels.truncate(n);
+    }
+    let count = measure::number_by_first(&mut labels, mass.len()).len();
     (labels, count)
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Cost, Tally};
+use crate::distributed::may_gather;
 use crate::search::{boundary, climb, greedy};
 use crate::{Graph, Monitor, NONE, Result, measure, parallel};
 
@@ -30,6 +31,11 @@ impl<'a> Level<'a> {
         self.mass.len()
     }
 
+    /// The number of vertices on all ranks.
+    pub fn total(&self) -> usize {
+        self.graph.total_vertices()
+    }
+
     /// Merges the vertices that share a group below `count`. A pin holds its whole group.
     pub fn contracted(&self, groups: &[u32], count: usize) -> Level<'static> {
         let graph = self.graph.contract(groups, count);
@@ -48,13 +54,44 @@ impl<'a> Level<'a> {
     /// Improves the labels by single moves: downhill, then in up to `climbs` passes that may go
     /// uphill. Returns the total cost.
     pub fn improve(&self, labels: &mut [u32], k: usize, cost: impl Cost, climbs: usize) -> f64 {
+        let (graph, team) = (&*self.graph, self.graph.team());
+        if team.is_alone() {
+            return self.search(labels, k, &mut Tally::new(self, labels, k, cost), climbs);
+        }
+        // Ranks that move at once each count on the others standing still, so the result is
+        // measured, and kept only if it is better. Then they take turns.
         let mut tally = Tally::new(self, labels, k, cost);
+        let turns = team.ranks().min(4);
+        for round in 0..=2 * turns {
+            let mut next = graph.with_ghosts(labels, 1).into_owned();
+            if round == 0 || team.rank() % turns == round % turns {
+                self.search(&mut next, k, &mut tally.clone(), climbs);
+            }
+            let found = Tally::new(self, &next, k, cost);
+            if found.total() <= tally.total() {
+                labels.copy_from_slice(&next[..self.size()]);
+                tally = found;
+                if round == 0 && graph.halo().is_some_and(|halo| !halo.tangled) {
+                    break;
+                }
+            }
+        }
+        tally.total()
+    }
+
+    fn search<C: Cost>(
+        &self,
+        labels: &mut [u32],
+        k: usize,
+        tally: &mut Tally<'_, C>,
+        climbs: usize,
+    ) -> f64 {
         let negligible = 1e-10 * tally.total().abs();
-        greedy(&self.graph, labels, k, &mut tally, boundary(&self.graph, labels), 10, negligible);
+        greedy(&self.graph, labels, k, tally, boundary(&self.graph, labels), 10, negligible);
         for _ in 0..climbs {
             let seeds = boundary(&self.graph, labels);
             let patience = (seeds.len() / 2).clamp(10, 400);
-            if climb(&self.graph, labels, k, &mut tally, &seeds, patience) <= 1e6 * negligible {
+            if climb(&self.graph, labels, k, tally, &seeds, patience) <= 1e6 * negligible {
                 break;
             }
         }
@@ -82,28 +119,52 @@ pub struct Pyramid<'a> {
 
 impl<'a> Pyramid<'a> {
     /// Contracts by `group(level, labels)` for as long as that returns groups that shrink the
-    /// level. `labels` follow down, unless empty; groups must then not straddle them.
+    /// level. `labels` follow down, if given; groups must then not straddle them.
     pub fn new(
         finest: &'a Level<'a>,
-        labels: &mut Vec<u32>,
+        labels: &mut Option<Vec<u32>>,
         monitor: &Monitor,
         mut group: impl FnMut(&Level<'_>, &[u32]) -> Option<(Vec<u32>, usize)>,
     ) -> Result<Self> {
         let mut pyramid = Self { finest, coarser: Vec::new() };
         loop {
             monitor.check()?;
+            if may_gather(&pyramid.coarsest().graph, finest.total(), 0) {
+                pyramid.gather(labels.as_mut());
+            }
             let level = pyramid.coarsest();
-            let Some((groups, count)) =
-                group(level, labels).filter(|(_, count)| 20 * count < 19 * level.size())
+            let shrinks = |count: usize| 20 * level.graph.team().count(count) < 19 * level.total();
+            let Some((groups, count)) = group(level, labels.as_deref().unwrap_or_default())
+                .filter(|(_, count)| shrinks(*count))
             else {
                 return Ok(pyramid);
             };
-            if !labels.is_empty() {
+            if let Some(labels) = labels {
                 *labels = restrict(labels, &groups, count);
             }
             let coarse = level.contracted(&groups, count);
             pyramid.coarser.push((groups, coarse));
         }
+    }
+
+    /// If the coarsest level is spread over ranks, adds the whole of it as a level on each.
+    pub fn gather(&mut self, labels: Option<&mut Vec<u32>>) {
+        let Level { graph, mass, degree, .. } = self.coarsest();
+        let team = graph.team();
+        if team.is_alone() {
+            return;
+        }
+        if let Some(labels) = labels {
+            *labels = team.gather(labels);
+        }
+        let whole = Level {
+            graph: Cow::Owned(graph.gathered()),
+            mass: Cow::Owned(team.gather(mass)),
+            degree: team.gather(degree),
+            pins: Vec::new(),
+        };
+        let places = (graph.first_vertex() as u32..).take(mass.len()).collect();
+        self.coarser.push((places, whole));
     }
 
     fn level(&self, depth: usize) -> &Level<'a> {

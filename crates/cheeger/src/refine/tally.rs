@@ -29,9 +29,11 @@ pub struct Tally<'a, C> {
 impl<'a, C: Cost> Tally<'a, C> {
     pub fn new(level: &'a Level<'a>, labels: &[u32], k: usize, cost: C) -> Self {
         let cuts = measure::boundaries(&level.graph, labels, k);
-        let (masses, sizes) = (measure::totals(labels, k, &level.mass), measure::sizes(labels, k));
+        let (team, own) = (level.graph.team(), &labels[..level.size()]);
+        let (masses, sizes) =
+            (team.sums(measure::totals(own, k, &level.mass)), team.counts(measure::sizes(own, k)));
         let part = |p: usize| {
-            let value = if sizes[p] == 0 { 0.0 } else { cost.of(cuts[p], masses[p]) };
+            let value = if sizes[p] == 0 { f64::INFINITY } else { cost.of(cuts[p], masses[p]) };
             Part { cut: cuts[p], mass: masses[p], cost: value, size: sizes[p] }
         };
         Self { level, cost, parts: (0..k).map(part).collect() }

@@ -19,8 +19,8 @@ pub fn climb(
     patience: usize,
 ) -> f64 {
     let mut ties = Ties::new(parts);
-    let mut locked = vec![false; graph.vertex_count()];
-    let mut stamps = vec![0u32; graph.vertex_count()];
+    let mut locked = vec![false; labels.len()];
+    let mut stamps = vec![0u32; labels.len()];
     let mut queue: BinaryHeap<(i64, u32, u32)> = seeds
         .iter()
         .filter_map(|&v| {

@@ -16,7 +16,7 @@ pub fn greedy(
     threshold: f64,
 ) -> f64 {
     let mut ties = Ties::new(parts);
-    let mut waiting = vec![false; graph.vertex_count()];
+    let mut waiting = vec![false; labels.len()];
     active.iter().for_each(|&vertex| waiting[vertex as usize] = true);
     let (mut total, mut next) = (0.0, Vec::new());
     for _ in 0..rounds {

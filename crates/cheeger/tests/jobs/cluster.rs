@@ -174,7 +174,7 @@ fn every_method_gives_k_clusters_on_any_graph() {
                     .representatives
                     .iter()
                     .zip(0..)
-                    .all(|(&v, cluster)| found.labels[v as usize] == cluster),
+                    .all(|(&v, cluster)| found.labels[v] == cluster),
                 "{method}"
             );
         }

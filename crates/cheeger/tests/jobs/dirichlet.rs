@@ -119,10 +119,7 @@ fn rearrangement_keeps_its_invariants() {
         );
         assert_at_most(energy, found.normalized_cut);
         for (&vertex, cluster) in found.representatives.iter().zip(0..) {
-            assert_eq!(
-                (found.labels[vertex as usize], found.confidence[vertex as usize]),
-                (cluster, 1.0)
-            );
+            assert_eq!((found.labels[vertex], found.confidence[vertex]), (cluster, 1.0));
         }
     });
 }

@@ -3,6 +3,7 @@
 mod bisect;
 mod cluster;
 mod dirichlet;
+mod distributed;
 mod flows;
 mod neighbors;
 mod score;

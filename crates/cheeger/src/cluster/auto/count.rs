@@ -40,7 +40,7 @@ pub fn choose_k(task: &Task<'_>) -> Result<(usize, Vec<Candidate>)> {
     }
     let search = Search::new(task, 2);
     let mut rng = random::stream(options.seed, 0);
-    let pyramid = search.coarsen(&mut Vec::new(), (n / 20).clamp(30, 2000), &mut rng)?;
+    let pyramid = search.coarsen(&mut None, (n / 20).clamp(30, 2000), &mut rng)?;
     let floor = search.objective.price(SEPARATE);
     let (dendrogram, size) = (Dendrogram::new(pyramid.coarsest()), pyramid.coarsest().size());
     let tie = |k: usize| dendrogram.merges.get(size - k).map_or(floor, |merge| merge.0.max(floor));
@@ -54,9 +54,7 @@ pub fn choose_k(task: &Task<'_>) -> Result<(usize, Vec<Candidate>)> {
         let merge =
             |level: &Level<'_>, _: &[u32]| Some(communities(level, price, &[], 10, &mut rng));
         proposals.push(
-            Pyramid::new(&search.level, &mut Vec::new(), &options.monitor, merge)?
-                .coarsest()
-                .size(),
+            Pyramid::new(&search.level, &mut None, &options.monitor, merge)?.coarsest().size(),
         );
     }
     proposals.push(size);

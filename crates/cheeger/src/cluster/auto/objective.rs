@@ -41,7 +41,9 @@ pub struct Objective {
 
 impl Objective {
     pub fn new(level: &Level<'_>, k: usize) -> Self {
-        let (volume, mass) = (level.degree.iter().sum::<f64>(), level.mass.iter().sum::<f64>());
+        let team = level.graph.team();
+        let (volume, mass) =
+            (team.sum(level.degree.iter().sum()), team.sum(level.mass.iter().sum()));
         Self {
             kind: Kind::Modularity,
             // At resolution 1 modularity wants few clusters, and would leave the rest of a large k
@@ -50,7 +52,7 @@ impl Objective {
             inverse_volume: if volume > 0.0 { volume.recip() } else { 0.0 },
             inverse_mass: mass.recip(),
             inverse_small: k as f64 / (SMALL * mass),
-            mean_degree: volume / level.size() as f64,
+            mean_degree: volume / level.total() as f64,
         }
     }
 
@@ -65,8 +67,10 @@ impl Objective {
 
     /// How good a partition is, whichever objective found it; lower is better.
     pub fn rating(&self, level: &Level<'_>, labels: &[u32], k: usize) -> f64 {
-        let (cuts, masses) =
-            (measure::boundaries(&level.graph, labels, k), measure::totals(labels, k, &level.mass));
+        let (cuts, masses) = (
+            measure::boundaries(&level.graph, labels, k),
+            level.graph.team().sums(measure::totals(labels, k, &level.mass)),
+        );
         let ratio = self.with(Kind::NormalizedCut);
         let leak: f64 = cuts.iter().zip(&masses).map(|(&cut, &mass)| ratio.of(cut, mass)).sum();
         let shares = masses.iter().map(|mass| mass * self.inverse_mass);

@@ -3,7 +3,7 @@
 use super::coarse;
 use super::objective::{Kind, Objective};
 use crate::cluster::Task;
-use crate::parallel::Share;
+
 use crate::random::{self, Rng};
 use crate::refine::{Level, Pyramid, communities};
 use crate::{Result, cluster::ClusterOptions};
@@ -41,9 +41,7 @@ impl<'a> Search<'a> {
     }
 
     pub fn for_each_kind(&self, find: impl Fn(Kind) -> Result<Found> + Sync) -> Result<Vec<Found>> {
-        let (first, second) =
-            crate::parallel::join(|| find(Kind::Modularity), || find(Kind::NormalizedCut));
-        Ok(vec![first?, second?])
+        self.level.graph.team().run([Kind::Modularity, Kind::NormalizedCut].into_iter(), find)
     }
 
     /// The partition with the best rating.
@@ -56,17 +54,17 @@ impl<'a> Search<'a> {
         found.swap_remove(best)
     }
 
-    /// Communities of communities, down to about `goal` of them. Unless `labels` is empty, none
+    /// Communities of communities, down to about `goal` of them. If `labels` are given, none
     /// straddles them, and they follow down.
     pub fn coarsen(
         &self,
-        labels: &mut Vec<u32>,
+        labels: &mut Option<Vec<u32>>,
         goal: usize,
         rng: &mut Rng,
     ) -> Result<Pyramid<'_>> {
         let mut resolution = f64::INFINITY;
         Pyramid::new(&self.level, labels, &self.options.monitor, |level, labels| {
-            let n = level.size();
+            let n = level.total();
             if 2 * n <= 3 * goal {
                 return None;
             }
@@ -75,8 +73,9 @@ impl<'a> Search<'a> {
             for _ in 0..12 {
                 let (groups, count) =
                     communities(level, self.objective.price(resolution), labels, ROUNDS, rng);
-                if 10 * count <= 8 * n {
-                    return (count >= self.k.max(goal / 4)).then_some((groups, count));
+                let total = level.graph.team().count(count);
+                if 10 * total <= 8 * n {
+                    return (total >= self.k.max(goal / 4)).then_some((groups, count));
                 }
                 resolution /= 3.0;
             }
@@ -86,7 +85,7 @@ impl<'a> Search<'a> {
 
     /// How many communities the coarsest graph should have.
     fn coarsest_size(&self) -> usize {
-        (8 * self.k).max(30).max((self.level.size() / 100).min(300))
+        (8 * self.k).max(30).max((self.level.total() / 100).min(300))
     }
 
     /// The best partition for each objective.
@@ -94,18 +93,17 @@ impl<'a> Search<'a> {
         let (seed, monitor) = (self.options.seed, &self.options.monitor);
         let starts = self.options.starts.unwrap_or(1) as u64;
         let start = |start: u64| {
-            let pyramid = self.coarsen(
-                &mut Vec::new(),
-                self.coarsest_size(),
-                &mut random::stream(seed, start),
-            )?;
+            let mut pyramid =
+                self.coarsen(&mut None, self.coarsest_size(), &mut random::stream(seed, start))?;
+            pyramid.gather(None);
             monitor.report("clusters", 0.3)?;
             self.for_each_kind(|kind| {
                 let mut rng = random::stream(random::hash(seed, start), kind as u64);
                 self.ascend(&pyramid, self.search_coarsest(&pyramid, kind, &mut rng)?, kind)
             })
         };
-        let mut found: Vec<Found> = (0..starts).par_try(start)?.into_iter().flatten().collect();
+        let mut found: Vec<Found> =
+            self.level.graph.team().run(0..starts, start)?.into_iter().flatten().collect();
         found.sort_by(|a, b| a.history[0].total_cmp(&b.history[0]));
         monitor.report("clusters", 0.6)?;
         self.for_each_kind(|kind| {
@@ -121,7 +119,8 @@ impl<'a> Search<'a> {
         kind: Kind,
         rng: &mut Rng,
     ) -> Result<Vec<u32>> {
-        let work = |level: &Level<'_>| level.size() + level.graph.edge_count();
+        let work =
+            |level: &Level<'_>| level.graph.team().count(level.size() + level.graph.edge_count());
         let trials = (work(&self.level) / work(pyramid.coarsest()))
             .clamp((2 * self.k).clamp(8, 100), 30 * self.k);
         coarse::search(
@@ -149,8 +148,9 @@ impl<'a> Search<'a> {
         let mut history =
             vec![self.level.improve(&mut labels, self.k, self.objective.with(kind), 0)];
         for _ in 0..CYCLES {
-            let pyramid = self.coarsen(&mut labels, 4 * self.k, &mut rng)?;
-            let found = self.ascend(&pyramid, labels, kind)?;
+            let mut coarse = Some(labels);
+            let pyramid = self.coarsen(&mut coarse, 4 * self.k, &mut rng)?;
+            let found = self.ascend(&pyramid, coarse.unwrap_or_default(), kind)?;
             let before = history[history.len() - 1];
             labels = found.labels;
             history.push(found.history[0].min(before));

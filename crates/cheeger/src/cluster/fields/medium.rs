@@ -25,8 +25,10 @@ pub struct Medium<'a> {
 impl<'a> Medium<'a> {
     pub fn new(graph: &'a Graph, masses: &[f64], small_world: bool) -> Self {
         let n = masses.len();
-        let (weight_unit, mass_unit) =
-            (weight_range(graph).1, parallel::sum(n, |v| masses[v]) / n as f64);
+        let (weight_unit, mass_unit) = (
+            weight_range(graph).1,
+            graph.team().total(n, |v| masses[v]) / graph.total_vertices() as f64,
+        );
         let narrow = |values: &[f64], unit: f64| {
             parallel::tabulate(values.len(), |i| (values[i] / unit) as f32)
         };
@@ -74,27 +76,28 @@ impl<'a> Medium<'a> {
         out: &mut Fields,
         visit: impl Fn(usize, &[Quad], &mut [Quad], &mut [Quad]) + Sync,
     ) -> [Vec<f64>; 2] {
-        let quads = x.quads;
-        out.update_tiles(
+        let (quads, values) = (x.quads, self.graph.with_ghosts(&x.values, x.quads));
+        let sums = out.update_tiles(
             #[inline(always)]
             |first, tile, sums, products| {
-                self.product(x, first, products);
+                self.product(&values, 4 * quads, first, products);
                 for (v, (row, product)) in
                     (first..).zip(tile.chunks_exact_mut(quads).zip(products.chunks_exact(quads)))
                 {
                     visit(v, product, row, sums);
                 }
             },
-        )
+        );
+        sums.map(|sums| self.graph.team().sums(sums))
     }
 
     /// The rows of `L x` from `first` on. It is not inlined, so that it is compiled once.
     #[inline(never)]
-    fn product(&self, x: &Fields, first: usize, out: &mut [Quad]) {
+    fn product(&self, x: &[Quad], width: usize, first: usize, out: &mut [Quad]) {
         let operator = Operator::new(self.graph, self.weights(), None);
-        with_lanes!(x.width(), L => {
-            let panels = x.width() / L;
-            let (x, out): (&[Lanes<f32, L>], &mut [Lanes<f32, L>]) = (bytemuck::cast_slice(&x.values), bytemuck::cast_slice_mut(out));
+        with_lanes!(width, L => {
+            let panels = width / L;
+            let (x, out): (&[Lanes<f32, L>], &mut [Lanes<f32, L>]) = (bytemuck::cast_slice(x), bytemuck::cast_slice_mut(out));
             simd(#[inline(always)] move || {
                 for (v, row) in (first..).zip(out.chunks_exact_mut(panels)) {
                     for (panel, out) in row.iter_mut().enumerate() {
@@ -129,8 +132,8 @@ impl<'a> Medium<'a> {
         monitor: &Monitor,
         work: impl FnOnce(&mut Solver<'_>) -> Result<T>,
     ) -> Result<T> {
-        let mean =
-            self.degree.iter().map(|&degree| f64::from(degree)).sum::<f64>() / self.size() as f64;
+        let mean = self.graph.team().total(self.size(), |v| self.degree[v].into())
+            / self.graph.total_vertices() as f64;
         if self.small_world
             || f64::from(self.rate(decay)) > SLOW * mean
             || self.graph.components().count() > 1

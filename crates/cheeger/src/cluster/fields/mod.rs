@@ -3,6 +3,7 @@
 mod medium;
 mod solver;
 
+use crate::distributed::Team;
 use crate::laplacian::Lanes;
 use crate::parallel::Share;
 use crate::parallel::{self, simd};
@@ -173,25 +174,24 @@ impl Fields {
 
     /// Moves each vertex that is not pinned to its greatest field, and returns how many moved.
     /// Ties stay. A cluster that would empty keeps the member where its field is greatest.
-    pub fn relabel(&self, labels: &mut Vec<u32>, pins: &[u32]) -> usize {
+    pub fn relabel(&self, team: Team<'_>, labels: &mut Vec<u32>, pins: &[u32]) -> usize {
         let mut next = parallel::tabulate(labels.len(), |v| match pins.get(v) {
             Some(&pin) if pin != NONE => pin,
             _ => greatest(self.row(v), labels[v]),
         });
         while let Some(empty) =
-            crate::measure::sizes(&next, self.k).iter().position(|&size| size == 0)
+            team.counts(crate::measure::sizes(&next, self.k)).iter().position(|&size| size == 0)
         {
             let members = (0..labels.len()).filter(|&v| labels[v] as usize == empty);
-            let Some(kept) =
-                members.max_by(|&a, &b| self.row(a)[empty].total_cmp(&self.row(b)[empty]))
-            else {
+            let kept = members.max_by(|&a, &b| self.row(a)[empty].total_cmp(&self.row(b)[empty]));
+            kept.into_iter().for_each(|kept| next[kept] = empty as u32);
+            if !team.any(kept.is_some()) {
                 break;
-            };
-            next[kept] = empty as u32;
+            }
         }
         let moved = next.iter().zip(&*labels).filter(|(new, old)| new != old).count();
         *labels = next;
-        moved
+        team.count(moved)
     }
 
     /// The fields in double precision, each row times its factor.

@@ -108,6 +108,7 @@ impl<'a> Solver<'a> {
                     }
                 },
             );
+            let pull = medium.graph.team().sums(pull);
             if step == 0 {
                 first.clone_from(&pull);
             } else if pull
@@ -186,14 +187,15 @@ pub(super) fn with_multigrid(
     let width = Fields::zeros(0, k).width();
     with_lanes!(width, L => {
         let (mut cycle, panels) = (Cycle::<f32, L>::new(&levels, 0), width / L);
-        let [mut right, mut solution] = [(); 2].map(|()| Lanes::<f32, L>::zeros(if panels > 1 { medium.size() } else { 0 }));
+        let in_place = panels == 1 && medium.graph.halo().is_none();
+        let [mut right, mut solution] = [(); 2].map(|()| Lanes::<f32, L>::zeros(if in_place { 0 } else { medium.graph.extent() }));
         let mut apply = |b: &Fields, out: &mut Fields| {
             let b: &[Lanes<f32, L>] = bytemuck::cast_slice(&b.values);
-            if panels == 1 {
+            if in_place {
                 return cycle.apply(b, Lanes::zero(), bytemuck::cast_slice_mut(&mut out.values));
             }
             for panel in 0..panels {
-                for_each_row(&mut right, #[inline(always)] move |v, row| *row = b[v * panels + panel]);
+                for_each_row(&mut right[..medium.size()], #[inline(always)] move |v, row| *row = b[v * panels + panel]);
                 cycle.apply(&right, Lanes::zero(), &mut solution);
                 out.update(#[inline(always)] |v, row, _| super::flat_mut(row)[panel * L..][..L].copy_from_slice(&solution[v].0));
             }

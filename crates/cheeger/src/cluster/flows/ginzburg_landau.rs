@@ -46,7 +46,8 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         let pulls: Vec<f32> = (0..n).map(|v| 2.0 * flow.inverse_epsilon + flow.pull(v)).collect();
         flow.potential.update(|v, row, _| row.fill(Quad::splat(pulls[v])));
         let stop = Stop { steps: options.flow.steps.unwrap_or(300), change: 1e-4, moved: 1e-4 };
-        let history = run(&mut flow, &mut labels, &task.known, stop, &options.monitor)?;
+        let history =
+            run(&mut flow, &task.graph, &mut labels, &task.known, stop, &options.monitor)?;
         Ok(Outcome {
             labels,
             objective: "Ginzburg–Landau energy",

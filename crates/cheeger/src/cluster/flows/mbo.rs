@@ -76,11 +76,11 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     if options.flow.class_sizes.is_some() {
         // The start need not have the sizes, so its energy is no mark for the later steps.
         flow.advance(&labels)?;
-        flow.fields.relabel(&mut labels, &task.known);
+        flow.fields.relabel(task.graph.team(), &mut labels, &task.known);
     }
     let stop =
         Stop { steps: options.flow.steps.unwrap_or(100), change: f64::INFINITY, moved: 1e-4 };
-    let history = run(&mut flow, &mut labels, &task.known, stop, &options.monitor)?;
+    let history = run(&mut flow, &task.graph, &mut labels, &task.known, stop, &options.monitor)?;
     Ok(Outcome {
         labels,
         objective: "heat content",

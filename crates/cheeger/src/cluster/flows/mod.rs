@@ -10,7 +10,7 @@ pub mod total_variation;
 
 use super::fields::Fields;
 use super::{Task, auto, seeds};
-use crate::{Monitor, Result};
+use crate::{Graph, Monitor, Result};
 
 /// The partition that a flow starts from: the user's, or else that of the default method. The
 /// flows only move boundaries, so they keep whatever a poor start has merged or split.
@@ -49,6 +49,7 @@ pub struct Stop {
 /// monotone flow, a step that raises the energy is rounding or an inexact solve, and ends the flow unused.
 pub fn run(
     flow: &mut dyn Flow,
+    graph: &Graph,
     labels: &mut Vec<u32>,
     pins: &[u32],
     stop: Stop,
@@ -63,9 +64,9 @@ pub fn run(
             break;
         }
         history.push(energy);
-        let moved = flow.fields().relabel(labels, pins);
+        let moved = flow.fields().relabel(graph.team(), labels, pins);
         if (stop.change.is_infinite() || fall.abs() <= stop.change * energy.abs())
-            && moved as f64 <= stop.moved * labels.len() as f64
+            && moved as f64 <= stop.moved * graph.total_vertices() as f64
         {
             break;
         }

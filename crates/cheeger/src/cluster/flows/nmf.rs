@@ -57,7 +57,8 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         };
         let steps = options.flow.steps.unwrap_or(500);
         let stop = Stop { steps, change: 1e-4, moved: 1e-4 };
-        let history = run(&mut flow, &mut labels, &task.known, stop, &options.monitor)?;
+        let history =
+            run(&mut flow, &task.graph, &mut labels, &task.known, stop, &options.monitor)?;
         Ok((history, flow.factor))
     })?;
     let fields = match (options.keep_fields, beta) {

@@ -71,7 +71,14 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         for gamma in (0..=raises).rev().map(|left| last / 4f64.powi(left)) {
             flow.gamma = medium.rate(gamma * size * size);
             let stop = Stop { steps: options.flow.steps.unwrap_or(10), change: 1e-7, moved: 0.0 };
-            history.extend(run(&mut flow, &mut labels, &task.known, stop, &options.monitor)?);
+            history.extend(run(
+                &mut flow,
+                &task.graph,
+                &mut labels,
+                &task.known,
+                stop,
+                &options.monitor,
+            )?);
         }
         Ok(Outcome {
             labels,

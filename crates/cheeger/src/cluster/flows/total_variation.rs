@@ -54,12 +54,13 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         } else {
             seeded(task, &medium, &first, index)?
         };
-        fields.relabel(&mut labels, &task.known);
+        fields.relabel(task.graph.team(), &mut labels, &task.known);
         let duals = vec![0.0; 2 * task.graph.edge_count() * fields.width()];
         let mut flow =
             Relaxation { task, medium: &medium, terms: terms(&medium, &fields), fields, duals };
         let stop = Stop { steps: options.flow.steps.unwrap_or(200), change: 1e-4, moved: 1.0 };
-        let history = run(&mut flow, &mut labels, &task.known, stop, &options.monitor)?;
+        let history =
+            run(&mut flow, &task.graph, &mut labels, &task.known, stop, &options.monitor)?;
         let parts = measure::boundaries(&task.graph, &labels, k)
             .into_iter()
             .zip(measure::sizes(&labels, k));

@@ -1,7 +1,7 @@
 //! Partitions of least Dirichlet energy, by rearrangement (Osting, White and Oudet, 2014).
 //!
 //! Starts are compared on a coarse graph, where a cell has about a hundred vertices. The best
-//! is rearranged again on each finer graph, and finally polished on the exact energy.
+//! is rearranged again on each finer graph, and a graph that was not coarsened is polished on the exact energy.
 
 mod polish;
 mod relaxed;
@@ -30,13 +30,14 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         |depth: usize| Medium::new(&level(depth).graph, &level(depth).mass, task.small_world);
 
     let coarsest = level(coarser.len());
-    let request = Request::rough(k + 1, options.seed, &options.monitor);
+    let request =
+        Request { tolerance: 0.2, ..Request::rough(k + 1, options.seed, &options.monitor) };
     let pairs = eigen::eigenpairs(&coarsest.graph, &coarsest.mass, &request)?;
     let factor = if task.known.is_empty() { ALPHA } else { LABELLED_ALPHA };
     let alpha = options.flow.alpha.unwrap_or(factor * pairs.values[k].max(1e-7 * task.rate()));
     let mut state = if task.init.is_empty() && task.known.is_empty() {
         starts::best(
-            &Relaxed { task, medium: &medium(coarser.len()), alpha, pins: &[] },
+            &Relaxed { task, medium: &medium(coarser.len()), alpha, pins: &[], precision: 1e-4 },
             &pairs.vectors,
             symmetric,
         )?
@@ -50,20 +51,26 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let mut total_mass = 0.0;
     for depth in (0..=coarser.len()).rev() {
         let medium = medium(depth);
-        total_mass = medium.mass_unit * medium.size() as f64;
+        total_mass = medium.mass_unit * medium.graph.total_vertices() as f64;
         if let Some((groups, _)) = coarser.get(depth) {
             state.prolong(groups, &medium);
         } else if !state.history.is_empty() || (depth > 0 && task.init.is_empty()) {
             // The start has settled on this graph already.
             continue;
         }
-        Relaxed { task, medium: &medium, alpha, pins: &task.known }.settle(&mut state)?;
+        // Once the cells are in place, steps on the full graph cost most and gain least.
+        let precision = if depth == 0 && !coarser.is_empty() && !symmetric { 1e-3 } else { 2e-4 };
+        Relaxed { task, medium: &medium, alpha, pins: &task.known, precision }
+            .settle(&mut state)?;
     }
     let State { mut labels, fields, history } = state;
     let fields = Some(fields)
         .filter(|_| options.keep_fields)
         .map(|fields| fields.to_block(|_| total_mass.sqrt().recip()));
-    polish::polish(task, &mut labels)?;
+    // On a fine mesh single moves gain nothing that shows.
+    if task.graph.halo().is_none() && coarser.is_empty() {
+        polish::polish(task, &mut labels)?;
+    }
     Ok(Outcome {
         labels,
         objective: "relaxed Dirichlet energy",

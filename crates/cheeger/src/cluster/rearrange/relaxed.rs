@@ -45,7 +45,7 @@ impl State {
             );
             std::mem::swap(&mut self.fields, &mut smoothed);
         }
-        self.fields.relabel(&mut self.labels, &[]);
+        self.fields.relabel(medium.graph.team(), &mut self.labels, &[]);
     }
 }
 
@@ -55,6 +55,8 @@ pub struct Relaxed<'a> {
     pub medium: &'a Medium<'a>,
     pub alpha: f64,
     pub pins: &'a [u32],
+    /// The share of the energy that a step must save for another to follow.
+    pub precision: f64,
 }
 
 impl Relaxed<'_> {
@@ -76,8 +78,13 @@ impl Relaxed<'_> {
             for _ in 0..if state.history.is_empty() { 2 } else { 0 } {
                 flow.advance(&state.labels)?;
             }
-            let stop = Stop { steps: options.flow.steps.unwrap_or(100), change: 1e-4, moved: 1e-3 };
-            state.history = run(&mut flow, &mut state.labels, self.pins, stop, &options.monitor)?;
+            let stop = Stop {
+                steps: options.flow.steps.unwrap_or(100),
+                change: self.precision,
+                moved: 10.0 * self.precision,
+            };
+            state.history =
+                run(&mut flow, medium.graph, &mut state.labels, self.pins, stop, &options.monitor)?;
             Ok(())
         })
     }
@@ -149,7 +156,7 @@ impl Flow for Rearrangement<'_, '_> {
             },
         );
         let [values, norms] = self.measure();
-        self.fields.scale(|j| (medium.size() as f64 / norms[j]).sqrt());
+        self.fields.scale(|j| (medium.graph.total_vertices() as f64 / norms[j]).sqrt());
         Ok(values.iter().sum::<f64>() * medium.rate_unit())
     }
 

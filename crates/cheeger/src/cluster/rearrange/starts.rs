@@ -9,33 +9,34 @@ use crate::parallel::{self, Share};
 use crate::{Block, Graph, NONE, Result, measure, random};
 
 /// The default starts together visit about this many edges and fields in each step.
-const START_WORK: usize = 2_500_000;
+const START_WORK: usize = 1_000_000;
 /// Soft steps for each start, and further ones for the two best.
-const TRIAL_STEPS: usize = 120;
-const FINAL_STEPS: usize = 300;
-/// On a symmetric domain the motions are slower, and get this many times the steps.
-const PATIENCE: usize = 4;
+const TRIAL_STEPS: usize = 80;
+const FINAL_STEPS: usize = 100;
+/// The same on a symmetric domain, where the motions are slower.
+const SYMMETRIC_STEPS: [usize; 2] = [480, 1200];
 
 /// Starts alternate between k-means on the eigenvectors and Voronoi cells, but on a graph that
 /// is not coarsened the second has a low normalised cut. Then single cells of the best are moved.
 pub fn best(relaxed: &Relaxed<'_>, eigenvectors: &Block, symmetric: bool) -> Result<State> {
     let Relaxed { task, medium, alpha, .. } = *relaxed;
     let (options, k, graph) = (task.options, task.k, medium.graph);
-    let work = (medium.size() + graph.edge_count()) * Fields::zeros(0, k).width();
+    let team = graph.team();
+    let work = team.count(medium.size() + graph.edge_count()) * Fields::zeros(0, k).width();
     let starts =
         options.starts.unwrap_or((START_WORK / work).clamp(if symmetric { 6 } else { 2 }, 10));
-    let patience = if symmetric { PATIENCE } else { 1 };
-    let is_soft = !task.small_world && medium.size() >= 20 * k;
+    let [trial_steps, final_steps] =
+        if symmetric { SYMMETRIC_STEPS } else { [TRIAL_STEPS, FINAL_STEPS] };
+    let is_soft = team.is_alone() && !task.small_world && medium.size() >= 20 * k;
     let soften = |(_, mut state): (f64, State), steps: usize| {
-        let energy =
-            soft::flow(medium, &mut state.fields, 2.0 * alpha, patience * steps, &options.monitor)?;
-        state.fields.relabel(&mut state.labels, &[]);
+        let energy = soft::flow(medium, &mut state.fields, 2.0 * alpha, steps, &options.monitor)?;
+        state.fields.relabel(team, &mut state.labels, &[]);
         Ok((energy, state))
     };
     let try_start = |labels: Vec<u32>| {
         let mut state = State::new(seeds::complete(graph, labels, k, &[]), k);
         if is_soft {
-            return soften((0.0, state), TRIAL_STEPS);
+            return soften((0.0, state), trial_steps);
         }
         relaxed.settle(&mut state)?;
         Ok((state.energy(), state))
@@ -43,10 +44,18 @@ pub fn best(relaxed: &Relaxed<'_>, eigenvectors: &Block, symmetric: bool) -> Res
     let directions = spectral::directions(eigenvectors, k);
     let start = |index: usize| {
         let seed = random::hash(options.seed, index as u64);
-        try_start(if index.is_multiple_of(2) {
-            kmeans::kmeans(&directions, k, if is_soft { 1 } else { 4 }, seed, &options.monitor)?
-                .labels
-        } else if index == 1 && medium.size() == task.size() {
+        let by_cut = index == 1 && graph.total_vertices() == task.total();
+        try_start(if index.is_multiple_of(2) || !(by_cut || team.is_alone()) {
+            kmeans::kmeans(
+                team,
+                &directions,
+                k,
+                if is_soft { 1 } else { 4 },
+                seed,
+                &options.monitor,
+            )?
+            .labels
+        } else if by_cut {
             let found = Search::new(task, k).unsupervised()?;
             found
                 .into_iter()
@@ -66,9 +75,9 @@ pub fn best(relaxed: &Relaxed<'_>, eigenvectors: &Block, symmetric: bool) -> Res
         leaders.truncate(2);
     };
     for lot in parallel::spans(starts, rayon::current_num_threads()) {
-        admit(&mut leaders, lot.par_try(start)?);
+        admit(&mut leaders, team.run(lot, start)?);
     }
-    for round in 0..if k > 2 && !symmetric { starts as u64 / 4 } else { 0 } {
+    for round in 0..if k > 2 && !symmetric && team.is_alone() { starts as u64 / 5 } else { 0 } {
         let moved = |index: u64| {
             try_start(move_cell(
                 graph,
@@ -81,7 +90,7 @@ pub fn best(relaxed: &Relaxed<'_>, eigenvectors: &Block, symmetric: bool) -> Res
         admit(&mut leaders, found);
     }
     if is_soft {
-        let found = leaders.drain(..).par_try(|leader| soften(leader, FINAL_STEPS))?;
+        let found = leaders.drain(..).par_try(|leader| soften(leader, final_steps))?;
         admit(&mut leaders, found);
     }
     Ok(leaders.swap_remove(0).1)

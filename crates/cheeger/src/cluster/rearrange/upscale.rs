@@ -11,7 +11,7 @@ use crate::cluster::Task;
 use crate::eigen::{self, Problem, Request, aggregate, fast_order};
 use crate::graph::Groups;
 use crate::parallel::{self, Share};
-use crate::{Block, Graph, Result, random};
+use crate::{Block, Result, random};
 
 /// The coarsest graph keeps at least this many vertices for each cell.
 const CELL: usize = 40;
@@ -19,8 +19,8 @@ const CELL: usize = 40;
 /// decide between patterns. It keeps this many, if that is at most `AFFORDABLE` vertices times cells.
 const SYMMETRIC_CELL: usize = 200;
 const AFFORDABLE: usize = 500_000;
-/// How many eigenvectors the weights are fitted to.
-const VECTORS: usize = 6;
+/// How many eigenvectors the weights are fitted to, the constant one included.
+const WIDTH: usize = 7;
 
 /// Ever coarser graphs.
 #[derive(Default)]
@@ -35,11 +35,11 @@ pub struct Coarser {
 pub fn coarsen(task: &Task<'_>) -> Result<Coarser> {
     let (options, least) = (task.options, (CELL * task.k).max(500));
     let mut levels: Vec<(Vec<u32>, Problem<'static>)> = Vec::new();
-    if task.small_world || !task.known.is_empty() || task.size() < 4 * least {
+    if task.small_world || !task.known.is_empty() || task.total() < 4 * least {
         return Ok(Coarser::default());
     }
     let request =
-        Request { tolerance: 0.5, ..Request::rough(VECTORS + 1, options.seed, &options.monitor) };
+        Request { tolerance: 0.5, ..Request::rough(WIDTH, options.seed, &options.monitor) };
     let pairs = eigen::eigenpairs(&task.graph, &task.masses, &request)?;
     let finer = SYMMETRIC_CELL * task.k;
     let symmetric =
@@ -54,7 +54,7 @@ pub fn coarsen(task: &Task<'_>) -> Result<Coarser> {
     let mut vectors = pairs.vectors;
     vectors
         .values
-        .chunks_mut(VECTORS + 1)
+        .chunks_mut(WIDTH)
         .for_each(|row| row.iter_mut().zip(&scales).for_each(|(x, scale)| *x *= scale));
     let finest = Problem::free(&task.graph, &task.masses);
     loop {
@@ -65,7 +65,15 @@ pub fn coarsen(task: &Task<'_>) -> Result<Coarser> {
         random::stream(options.seed, levels.len() as u64).shuffle(&mut order);
         let (mut groups, count) =
             aggregate(&fine.graph, 6, order.iter().map(|&v| v as usize), |_, _| true);
-        if count < least || 2 * count > fine.size() {
+        let total = fine.graph.team().count(count);
+        if total < least || 2 * total > fine.total() {
+            if let Some((groups, last)) = levels
+                .last_mut()
+                .filter(|(_, last)| last.graph.halo().is_some() && last.total() < 10 * least)
+            {
+                groups.iter_mut().for_each(|group| *group += last.graph.first_vertex() as u32);
+                *last = last.gathered();
+            }
             return Ok(Coarser { levels, symmetric });
         }
         let summed = fine.contracted(&groups, count);
@@ -73,27 +81,37 @@ pub fn coarsen(task: &Task<'_>) -> Result<Coarser> {
         groups.iter_mut().for_each(|group| *group = places[*group as usize]);
         let mut coarse = summed.renumbered(&order, &places);
         let members = Groups::new(&groups, count);
-        let means = Block::from_rows(count, VECTORS + 1, |group, mean| {
+        let means = Block::from_rows(count, WIDTH, |group, mean| {
             for v in members.members(group).iter().map(|&v| v as usize) {
                 mean.iter_mut()
                     .zip(vectors.row(v))
                     .for_each(|(mean, x)| *mean += x * fine.mass[v] / coarse.mass[group]);
             }
         });
+        let names: Vec<u64> =
+            groups.iter().map(|&group| coarse.graph.global(group as usize) as u64).collect();
+        let names = fine.graph.with_ghosts(&names, 1);
+        let (values, averages) = (
+            fine.graph.with_ghosts(vectors.values(), WIDTH),
+            coarse.graph.with_ghosts(means.values(), WIDTH),
+        );
         let fit = |a: usize, b: usize, summed: f64| {
             let (a, b) = (a.min(b), a.max(b));
-            let step = |j: usize| means.row(a)[j] - means.row(b)[j];
+            let step = |j: usize| averages[a * WIDTH + j] - averages[b * WIDTH + j];
             let mut work = 0.0;
             for v in members.members(a).iter().map(|&v| v as usize) {
-                for (u, weight) in fine.graph.edges_of(v).filter(|&(u, _)| groups[u] as usize == b)
+                for (u, weight) in fine
+                    .graph
+                    .edges_of(v)
+                    .filter(|&(u, _)| names[u] as usize == coarse.graph.global(b))
                 {
                     work += weight
-                        * (1..=VECTORS)
-                            .map(|j| (vectors.row(v)[j] - vectors.row(u)[j]) * step(j))
+                        * (1..WIDTH)
+                            .map(|j| (values[v * WIDTH + j] - values[u * WIDTH + j]) * step(j))
                             .sum::<f64>();
                 }
             }
-            let fitted = work / (1..=VECTORS).map(|j| step(j).powi(2)).sum::<f64>();
+            let fitted = work / (1..WIDTH).map(|j| step(j).powi(2)).sum::<f64>();
             if fitted.is_finite() { fitted.clamp(0.05 * summed, summed) } else { summed / 2.0 }
         };
         let rows = |span: std::ops::Range<usize>| -> Vec<f64> {
@@ -101,9 +119,7 @@ pub fn coarsen(task: &Task<'_>) -> Result<Coarser> {
                 .collect()
         };
         let weights = parallel::spans(count, parallel::CHUNK).par_map(rows).concat();
-        let (offsets, neighbors, _) = coarse.graph.csr();
-        coarse.graph =
-            Cow::Owned(Graph::from_rows(offsets.to_vec(), neighbors.to_vec(), Some(weights)));
+        coarse.graph = Cow::Owned(coarse.graph.into_owned().with_weights(weights));
         vectors = means;
         levels.push((groups, coarse));
     }

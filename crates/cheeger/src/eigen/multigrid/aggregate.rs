@@ -37,7 +37,7 @@ pub fn aggregate(
             let mut strong = 0;
             let mut anchor = (0.0, NONE);
             graph.for_each_edge(v, |u, weight| {
-                if !joins(v, u) {
+                if u >= n || !joins(v, u) {
                     return;
                 }
                 let is_strong = !weighted || (weight >= floor[v] && weight >= floor[u]);

@@ -20,7 +20,8 @@ pub struct Levels<'a, T> {
     operators: Vec<Scaled<'a, T>>,
     /// Whether each level is visited twice for one visit of the level above.
     twice: Vec<bool>,
-    coarsest: Coarsest,
+    /// Absent if the coarsening stalled, and then the last level is only scaled.
+    coarsest: Option<Coarsest>,
     scale: f64,
 }
 
@@ -30,14 +31,12 @@ impl<'a, T: Real> Levels<'a, T> {
         let depth = hierarchy.depth();
         let cost = |level: usize| {
             let graph = &hierarchy.problem(level).graph;
-            (graph.edge_count() + graph.vertex_count()) as f64
+            graph.team().count(graph.edge_count() + graph.vertex_count()) as f64
         };
         // A second visit is made only where the levels have shrunk enough to pay for it.
         let mut budget = cost(0);
         let twice = (0..depth).map(|level| {
-            let inexact = level > 0
-                && matches!(hierarchy.transfer(level - 1), Some(Transfer::Aggregate { .. }));
-            let twice = inexact && level + 1 < depth && SHRINKAGE * cost(level) < budget;
+            let twice = level > 0 && level + 1 < depth && SHRINKAGE * cost(level) < budget;
             if twice {
                 budget = cost(level);
             }
@@ -49,7 +48,9 @@ impl<'a, T: Real> Levels<'a, T> {
                 .map(|level| Scaled::new(hierarchy.problem(level), scale))
                 .collect(),
             twice: twice.collect(),
-            coarsest: Coarsest::new(hierarchy.problem(depth - 1), scale),
+            coarsest: Some(hierarchy.problem(depth - 1))
+                .filter(|last| last.total() <= super::COARSEST)
+                .map(|last| Coarsest::new(last, scale)),
             scale,
         }
     }
@@ -82,7 +83,7 @@ pub struct Cycle<'a, T, const L: usize> {
 impl<'a, T: Real, const L: usize> Cycle<'a, T, L> {
     pub fn new(levels: &'a Levels<'a, T>, top: usize) -> Self {
         let hierarchy = levels.hierarchy;
-        let vector = |level: usize| Lanes::zeros(hierarchy.problem(level).size());
+        let vector = |level: usize| Lanes::zeros(hierarchy.problem(level).graph.extent());
         let scratch = (top + 1..hierarchy.depth()).map(|below| Scratch {
             spare: vector(below - 1),
             coarse: Coarse {
@@ -110,15 +111,35 @@ impl<T: Real> Levels<'_, T> {
         x: &mut [Lanes<T, L>],
         scratch: &mut [Scratch<T, L>],
     ) {
+        let scaled = &self.operators[level];
+        let (graph, operator, inverse) =
+            (scaled.graph, scaled.operator(), &scaled.inverse_diagonal[..]);
+        let n = inverse.len();
+        let first_sweep = |x: &mut [Lanes<T, L>]| {
+            let damping = T::of(DAMPING[0]);
+            for_each_row(
+                &mut x[..n],
+                #[inline(always)]
+                move |i, x| *x = b[i] * (damping * inverse[i]),
+            );
+        };
         let (Some(transfer), [Scratch { spare, coarse }, deeper @ ..]) =
             (self.hierarchy.transfer(level), scratch)
         else {
-            return simd(
-                #[inline(always)]
-                || self.coarsest.solve(b, x),
-            );
+            return match &self.coarsest {
+                Some(coarsest) => simd(
+                    #[inline(always)]
+                    || coarsest.solve(b, x),
+                ),
+                None => first_sweep(x),
+            };
         };
         match transfer {
+            Transfer::Gather => {
+                coarse.right = graph.team().gather(&b[..n]);
+                self.solve_coarse(level + 1, coarse, deeper);
+                x[..n].copy_from_slice(graph.own_share(&coarse.solution, 1));
+            }
             Transfer::Eliminate(elimination) => {
                 x.copy_from_slice(b);
                 simd(
@@ -132,23 +153,12 @@ impl<T: Real> Levels<'_, T> {
                 );
             }
             Transfer::Aggregate { labels, groups } => {
-                let scaled = &self.operators[level];
-                let (operator, inverse) = (scaled.operator(), &scaled.inverse_diagonal[..]);
-                // The sweeps alternate between two vectors, and the last must write `x`.
-                let (mut current, mut other) = (&mut spare[..], x);
-                let first = T::of(DAMPING[0]);
+                first_sweep(spare);
+                self.smooth(level, DAMPING[1], b, spare, x);
+                graph.share(x, 1);
+                let smoothed = &*x;
                 for_each_row(
-                    current,
-                    #[inline(always)]
-                    move |i, x| *x = b[i] * (first * inverse[i]),
-                );
-                for &damping in &DAMPING[1..] {
-                    self.smooth(level, damping, b, current, other);
-                    std::mem::swap(&mut current, &mut other);
-                }
-                let smoothed = &*current;
-                for_each_row(
-                    other,
+                    &mut spare[..n],
                     #[inline(always)]
                     move |i, r| {
                         *r = b[i]
@@ -159,9 +169,9 @@ impl<T: Real> Levels<'_, T> {
                             )
                     },
                 );
-                let residual = &*other;
+                let residual = &spare[..];
                 for_each_row(
-                    &mut coarse.right,
+                    &mut coarse.right[..groups.count()],
                     #[inline(always)]
                     move |group, sum| {
                         let mut total = Lanes::zero();
@@ -174,14 +184,12 @@ impl<T: Real> Levels<'_, T> {
                 self.solve_coarse(level + 1, coarse, deeper);
                 let (correction, boost, labels) = (&coarse.solution[..], T::of(BOOST), &labels[..]);
                 for_each_row(
-                    current,
+                    &mut x[..n],
                     #[inline(always)]
                     move |i, x| *x += correction[labels[i] as usize] * boost,
                 );
-                for &damping in DAMPING.iter().rev() {
-                    self.smooth(level, damping, b, current, other);
-                    std::mem::swap(&mut current, &mut other);
-                }
+                self.smooth(level, DAMPING[1], b, x, spare);
+                self.smooth(level, DAMPING[0], b, spare, x);
             }
         }
     }
@@ -192,14 +200,15 @@ impl<T: Real> Levels<'_, T> {
         level: usize,
         damping: f64,
         b: &[Lanes<T, L>],
-        x: &[Lanes<T, L>],
+        x: &mut [Lanes<T, L>],
         out: &mut [Lanes<T, L>],
     ) {
         let scaled = &self.operators[level];
-        let (operator, inverse, damping) =
-            (scaled.operator(), &scaled.inverse_diagonal[..], T::of(damping));
+        scaled.graph.share(x, 1);
+        let (operator, inverse, damping, x) =
+            (scaled.operator(), &scaled.inverse_diagonal[..], T::of(damping), &*x);
         for_each_row(
-            out,
+            &mut out[..inverse.len()],
             #[inline(always)]
             move |i, out| {
                 *out = x[i]
@@ -226,11 +235,14 @@ impl<T: Real> Levels<'_, T> {
         if !self.twice[level] {
             return;
         }
-        let operator = self.operators[level].operator();
+        let (graph, operator) = (self.operators[level].graph, self.operators[level].operator());
+        let n = graph.vertex_count();
         // Returns, for a direction z: zᵀAz, zᵀb and zᵀ times what `product` held before.
-        let measure = |z: &[Lanes<T, L>], b: &[Lanes<T, L>], product: &mut [Lanes<T, L>]| {
-            sum_rows(
-                product,
+        let measure = |z: &mut [Lanes<T, L>], b: &[Lanes<T, L>], product: &mut [Lanes<T, L>]| {
+            graph.share(z, 1);
+            let z = &*z;
+            let mut sums = sum_rows(
+                &mut product[..n],
                 #[inline(always)]
                 move |i, product| {
                     let before = std::mem::replace(
@@ -244,7 +256,9 @@ impl<T: Real> Levels<'_, T> {
                     let own = z[i].cast::<f64>();
                     [own * product.cast(), own * b[i].cast(), own * before.cast()]
                 },
-            )
+            );
+            graph.team().add_up(bytemuck::cast_slice_mut(&mut sums));
+            sums
         };
         let subtract = |out: &mut [Lanes<T, L>],
                         keep: Lanes<f64, L>,
@@ -252,7 +266,7 @@ impl<T: Real> Levels<'_, T> {
                         share: Lanes<f64, L>| {
             let (keep, share) = (keep.cast::<T>(), share.cast::<T>());
             for_each_row(
-                out,
+                &mut out[..n],
                 #[inline(always)]
                 move |i, out| *out = *out * keep - other[i] * share,
             );

@@ -91,6 +91,9 @@ impl Elimination {
     /// vertex passes to its ends, which keeps the least eigenvalues close.
     pub fn new(problem: &Problem<'_>) -> Option<(Self, Problem<'static>)> {
         let (graph, n) = (&*problem.graph, problem.size());
+        if graph.halo().is_some() {
+            return None;
+        }
         let degree: Vec<u32> = graph.csr().0.windows(2).map(|row| row[1] - row[0]).collect();
         if (degree.iter().filter(|&&degree| degree <= 2).count() as f64) < WORTHWHILE * n as f64 {
             return None;

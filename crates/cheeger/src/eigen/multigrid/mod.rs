@@ -12,6 +12,7 @@ use eliminate::Elimination;
 
 use super::ordering::fast_order;
 use super::problem::Problem;
+use crate::distributed::may_gather;
 use crate::graph::Groups;
 use crate::{Block, Monitor, Result};
 
@@ -19,11 +20,18 @@ use crate::{Block, Monitor, Result};
 const AGGREGATE: usize = 9;
 /// A level with at most this many vertices is solved directly.
 const COARSEST: usize = 48;
+/// Every rank repeats the work of a gathered level on every visit, so it has at most this many.
+const GATHERED: usize = 3000;
 
 /// How a level hands its vertices to the next.
 enum Transfer {
-    Aggregate { labels: Vec<u32>, groups: Groups },
+    Aggregate {
+        labels: Vec<u32>,
+        groups: Groups,
+    },
     Eliminate(Elimination),
+    /// From one rank's rows to the whole graph on every rank.
+    Gather,
 }
 
 /// Ever smaller versions of one problem.
@@ -38,19 +46,30 @@ impl<'a> Hierarchy<'a> {
         loop {
             monitor.check()?;
             let problem = hierarchy.problem(hierarchy.depth() - 1);
-            if problem.size() <= COARSEST {
+            let team = problem.graph.team();
+            if team.is_alone() && problem.size() <= COARSEST {
                 return Ok(hierarchy);
             }
-            let level = match Elimination::new(problem) {
-                Some((elimination, coarse)) => (Transfer::Eliminate(elimination), coarse),
-                None => {
-                    let (mut labels, count) =
-                        aggregate(&problem.graph, AGGREGATE, 0..problem.size(), |_, _| true);
+            let level = if !team.is_alone()
+                && may_gather(&problem.graph, finest.total().min(GATHERED * 16), 0)
+            {
+                (Transfer::Gather, problem.gathered())
+            } else if let Some((elimination, coarse)) = Elimination::new(problem) {
+                (Transfer::Eliminate(elimination), coarse)
+            } else {
+                let (mut labels, count) =
+                    aggregate(&problem.graph, AGGREGATE, 0..problem.size(), |_, _| true);
+                // Ranks can run out of neighbours of their own. One machine always halves.
+                if 10 * team.count(count) <= 9 * problem.total() {
                     let coarse = problem.contracted(&labels, count);
                     let (order, places) = fast_order(&coarse.graph, false);
                     labels.iter_mut().for_each(|label| *label = places[*label as usize]);
                     let groups = Groups::new(&labels, count);
                     (Transfer::Aggregate { labels, groups }, coarse.renumbered(&order, &places))
+                } else if !team.is_alone() && may_gather(&problem.graph, 0, 20 * GATHERED) {
+                    (Transfer::Gather, problem.gathered())
+                } else {
+                    return Ok(hierarchy);
                 }
             };
             hierarchy.coarser.push(level);
@@ -80,6 +99,10 @@ impl<'a> Hierarchy<'a> {
                 })
             }
             Transfer::Eliminate(elimination) => elimination.extend(coarse),
+            Transfer::Gather => Block {
+                values: self.problem(level).graph.own_share(&coarse.values, coarse.width).to_vec(),
+                width: coarse.width,
+            },
         }
     }
 }

@@ -1,0 +1,200 @@
+//! Read, distribute, solve, write.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use cheeger::distributed::{Communicator, DistributedGraph, Team, owner};
+use cheeger::{ClusterOptions, Error as JobError};
+use cheeger_cli::commands::{bisect, cluster, partition, spectrum};
+use cheeger_cli::{Answer, Cli, Command, Error, Invocation, Job, Result, number};
+use cheeger_io::{Format, Ids, agree, check_output, read_shard, write_shards};
+use cheeger_mpi::Mpi;
+use serde_json::{Value, json};
+
+/// What rank 0 prints.
+pub struct Summary {
+    answer: Answer,
+    /// Whether the result went to standard output.
+    piped: bool,
+}
+
+/// The user's id of a vertex. All ranks ask together.
+type Namer<'a> = &'a dyn Fn(usize) -> u64;
+
+pub fn run(cli: &Cli, mpi: &Arc<Mpi>) -> Result<Summary> {
+    match &cli.command {
+        Command::Spectrum(call) => invoke(cli, call, mpi, |graph, _| {
+            Ok(spectrum::answer(graph.spectrum(&call.job.options)?))
+        }),
+        Command::Bisect(call) => invoke(cli, call, mpi, |graph, _| {
+            Ok(bisect::answer(graph.bisect(&call.job.options)?, &call.job.options))
+        }),
+        Command::Partition(call) => invoke(cli, call, mpi, |graph, _| {
+            Ok(partition::answer(graph.partition(&call.job.options)?, &call.job.options))
+        }),
+        Command::Cluster(call) => invoke(cli, call, mpi, |graph, name| {
+            let options = ClusterOptions {
+                keep_fields: call.job.fields.is_some(),
+                ..call.job.options.clone()
+            };
+            let id = |vertex| {
+                Some(name(vertex))
+                    .map(|id| if id < 1 << 53 { json!(id) } else { json!(id.to_string()) })
+                    .unwrap_or_default()
+            };
+            Ok(cluster::answer(
+                graph.cluster(&options)?,
+                Vec::new(),
+                call.job.fields.as_deref(),
+                id,
+            ))
+        }),
+        _ => Err(Error::usage("this command runs on one machine; use cheeger")),
+    }
+}
+
+fn invoke<J: Job + clap::Args>(
+    cli: &Cli,
+    call: &Invocation<J>,
+    mpi: &Arc<Mpi>,
+    solve: impl FnOnce(&DistributedGraph, Namer<'_>) -> cheeger::Result<Answer>,
+) -> Result<Summary> {
+    let communicator: Arc<dyn Communicator> = mpi.clone();
+    let (team, mut clock) = (Team::new(&communicator), Instant::now());
+    let mut lap =
+        || team.max(std::mem::replace(&mut clock, Instant::now()).elapsed().as_secs_f64());
+    call.job.check()?;
+    let outputs: Vec<&Path> =
+        call.output.as_deref().into_iter().chain(call.job.side_paths()).collect();
+    let piped = outputs.iter().any(|path| *path == "-");
+    agree(
+        team,
+        if team.rank() == 0 {
+            check_outputs(&outputs, &call.input, piped && cli.json)
+        } else {
+            Ok(())
+        },
+    )?;
+
+    let mut options = call.reading.options.clone();
+    options.pattern_if_needed |= J::READS_PATTERNS;
+    let shard = read_shard(team, &call.input, &options)?;
+    let (read, starts) = (lap(), team.starts(shard.ids.count()));
+    mpi.take_traffic();
+    let in_file = |error: Error| error.in_file(call.input.display());
+    let graph = DistributedGraph::new(Arc::clone(&communicator), shard.rows)
+        .map_err(|error| in_file(error.into()))?;
+    let components = graph.component_count();
+    let build = lap();
+    mpi.take_traffic();
+
+    let name = |vertex: usize| id_of(team, &starts, &shard.ids, vertex as u64);
+    let found = solve(&graph, &name).map_err(|error| match error {
+        JobError::Vertex { vertex, problem } => {
+            Error::refused(format!("vertex {} {problem}", name(vertex)))
+        }
+        other => other.into(),
+    });
+    let (mut found, traffic, solve) = (found.map_err(in_file)?, mpi.take_traffic(), lap());
+    let side_outputs = found.side_outputs.iter().map(|(path, values)| (path.as_path(), values));
+    for (path, values) in
+        call.output.as_deref().zip(found.values.as_ref()).into_iter().chain(side_outputs)
+    {
+        write_shards(team, path, &shard.ids, values)?;
+    }
+    let write = lap();
+
+    let (vertices, edges, most) =
+        (graph.vertex_count(), graph.edge_count(), |count: u64| team.max(count as f64) as u64);
+    let mut answer = Answer::default();
+    answer
+        .key("read_as", shard.description)
+        .key("vertices", vertices)
+        .key("edges", edges)
+        .key("components", components);
+    answer.row(
+        "input",
+        format!(
+            "{}, read as {} on {} ranks",
+            call.input.display(),
+            shard.description,
+            team.ranks()
+        ),
+    );
+    answer.row("graph", format!("{vertices} vertices, {edges} edges, {components} component(s)"));
+    answer.keys.append(&mut found.keys);
+    answer.lines.append(&mut found.lines);
+    answer.notes = [shard.notes, found.notes].concat();
+    let notes = answer.notes.clone();
+    answer.key("notes", notes).key("ranks", team.ranks());
+    answer.key("seconds", json!({"read": read, "build": build, "solve": solve, "write": write}));
+    answer.key(
+        "traffic",
+        json!({
+            "ghosts": most(graph.ghost_count() as u64),
+            "messages": most(traffic.messages),
+            "bytes": most(traffic.bytes),
+            "collectives": most(traffic.collectives),
+        }),
+    );
+    answer.row("seconds", number(((read + build + solve + write) * 1e3).ceil() / 1e3));
+    Ok(Summary { answer, piped })
+}
+
+fn check_outputs(outputs: &[&Path], input: &Path, shares_stdout: bool) -> Result<()> {
+    if shares_stdout {
+        return Err(Error::usage(
+            "--json and the result cannot share standard output; write the result to a file",
+        ));
+    }
+    for path in outputs {
+        use Format::{Gexf, Graphml, Jpeg, Npz, Ply, Png, Vtu, Xlsx};
+        if matches!(
+            Format::of_path(path),
+            Some(Gexf | Graphml | Jpeg | Npz | Ply | Png | Vtu | Xlsx)
+        ) {
+            return Err(Error::usage("many ranks write only .npy, .csv, .tsv and plain text")
+                .in_file(path.display()));
+        }
+        if path
+            .canonicalize()
+            .is_ok_and(|path| input.canonicalize().is_ok_and(|input| input == path))
+        {
+            return Err(Error::usage(
+                "this is the input, which the output would replace; name another file",
+            )
+            .in_file(path.display()));
+        }
+        check_output(path)?;
+    }
+    Ok(())
+}
+
+fn id_of(team: Team<'_>, starts: &[u64], ids: &Ids, vertex: u64) -> u64 {
+    let mut asked = [vertex];
+    let own =
+        |vertex: u64| ids.integer((vertex - starts[team.rank()]) as usize).unwrap_or(0) as u64;
+    team.ask(&mut asked, |vertex| owner(starts, vertex), own);
+    asked[0]
+}
+
+impl Summary {
+    pub fn print(&self, cli: &Cli) -> Result<()> {
+        for note in self.answer.notes.iter().filter(|_| !cli.quiet) {
+            _ = writeln!(io::stderr(), "note: {note}");
+        }
+        let text = if cli.json {
+            Value::from(self.answer.keys.clone()).to_string()
+        } else {
+            self.answer.lines.join("\n")
+        };
+        if !self.piped {
+            writeln!(io::stdout(), "{text}")?;
+        } else if !cli.quiet {
+            _ = writeln!(io::stderr(), "{text}");
+        }
+        Ok(())
+    }
+}
