@@ -1,5 +1,7 @@
 //! Lowering the ratio of a rounded cut.
 
+use std::f64::consts::PI;
+
 use super::sweep::{ratio, sweep};
 use super::{BisectOptions, Cut};
 use crate::eigen::aggregate;
@@ -43,15 +45,24 @@ pub fn free_sizes(
     // The solver returns an arbitrary vector of a repeated eigenvalue, such as a slanted one
     // on a square grid, so other directions in that space are swept too.
     let mut leading = fiedler.to_vec();
-    for tie in ties {
-        let turn = |step: u32| {
-            let (sine, cosine) = (f64::from(step) * std::f64::consts::PI / 8.0).sin_cos();
-            let x = parallel::tabulate(tie.len(), |v| cosine * leading[v] + sine * tie[v]);
-            (sweep(graph, masses, &x, ratio), x)
+    // Vectors that live on whiskers of their own have no mixtures worth trying.
+    let is_central = 4.0 * best.masses[0].min(best.masses[1]) >= best.masses[0].max(best.masses[1]);
+    for tie in ties.iter().filter(|_| is_central) {
+        let turn = |angle: f64| {
+            let (sine, cosine) = angle.sin_cos();
+            parallel::tabulate(tie.len(), |v| cosine * leading[v] + sine * tie[v])
         };
-        if let Some(((labels, _), x)) = (0..8).map(turn).min_by(|a, b| a.0.1.total_cmp(&b.0.1)) {
-            (best, leading) = (best.or_better(Cut::new(graph, masses, labels)), x);
-        }
+        let rate = |angle: f64| (sweep(graph, masses, &turn(angle), ratio).1, angle);
+        let lower = |a: (f64, f64), b: (f64, f64)| if b.0 < a.0 { b } else { a };
+        let coarse =
+            (0..6).map(|step| rate(f64::from(step) * PI / 6.0)).fold((f64::INFINITY, 0.0), lower);
+        let narrow = |best: (f64, f64), step: f64| {
+            [-step, step].map(|step| rate(best.1 + step)).into_iter().fold(best, lower)
+        };
+        leading = turn(
+            [12.0, 24.0, 48.0, 96.0].map(|parts| PI / parts).into_iter().fold(coarse, narrow).1,
+        );
+        best = best.or_better(Cut::new(graph, masses, sweep(graph, masses, &leading, ratio).0));
     }
 
     best = search_near(graph, masses, best, options)?;

@@ -17,7 +17,7 @@ use serde::Serialize;
 
 use crate::dirichlet::Cells;
 use crate::eigen::Request;
-use crate::{Block, Graph, Laplacian, Result, measure, parallel};
+use crate::{Block, Error, Graph, Laplacian, Result, measure, parallel};
 pub use auto::Candidate;
 pub use flows::curvature::curvature;
 pub use options::{ClusterOptions, Constraint, FlowOptions, Method};
@@ -93,12 +93,23 @@ pub fn cluster(graph: &Graph, options: &ClusterOptions) -> Result<Clustering> {
         };
         let reduction = Reduction::new(graph, &masses, Some(k), options)?;
         let outcome = reduction.expand(solve(&reduction.task)?);
-        let Outcome { labels, history, objective, fields, parameters, notes } = outcome;
+        let Outcome { labels, history, objective, fields, parameters, mut notes } = outcome;
 
         let exact = options.method == Method::Dirichlet;
-        let request = if exact { Request::exact } else { Request::rough };
-        let cells =
-            Cells::new(graph, &masses, &labels, None, &request(1, options.seed, &options.monitor))?;
+        let cells = |request| Cells::new(graph, &masses, &labels, None, &request);
+        let rough = Request::rough(1, options.seed, &options.monitor);
+        let cells = match cells(if exact {
+            Request::exact(1, options.seed, &options.monitor)
+        } else {
+            rough
+        }) {
+            // The clusters stand, though their energy cannot be had to the usual digits.
+            Err(Error::NotConverged(reason)) if exact => {
+                notes.push(format!("the Dirichlet eigenvalues are only upper bounds, as {reason}"));
+                cells(rough)?
+            }
+            found => found?,
+        };
         let dirichlet_eigenvalues = exact.then(|| cells.eigenvalues(k));
         Ok(Clustering {
             laplacian,

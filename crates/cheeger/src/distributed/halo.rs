@@ -183,6 +183,19 @@ impl Graph {
         Cow::Owned(all)
     }
 
+    /// Whether so many of the cut edges cross between ranks that ranks which move their vertices
+    /// at once would get in each other's way.
+    pub(crate) fn borders_cross_ranks(&self, labels: &[u32]) -> bool {
+        let (labels, n) = (self.with_ghosts(labels, 1), self.vertex_count());
+        let ends = crate::search::boundary(self, &labels).into_iter().map(|v| v as usize);
+        let (mut crossing, mut all) = (0, 0);
+        for (v, u) in ends.flat_map(|v| self.neighbors(v).iter().map(move |&u| (v, u as usize))) {
+            all += usize::from(labels[u] != labels[v]);
+            crossing += usize::from(labels[u] != labels[v] && u >= n);
+        }
+        20 * self.team().count(crossing) > self.team().count(all)
+    }
+
     /// This rank's share of a vector of `width` values for every vertex of the whole graph.
     pub(crate) fn own_share<'v, T>(&self, whole: &'v [T], width: usize) -> &'v [T] {
         &whole[self.first_vertex() * width..][..self.vertex_count() * width]

@@ -75,20 +75,17 @@ pub fn converge<T: Real, const L: usize>(
             accepted *= usize::from(!solver.delicate);
             break;
         }
-        // Rounding builds up in a long run, and would put a floor under the residuals.
-        if (solver.delicate && waiting.is_empty()) || (step - record_at) % 8 == 7 && worst < 1e-5 {
-            if solver.restart().is_none() {
-                return Ok(Attempt::default());
-            }
-            continue;
-        }
         // Panels past the wanted pairs are there to speed up the last of those.
         let is_active =
             |panel: &usize| waiting.iter().any(|j| j / L == *panel) || (panel + 1) * L > count;
         let active: Vec<usize> = (0..panels).filter(is_active).collect();
-        if solver.step(preconditioner, &active).is_none() {
-            accepted = 0;
-            break;
+        let stepped = waiting.is_empty() || solver.step(preconditioner, &active).is_some();
+        // Double precision is only used where rounding is the trouble.
+        let is_stale = solver.delicate
+            || size_of::<T>() == size_of::<f64>()
+            || ((step - record_at) % 4 == 3 && worst < 1e-4);
+        if !stepped || (is_stale && solver.refresh().is_none()) {
+            return Ok(Attempt::default());
         }
     }
     Ok(Attempt { estimates: solver.estimates.clone(), accepted, vectors: solver.into_block() })
@@ -116,5 +113,5 @@ fn is_accurate<T: Real, const L: usize>(
         problem.graph.team().total(problem.size(), |v| share(v) * relative(v).powi(power))
             / problem.total_mass()
     };
-    residual <= 8.0 * f64::EPSILON * sum(2).sqrt() && f64::EPSILON.powi(2) * sum(1) <= 1e-7
+    residual <= 16.0 * f64::EPSILON * sum(2).sqrt() && f64::EPSILON.powi(2) * sum(1) <= 1e-7
 }

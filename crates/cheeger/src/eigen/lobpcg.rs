@@ -61,7 +61,7 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
             problem,
             total_mass: problem.total_mass(),
             panels: width / L,
-            p: vec![0.0; problem.size() * width],
+            p: vec![0.0; n * width],
             x: start.values,
             projected: Matrix::default(),
             w: (0..width / L).map(|_| Lanes::zeros(n)).collect(),
@@ -70,9 +70,9 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
             estimates: vec![Estimate { value: f64::INFINITY, residual: 1.0, change: 1.0 }; width],
         };
         problem.graph.share(&mut solver.x, width);
-        solver.restart()?;
+        solver.refresh()?;
         if solver.delicate {
-            solver.restart()?;
+            solver.refresh()?;
         }
         Some(solver)
     }
@@ -81,14 +81,24 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
         self.panels * L
     }
 
-    /// Makes the vectors orthonormal Ritz vectors again, and forgets the last step.
-    pub fn restart(&mut self) -> Option<()> {
-        self.projected = Matrix::default();
-        let (x, panels): (&[Lanes<f64, L>], _) = (bytemuck::cast_slice(&self.x), self.panels);
-        let grams = self.grams(panels, move |panel| move |i| x[i * panels + panel]);
-        let step =
-            Subspace { known: &self.projected, grams: &grams, found: 0 }.step(self.width(), &[])?;
-        self.combine(&step.coefficients, self.width(), &[]);
+    /// Makes the basis orthonormal Ritz vectors again. Steps take its Gram matrices on trust,
+    /// and their rounding builds up.
+    pub fn refresh(&mut self) -> Option<()> {
+        let (width, panels) = (self.width(), self.panels);
+        let used = std::mem::take(&mut self.projected).rows().saturating_sub(width);
+        if used > 0 {
+            self.p.chunks_mut(width).for_each(|row| row[used..].fill(0.0));
+            self.problem.graph.share(&mut self.p, width);
+        }
+        let blocks: [&[Lanes<f64, L>]; 2] =
+            [bytemuck::cast_slice(&self.x), bytemuck::cast_slice(&self.p)];
+        let count = if used > 0 { 2 } else { 1 };
+        let grams = self.grams(count * panels, move |at| {
+            let (block, panel) = (blocks[at / panels], at % panels);
+            move |i| block[i * panels + panel]
+        });
+        let step = Subspace { known: &self.projected, grams: &grams, found: 0 }.step(width, &[])?;
+        self.combine(&step.coefficients, count * width, &[]);
         (self.projected, self.delicate) = (step.projected, step.delicate);
         Some(())
     }
@@ -148,15 +158,18 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
             std::mem::swap(&mut self.w[panel], &mut self.spare);
             self.problem.graph.share(&mut self.w[panel], 1);
         }
-        let w = &self.w;
-        let grams = self.grams(
-            active.len(),
-            #[inline(always)]
-            move |at| {
-                let w = &w[active[at]][..];
-                move |i| w[i].cast()
-            },
-        );
+        let mut grams = self.direction_grams(active);
+        // Beside a tiny eigenvalue, a direction can be almost wholly the vector that is known
+        // already. Gram matrices would lose the rest of it, so that part is taken out first.
+        for _ in 0..if size_of::<T>() == size_of::<f64>() { 3 } else { 0 } {
+            let Some(overlap) =
+                (Subspace { known: &self.projected, grams: &grams, found: 0 }).drowning_overlap()
+            else {
+                break;
+            };
+            self.subtract(&overlap, active);
+            grams = self.direction_grams(active);
+        }
         let moving: Vec<usize> =
             active.iter().flat_map(|panel| panel * L..(panel + 1) * L).collect();
         let subspace = Subspace { known: &self.projected, grams: &grams, found: self.width() };
@@ -164,6 +177,45 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
         self.combine(&step.coefficients, self.projected.rows(), active);
         (self.projected, self.delicate) = (step.projected, self.delicate || step.delicate);
         Some(())
+    }
+
+    fn direction_grams(&self, active: &[usize]) -> Matrix {
+        let w = &self.w;
+        self.grams(
+            active.len(),
+            #[inline(always)]
+            move |at| {
+                let w = &w[active[at]][..];
+                move |i| w[i].cast()
+            },
+        )
+    }
+
+    /// `W ← W − [1, X, P] overlap`.
+    fn subtract(&mut self, overlap: &Matrix, active: &[usize]) {
+        let (x, p, width) = (&self.x, &self.p, self.width());
+        for (at, &panel) in active.iter().enumerate() {
+            let shares: Vec<Lanes<f64, L>> = (0..overlap.rows())
+                .map(|row| Lanes::from_fn(|lane| overlap[(row, at * L + lane)]))
+                .collect();
+            parallel::fill_chunks(
+                &mut self.w[panel][..self.problem.size()],
+                CHUNK,
+                &|first, rows| {
+                    for (i, w) in (first..).zip(rows) {
+                        let basis = [1.0]
+                            .iter()
+                            .chain(&x[i * width..][..width])
+                            .chain(&p[i * width..][..width]);
+                        *w = basis
+                            .zip(&shares)
+                            .fold(w.cast::<f64>(), |w, (&value, &share)| w - share * value)
+                            .cast();
+                    }
+                },
+            );
+            self.problem.graph.share(&mut self.w[panel], 1);
+        }
     }
 
     /// `[1, X, P, W]ᵀ [AW, MW]` for `count` panels of `W`, whose rows `panel(at)` looks up.
@@ -185,7 +237,7 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
                 simd(
                     #[inline(always)]
                     || {
-                        if width == 1 {
+                        if width == 1 && count == 1 {
                             let (w, mut sums) = (panel(0), [Lanes::<f64, 2>::zero(); 4]);
                             for i in rows {
                                 let own = w(i).0[0];
@@ -240,8 +292,9 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
     fn combine(&mut self, coefficients: &Matrix, old: usize, active: &[usize]) {
         let (width, w) = (self.width(), &self.w);
         let (size, kept) = (coefficients.rows(), coefficients.columns());
-        let chunks =
-            self.x[..self.p.len()].chunks_mut(CHUNK * width).zip(self.p.chunks_mut(CHUNK * width));
+        let chunks = self.x[..self.problem.size() * width]
+            .chunks_mut(CHUNK * width)
+            .zip(self.p.chunks_mut(CHUNK * width));
         chunks.enumerate().par_each(|(chunk, (x, p))| {
             simd(
                 #[inline(always)]
@@ -293,7 +346,7 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
     }
 
     pub fn into_block(mut self) -> Block {
-        self.x.truncate(self.p.len());
+        self.x.truncate(self.problem.size() * self.width());
         Block { width: self.width(), values: self.x }
     }
 }

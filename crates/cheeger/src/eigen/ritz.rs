@@ -45,9 +45,14 @@ impl Subspace<'_> {
 
         // The old vectors' components along the discarded Ritz vectors span the step that was
         // just taken, and are orthogonal to the new vectors for free (Duersch et al., 2018).
+        // With no old vectors, all of the subspace is kept.
         let moved = moving.iter().filter(|&&i| i < self.found);
-        let directions =
-            orthonormalise(moved.map(|&i| (width..size).map(|j| ritz.vectors[(i, j)]).collect()));
+        let directions = match self.found {
+            0 => (0..spare).map(|i| (0..spare).map(|j| f64::from(i == j)).collect()).collect(),
+            _ => orthonormalise(
+                moved.map(|&i| (width..size).map(|j| ritz.vectors[(i, j)]).collect()),
+            ),
+        };
         let kept = width + directions.len();
         let choice = Matrix::from_fn(size, kept, |i, j| {
             match (i.checked_sub(width), j.checked_sub(width)) {
@@ -55,7 +60,7 @@ impl Subspace<'_> {
                 _ => f64::from(i == j && j < width),
             }
         });
-        debug_assert!(directions.len() <= spare);
+
         let weighted = Matrix::from_fn(size, kept, |i, j| ritz.values[i] * choice[(i, j)]);
         Some(Step {
             coefficients: basis.times(&ritz.vectors.times(&choice)),
@@ -64,38 +69,53 @@ impl Subspace<'_> {
         })
     }
 
+    /// `[1, Z]ᵀMW`, if it is nearly all of some direction.
+    pub fn drowning_overlap(&self) -> Option<Matrix> {
+        let (old, new) = (1 + self.known.rows(), self.grams.columns() / 2);
+        let overlap = self.grams.part(0..old, new..2 * new);
+        let shared = |j: usize| (0..old).map(|i| overlap[(i, j)].powi(2)).sum::<f64>();
+        (0..new).any(|j| shared(j) > 0.999 * self.grams[(old + j, new + j)]).then_some(overlap)
+    }
+
     /// Coefficients of `Z` and of an orthonormal basis for what `W` adds to it.
     fn orthonormal_basis(&self) -> Option<(Matrix, bool)> {
         let (old, new) = (1 + self.known.rows(), self.grams.columns() / 2);
         let overlap = self.grams.part(0..old, new..2 * new);
         let inner = self.grams.part(old..old + new, new..2 * new);
         let shared = overlap.transposed_times(&overlap);
-        let scales: Vec<f64> = (0..new)
-            .map(|i| inner[(i, i)])
-            .map(|n| if n > 1e-290 { n.sqrt().recip() } else { 0.0 })
-            .collect();
-        let outside = Matrix::from_fn(new, new, |i, j| {
-            // An empty column gets a clear negative eigenvalue, which drops it.
-            if i == j && scales[i] == 0.0 {
-                -1.0
-            } else {
-                (inner[(i, j)] - shared[(i, j)]) * scales[i] * scales[j]
+        // Gram–Schmidt from the smoothest direction up. Any other order, or a rotation, would mix
+        // rough directions into smooth ones, whose tiny energies would drown.
+        let roughness = |j: usize| self.grams[(old + j, j)] / inner[(j, j)];
+        let mut order: Vec<usize> = (0..new).filter(|&j| inner[(j, j)] > 1e-290).collect();
+        order.sort_by(|&a, &b| roughness(a).total_cmp(&roughness(b)));
+        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+        let (mut columns, mut delicate) = (Vec::<Vec<f64>>::new(), false);
+        for j in order {
+            let outside: Vec<f64> = (0..new).map(|i| inner[(j, i)] - shared[(j, i)]).collect();
+            let (mut column, mut square) = (vec![0.0; new], outside[j]);
+            column[j] = 1.0;
+            for unit in &columns {
+                let share = dot(unit, &outside);
+                column.iter_mut().zip(unit).for_each(|(value, unit)| *value -= share * unit);
+                square -= share * share;
             }
-        });
-        let eigen = SymmetricEigen::new(&outside)?;
-        let first = eigen.values.partition_point(|&value| value < DEPENDENT);
-        let combine = Matrix::from_fn(new, new - first, |i, j| {
-            scales[i] * eigen.vectors[(i, first + j)] / eigen.values[first + j].sqrt()
-        });
+            // What is left, against the size of the terms that cancelled.
+            let left = square / (0..new).map(|i| column[i].powi(2) * inner[(i, i)]).sum::<f64>();
+            if left > DEPENDENT {
+                delicate |= left < DELICATE;
+                columns.push(column.iter().map(|value| value / square.sqrt()).collect());
+            }
+        }
+        let combine = Matrix::from_fn(new, columns.len(), |i, j| columns[j][i]);
         let correction = overlap.times(&combine);
-        let basis = Matrix::from_fn(old + new, old - 1 + new - first, |i, j| {
+        let basis = Matrix::from_fn(old + new, old - 1 + columns.len(), |i, j| {
             match (i.checked_sub(old), j.checked_sub(old - 1)) {
                 (Some(i), Some(j)) => combine[(i, j)],
                 (None, Some(j)) => -correction[(i, j)],
                 (_, None) => f64::from(i == j + 1),
             }
         });
-        Some((basis, eigen.values.get(first).is_some_and(|&value| value < DELICATE)))
+        Some((basis, delicate))
     }
 }
 

@@ -121,6 +121,8 @@ impl Cycle<'_> {
         seed: u64,
     ) -> Result<()> {
         let team = level.graph.team();
+        let crowded =
+            self.options.effort != Effort::Fast && level.graph.borders_cross_ranks(labels);
         let mut best = rank(level, limits, labels);
         let mut attempt = |moves: bool, depth: usize, round: u64| -> Result<[f64; 2]> {
             let next = self.refine_band(
@@ -140,9 +142,7 @@ impl Cycle<'_> {
         let mut state = attempt(true, DEPTH, 0)?;
         let turns = TURNS.min(team.ranks());
 
-        for round in
-            0..if is_tangled(level) && self.options.effort != Effort::Fast { 2 * turns } else { 0 }
-        {
+        for round in 0..if crowded { 2 * turns } else { 0 } {
             state = attempt(team.rank() % turns == round % turns, DEPTH, 1 + round as u64)?;
         }
         // One rank at a time, with all its vertices and all the room, cannot overfill a part.

@@ -71,7 +71,7 @@ impl<'a> Level<'a> {
             if found.total() <= tally.total() {
                 labels.copy_from_slice(&next[..self.size()]);
                 tally = found;
-                if round == 0 && graph.halo().is_some_and(|halo| !halo.tangled) {
+                if round == 0 && !graph.borders_cross_ranks(labels) {
                     break;
                 }
             }

@@ -28,11 +28,21 @@ fn scrambled(k: u32, rng: &mut Rng) -> (Graph, Vec<u32>) {
 
 #[test]
 fn every_method_finds_the_moons() {
-    for (count, with_labels, without) in [(2, 0.9, 0.75), (3, 0.93, 0.85), (5, 0.94, 0.85)] {
+    for count in [2, 3, 5] {
         let (graph, truth) = moons(count);
         let known = reveal(&truth, 25, &mut Rng::with_seed(0));
-        for method in Method::ALL.into_iter().filter(|&method| method != Method::Spectral) {
-            for (labels, goal) in [(Some(known.clone()), with_labels), (None, without)] {
+        for method in Method::ALL {
+            // Methods that lower an eigenvalue prefer compact cells, and trim the tips of a moon.
+            let is_compact = matches!(
+                method,
+                Method::Spectral
+                    | Method::Dirichlet
+                    | Method::Nmf
+                    | Method::ReactionDiffusion
+                    | Method::Particles
+            );
+            let goal = if is_compact { if count == 2 { 0.78 } else { 0.9 } } else { 0.95 };
+            for labels in [Some(known.clone()), None] {
                 let mut options = ClusterOptions { labels, ..options(method, count) };
                 options.flow.jumps = (method == Method::Particles).then_some(100);
                 options.starts = (method == Method::Tv).then_some(1);
@@ -67,10 +77,13 @@ fn energies_fall_from_a_random_start() {
             Method::Dirichlet,
         ] {
             let history = evolve(&graph, method, &init, FlowOptions::default()).energy_history;
-            assert!(
-                history.is_sorted_by(|a, b| a >= b) && history[history.len() - 1] < history[0],
-                "{method}: {history:?}"
-            );
+            // Curvature flow records a step only when it moves, and then the cut falls strictly.
+            let falls = if method == Method::CurvatureFlow {
+                history.is_sorted_by(|a, b| a > b)
+            } else {
+                history[history.len() - 1] < history[0]
+            };
+            assert!(history.is_sorted_by(|a, b| a >= b) && falls, "{method}: {history:?}");
         }
     });
 }

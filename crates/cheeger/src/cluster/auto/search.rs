@@ -13,6 +13,8 @@ const SHRINKAGE: usize = 8;
 const ROUNDS: usize = 3;
 /// The most cycles after the first.
 const CYCLES: usize = 2;
+/// A small graph gets as many starts as make up this much work, which nobody waits for.
+const SMALL_WORK: usize = 40_000;
 
 /// A partition, the objective that found it, and its value after each cycle.
 pub struct Found {
@@ -85,13 +87,15 @@ impl<'a> Search<'a> {
 
     /// How many communities the coarsest graph should have.
     fn coarsest_size(&self) -> usize {
-        (8 * self.k).max(30).max((self.level.total() / 100).min(300))
+        let n = self.level.total();
+        (8 * self.k).max((n / 12).clamp(30, 100)).max((n / 100).min(300))
     }
 
     /// The best partition for each objective.
     pub fn unsupervised(&self) -> Result<Vec<Found>> {
         let (seed, monitor) = (self.options.seed, &self.options.monitor);
-        let starts = self.options.starts.unwrap_or(1) as u64;
+        let starts =
+            self.options.starts.unwrap_or((SMALL_WORK / work(&self.level)).clamp(1, 4)) as u64;
         let start = |start: u64| {
             let mut pyramid =
                 self.coarsen(&mut None, self.coarsest_size(), &mut random::stream(seed, start))?;
@@ -119,8 +123,6 @@ impl<'a> Search<'a> {
         kind: Kind,
         rng: &mut Rng,
     ) -> Result<Vec<u32>> {
-        let work =
-            |level: &Level<'_>| level.graph.team().count(level.size() + level.graph.edge_count());
         let trials = (work(&self.level) / work(pyramid.coarsest()))
             .clamp((2 * self.k).clamp(8, 100), 30 * self.k);
         coarse::search(
@@ -160,4 +162,9 @@ impl<'a> Search<'a> {
         }
         Ok(Found { labels, kind, history })
     }
+}
+
+/// The cost of one pass over a level.
+fn work(level: &Level<'_>) -> usize {
+    level.graph.team().count(level.size() + level.graph.edge_count())
 }

@@ -10,61 +10,85 @@ use crate::eigen::Request;
 use crate::search::{Ties, boundary};
 use crate::{NONE, Result, measure};
 
-/// Exact solves, and sweeps over the boundary after each.
-const ROUNDS: usize = 1;
+/// Sweeps over the boundary.
 const SWEEPS: usize = 5;
+/// Up to this many vertices, every move is also tried with exact solves.
+const TINY: usize = 40;
 
 pub fn polish(task: &Task<'_>, labels: &mut Vec<u32>) -> Result<()> {
-    let (graph, k, options) = (&task.graph, task.k, task.options);
-    let solve = |labels: &[u32]| {
-        let request =
-            Request { tolerance: 0.02, ..Request::rough(1, options.seed, &options.monitor) };
-        Cells::new(graph, &task.masses, labels, None, &request)
+    let request =
+        Request { tolerance: 0.02, ..Request::rough(1, task.options.seed, &task.options.monitor) };
+    let solve = |labels: &[u32]| Cells::new(&task.graph, &task.masses, labels, None, &request);
+    let cells = solve(labels)?;
+    let mut least: f64 = cells.eigenvalues(task.k).iter().sum();
+    let mut offer = |labels: &mut Vec<u32>, next: Vec<u32>| -> Result<bool> {
+        if next == *labels {
+            return Ok(false);
+        }
+        let energy: f64 = solve(&next)?.eigenvalues(task.k).iter().sum();
+        let is_lower = energy < (1.0 - 1e-9) * least;
+        if is_lower {
+            (*labels, least) = (next, energy);
+        }
+        Ok(is_lower)
     };
-    let mut cells = solve(labels)?;
-    for _ in 0..ROUNDS {
-        let (values, least) = (cells.eigenvalues(k), cells.least_pieces(k));
-        let own =
-            |v: usize| cells.vector[v] * f64::from(least[labels[v] as usize] == cells.piece_of[v]);
-        let mut x: Vec<f64> = (0..labels.len()).map(own).collect();
-        let (mut next, mut sizes, mut ties) =
-            (labels.clone(), measure::sizes(labels, k), Ties::new(k));
-        for _ in 0..SWEEPS {
-            for v in boundary(graph, &next).into_iter().map(|v| v as usize) {
-                ties.clear();
-                graph
-                    .edges_of(v)
-                    .filter(|&(u, w)| w * x[u] > 0.0)
-                    .for_each(|(u, w)| ties.add(next[u], w * x[u]));
-                let stiffness =
-                    |cell: u32| graph.degree(v) - values[cell as usize] * task.masses[v];
-                let gain = |cell: u32| {
-                    if stiffness(cell) > 0.0 {
-                        ties.to(cell).powi(2) / stiffness(cell)
-                    } else {
-                        f64::NAN
-                    }
-                };
-                let is_free = task.known.get(v).is_none_or(|&class| class == NONE)
-                    && sizes[next[v] as usize] > 1;
-                let best = ties.iter().fold(next[v], |best, (cell, _)| {
-                    if is_free && gain(cell) > gain(best) { cell } else { best }
-                });
-                if stiffness(best) > 0.0 {
-                    sizes[next[v] as usize] -= 1;
-                    sizes[best as usize] += 1;
-                    (next[v], x[v]) = (best, ties.to(best) / stiffness(best));
-                }
+    offer(labels, swept(task, labels, &cells))?;
+    let mut improving = task.size() <= TINY;
+    while std::mem::take(&mut improving) {
+        for v in (0..task.size()).filter(|&v| is_free(task, v)) {
+            let mut cells: Vec<u32> =
+                task.graph.neighbors(v).iter().map(|&u| labels[u as usize]).collect();
+            cells.sort_unstable();
+            cells.dedup();
+            for cell in cells {
+                let (old, mut next) = (labels[v], labels.clone());
+                next[v] = cell;
+                improving |= next.contains(&old) && offer(labels, next)?;
             }
         }
-        if next == *labels {
-            break;
-        }
-        cells = solve(&next)?;
-        if cells.eigenvalues(k).iter().sum::<f64>() >= values.iter().sum() {
-            break;
-        }
-        *labels = next;
     }
     Ok(())
+}
+
+fn is_free(task: &Task<'_>, vertex: usize) -> bool {
+    task.known.get(vertex).is_none_or(|&class| class == NONE)
+}
+
+/// Gives each boundary vertex to the cell whose quotient it lowers most.
+fn swept(task: &Task<'_>, labels: &[u32], cells: &Cells) -> Vec<u32> {
+    let (graph, k) = (&task.graph, task.k);
+    let (values, least) = (cells.eigenvalues(k), cells.least_pieces(k));
+    let own =
+        |v: usize| cells.vector[v] * f64::from(least[labels[v] as usize] == cells.piece_of[v]);
+    let mut x: Vec<f64> = (0..labels.len()).map(own).collect();
+    let (mut next, mut sizes, mut ties) =
+        (labels.to_vec(), measure::sizes(labels, k), Ties::new(k));
+    for _ in 0..SWEEPS {
+        for v in boundary(graph, &next).into_iter().map(|v| v as usize) {
+            ties.clear();
+            graph
+                .edges_of(v)
+                .filter(|&(u, w)| w * x[u] > 0.0)
+                .for_each(|(u, w)| ties.add(next[u], w * x[u]));
+            let degree = graph.degree(v);
+            let stiffness = |cell: u32| degree - values[cell as usize] * task.masses[v];
+            let gain = |cell: u32| {
+                if stiffness(cell) > 0.0 {
+                    ties.to(cell).powi(2) / stiffness(cell)
+                } else {
+                    f64::NAN
+                }
+            };
+            let may_move = is_free(task, v) && sizes[next[v] as usize] > 1;
+            let best = ties.iter().fold(next[v], |best, (cell, _)| {
+                if may_move && gain(cell) > gain(best) { cell } else { best }
+            });
+            if stiffness(best) > 0.0 {
+                sizes[next[v] as usize] -= 1;
+                sizes[best as usize] += 1;
+                (next[v], x[v]) = (best, ties.to(best) / stiffness(best));
+            }
+        }
+    }
+    next
 }
