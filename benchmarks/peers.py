@@ -1,7 +1,7 @@
 """Clustering your own inputs beside scikit-learn and Leiden.
 
-    peers.py network GRAPH.mtx CLASSES.npy    accuracy and time beside Leiden (igraph)
-    peers.py cells INPUT K                    Dirichlet cells beside scikit-learn on the same graph
+peers.py network GRAPH.mtx CLASSES.npy    accuracy and time beside Leiden (igraph)
+peers.py cells INPUT K                    Dirichlet cells beside scikit-learn on the same graph
 """
 
 import argparse
@@ -27,7 +27,9 @@ def network(graph: Path, classes: Path, scratch: Path) -> None:
     labels = peer.community_leiden("modularity").membership
     seconds = time.perf_counter() - start
     np.save(scratch / "leiden.npy", labels)
-    ours = cheeger("cluster", graph, "-k", len(np.unique(np.load(classes))), "-o", scratch / "ours.npy")
+    ours = cheeger(
+        "cluster", graph, "-k", len(np.unique(np.load(classes))), "-o", scratch / "ours.npy"
+    )
     for name, taken in (("ours", ours.seconds), ("leiden", seconds)):
         score = cheeger("score", graph, scratch / f"{name}.npy", "--truth", classes).summary
         print(
@@ -46,12 +48,16 @@ def cells(source: Path, k: int, scratch: Path) -> None:
     matrix = sp.csr_matrix(scipy.io.mmread(scratch / "graph.mtx"))
     for solver in ("arpack", "amg"):
         start = time.perf_counter()
-        spectral_clustering(matrix, n_clusters=k, eigen_solver=solver, assign_labels="cluster_qr", random_state=0)
+        spectral_clustering(
+            matrix, n_clusters=k, eigen_solver=solver, assign_labels="cluster_qr", random_state=0
+        )
         print(f"  scikit-learn with {solver}: {time.perf_counter() - start:.2f} s", flush=True)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("kind", choices=["network", "cells"])
     parser.add_argument("input", type=Path)
     parser.add_argument("classes_or_k")

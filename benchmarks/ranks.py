@@ -39,7 +39,9 @@ def scotch(path: Path) -> tuple[float, float]:
     source = cached(f"{path.stem}.grf", convert)
     with tempfile.NamedTemporaryFile() as parts:
         words = [*LAUNCH.split(), 2, "dgpart", PARTS, source, parts.name, "-b0.03", "-vmt"]
-        text = subprocess.run(list(map(str, words)), capture_output=True, text=True, check=True).stdout
+        text = subprocess.run(
+            list(map(str, words)), capture_output=True, text=True, check=True
+        ).stdout
     seconds = re.findall(r"Mapping\s+min=\S+\s+max=(\S+)", text)[0]
     return float(seconds), float(re.findall(r"CommCutSz=\S+\s+\((\d+)\)", text)[0])
 

@@ -28,7 +28,9 @@ def points(dimension: int, n: int) -> Path:
 
 def report(name: str, file: Callable[[int], Path], sizes: list[int], *words: object) -> None:
     runs = [cheeger(words[0], file(n), *words[1:]) for n in sizes]
-    cells = [f"{n:>9,}: {r.seconds:6.2f} s {r.peak_mb:5.0f} MB" for n, r in zip(sizes, runs, strict=True)]
+    cells = [
+        f"{n:>9,}: {r.seconds:6.2f} s {r.peak_mb:5.0f} MB" for n, r in zip(sizes, runs, strict=True)
+    ]
     if len(runs) == 2:
         small, large = runs
         cells.append(f"{large.seconds / small.seconds:4.1f}x time")

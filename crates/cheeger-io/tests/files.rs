@@ -29,6 +29,7 @@ fn tables_as_people_save_them_give_the_clean_graph() {
         "\u{feff}Source;Target;Weight\r\n1;2;0,5\r\n\r\n2;3;2,5\r\n",
         "My network,,\n,,\nfrom,to,weight\n\"1\", 2,0.5\n2,3,2.5\n",
         ",source,target,time,weight\r0,1,2,9,0.5\r1,2,3,9,2.5\r",
+        "\"source\",\"target\",\"weight\"\n\"a;x\",\"b;x\",0.5\n\"b;x\",\"c;x\",2.5\n",
         "a b {'weight': 0.5}\nb c {'weight': 2.5}\n",
         ",a,b,c\na,0,0.5,0\nb,0.5,0,2.5\nc,0,2.5,0\n",
         "%%MatrixMarket matrix coordinate real symmetric\n3 3 5\n1 1 .5\n2 1 -.5\n2 2 3\n3 2 -2.5\n3 3 2.5",

@@ -119,7 +119,7 @@ pub fn cluster(graph: &Graph, options: &ClusterOptions) -> Result<Clustering> {
             sizes: graph.team().counts(measure::sizes(&labels, k)),
             cut: measure::cut(graph, &labels),
             normalized_cut: measure::normalized_cut(graph, &masses, &labels, k),
-            representatives: cells.main_pieces(k).iter().map(|piece| piece.peak as usize).collect(),
+            representatives: cells.main_pieces(k).iter().map(|piece| piece.peak).collect(),
             confidence: cells.confidence(k),
             energy_history: history,
             dirichlet_energy: dirichlet_eigenvalues.as_ref().map(|values| values.iter().sum()),

@@ -22,7 +22,7 @@ pub use largest::largest_eigenvalue;
 pub use lobpcg::Preconditioner;
 pub use multigrid::{Cycle, Hierarchy, Levels, aggregate};
 pub use ordering::{fast_order, is_small_world};
-pub use problem::{Problem, Scaled, weight_range};
+pub use problem::{Problem, weight_range};
 pub use strategy::smallest;
 
 use crate::{Block, Monitor};

@@ -51,12 +51,11 @@ impl<'a, T: Real> Operator<'a, T> {
     }
 }
 
-/// Calls `update(i, &mut out[i])` for every row, in parallel and compiled for SIMD.
+/// Calls `update(i, &mut out[i])` for every row, in parallel and compiled for SIMD. Each chunk
+/// gets a copy of the closure, so that its captures stay in registers across the stores.
 #[inline(always)]
 pub fn for_each_row<V: Send>(out: &mut [V], update: impl Fn(usize, &mut V) + Sync + Copy) {
     fill_chunks(out, CHUNK, &|first, out| {
-        // A copy of the closure lets its captures stay in registers across the stores.
-        let update = update;
         simd(
             #[inline(always)]
             move || {
@@ -75,7 +74,6 @@ pub fn sum_rows<V: Send, const L: usize, const N: usize>(
     update: impl Fn(usize, &mut V) -> [Lanes<f64, L>; N] + Sync + Copy,
 ) -> [Lanes<f64, L>; N] {
     sum_chunks(out, &|first, out| {
-        let update = update;
         simd(
             #[inline(always)]
             move || {

@@ -119,24 +119,23 @@ impl Parts {
 
     fn of_boundary(graph: &Graph, labels: &[u32], k: usize) -> Self {
         let boundary = boundary(graph, labels);
-        let pieces: Vec<(f64, usize, Vec<(u32, u32)>)> =
-            boundary.chunks(CHUNK.max(k)).par_map(|vertices| {
-                let (mut ties, mut weight, mut touching) = (Ties::new(k), 0.0, Vec::new());
-                // Remembering each part's last partner removes most repeats before the sort.
-                let (mut volume, mut partner) = (0, vec![NONE; k]);
-                for &vertex in vertices {
-                    let own = labels[vertex as usize];
-                    ties.gather(graph, labels, vertex as usize);
-                    for (part, tie) in ties.iter().filter(|&(part, _)| part != own) {
-                        weight += tie;
-                        volume += 1;
-                        if std::mem::replace(&mut partner[part as usize], own) != own {
-                            touching.push((own, part));
-                        }
+        let pieces = boundary.chunks(CHUNK.max(k)).par_map(|vertices| {
+            let (mut ties, mut weight, mut touching) = (Ties::new(k), 0.0, Vec::new());
+            // Remembering each part's last partner removes most repeats before the sort.
+            let (mut volume, mut partner) = (0usize, vec![NONE; k]);
+            for &vertex in vertices {
+                let own = labels[vertex as usize];
+                ties.gather(graph, labels, vertex as usize);
+                for (part, tie) in ties.iter().filter(|&(part, _)| part != own) {
+                    weight += tie;
+                    volume += 1;
+                    if std::mem::replace(&mut partner[part as usize], own) != own {
+                        touching.push((own, part));
                     }
                 }
-                (weight, volume, touching)
-            });
+            }
+            (weight, volume, touching)
+        });
         let pairs = || pieces.iter().flat_map(|piece| &piece.2);
         let team = graph.team();
         let owners = team.gather(&pairs().map(|pair| pair.0).collect::<Vec<_>>());

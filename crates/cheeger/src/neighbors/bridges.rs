@@ -15,13 +15,16 @@ const LIGHTEST: f64 = 1e-8;
 /// Members of a group among which the end of a bridge is chosen.
 const SAMPLE: usize = 200;
 
+/// Two points and the weight between them.
+type Bridge = (u32, u32, f64);
+
 /// Edges that connect the groups, weighing the inverse square of their length, and the number
 /// of groups. Which groups to join is read off the neighbour graph of their centres.
 pub fn bridges(
     space: &Space<'_>,
     lists: &Lists,
     monitor: &Monitor,
-) -> Result<(Vec<(u32, u32, f64)>, usize)> {
+) -> Result<(Vec<Bridge>, usize)> {
     let components = Components::of_pairs(space.count(), |point| {
         lists.of(point).iter().map(|near| near.point() as u32)
     });
@@ -61,7 +64,7 @@ pub fn bridges(
         });
         (near.point() as u32, far.point() as u32, f64::from(near.square().max(f32::MIN_POSITIVE)))
     };
-    let mut bridges: Vec<(u32, u32, f64)> = pairs.iter().par_map(span);
+    let mut bridges: Vec<Bridge> = pairs.iter().par_map(span);
     let shortest = bridges.iter().map(|bridge| bridge.2).fold(f64::MAX, f64::min);
     bridges.iter_mut().for_each(|bridge| bridge.2 = (HEAVIEST * shortest / bridge.2).max(LIGHTEST));
     Ok((bridges, components.count()))

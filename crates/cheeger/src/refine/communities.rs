@@ -23,7 +23,7 @@ impl Objective for Modularity<'_> {
             || self.within[step.vertex as usize] == self.within[step.to as usize];
         let mass = self.mass[step.vertex as usize];
         let growth = self.totals[step.to as usize] - self.totals[step.from as usize] + mass;
-        allowed.then(|| step.tie_to - step.tie_from - self.price * growth * mass)
+        allowed.then_some(step.tie_to - step.tie_from - self.price * growth * mass)
     }
 
     #[inline]

@@ -111,7 +111,7 @@ fn graphs() -> Vec<Graph> {
     let mesh = reweighted(&generate::grid(110, 70).unwrap(), |_, _| 0.5 + rng.f64());
     let mut order: Vec<u32> = (0..7700).collect();
     rng.shuffle(&mut order);
-    let mut shuffle = |graph: Graph| {
+    let shuffle = |graph: Graph| {
         graph
             .subgraph(
                 &order

@@ -35,7 +35,7 @@ impl Dialect {
         let with = |delimiter| Self { delimiter, ..Self::default() };
         let blanks = with(None).agreement(head);
         let mut best = (with(None), Agreement::default());
-        for delimiter in *b"\t;,|" {
+        for delimiter in candidates(&head.bytes[..head.bytes.len().min(1 << 16)]) {
             let agreement = with(Some(delimiter)).agreement(head);
             // A few rows that lack their last field must not hand the choice to a decimal comma.
             if agreement.rows * 2 > agreement.seen && agreement.rows * 2 > best.1.rows * 3 {
@@ -159,6 +159,22 @@ impl Dialect {
             "fill in a number or remove the row"
         }
     }
+}
+
+/// The delimiters that occur outside quoted fields, or all of them if none does.
+fn candidates(head: &[u8]) -> Vec<u8> {
+    const ALL: &[u8] = b"\t;,|";
+    let (mut outside, mut quoted, mut before) = ([false; 256], false, b'\n');
+    for &byte in head {
+        match byte {
+            b'\n' => quoted = false,
+            b'"' => quoted = !quoted && (b"\n \"".contains(&before) || ALL.contains(&before)),
+            _ => outside[usize::from(byte)] |= !quoted,
+        }
+        before = byte;
+    }
+    let found: Vec<u8> = ALL.iter().copied().filter(|&byte| outside[usize::from(byte)]).collect();
+    if found.is_empty() { ALL.to_vec() } else { found }
 }
 
 /// How well the first rows agree with a delimiter.

@@ -3,7 +3,7 @@
 //! The normalised cut finds groups of any size that are well apart, but where groups touch it
 //! spends clusters on their loosest fringes. Modularity at fixed k does not, but it chops a
 //! large group to even out the sizes. So both are searched, and a partition is rated by the
-//! logarithm of its normalised cut plus a multiple of how uneven it is: uneven sizes win when
+//! logarithm of its normalised cut plus a measure of how uneven it is: uneven sizes win when
 //! they buy a cut that is several times cleaner.
 
 mod coarse;
