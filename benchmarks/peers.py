@@ -33,7 +33,8 @@ def network(graph: Path, classes: Path, scratch: Path) -> None:
     for name, taken in (("ours", ours.seconds), ("leiden", seconds)):
         score = cheeger("score", graph, scratch / f"{name}.npy", "--truth", classes).summary
         print(
-            f"{graph.stem:10} {name:7} k = {score['k']:3}  accuracy {100 * score['accuracy']:5.1f}%  "
+            f"{graph.stem:10} {name:7} k = {score['k']:3}  "
+            f"accuracy {100 * score['accuracy']:5.1f}%  "
             f"NMI {score['nmi']:.3f}  {taken:.4f} s"
         )
 

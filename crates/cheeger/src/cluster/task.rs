@@ -87,7 +87,8 @@ impl<'a> Reduction<'a> {
         let core = without_crumbs(distinct, k, known.as_deref())?;
         let kept = core.as_ref().map_or(distinct, |(kept, _)| kept);
         let small_world = is_small_world(kept);
-        let (order, new_places) = fast_order(kept, !small_world);
+        // Past the size of the cache, even the loose locality of a small world is worth having.
+        let (order, new_places) = fast_order(kept, !small_world || size > 300_000);
         for place in &mut places {
             let inner = core.as_ref().map_or(*place, |(_, inner)| inner[*place as usize]);
             *place = new_places.get(inner as usize).copied().unwrap_or(NONE);

@@ -149,7 +149,10 @@ impl<'a> Search<'a> {
         let mut rng = random::stream(!self.options.seed, kind as u64);
         let mut history =
             vec![self.level.improve(&mut labels, self.k, self.objective.with(kind), 0)];
-        for _ in 0..CYCLES {
+        // Clusters that hardly touch have no communities to trade.
+        let (graph, all) = (&*self.level.graph, self.level.graph.with_ghosts(&labels, 1));
+        let touching = graph.team().count(crate::search::boundary(graph, &all).len());
+        for _ in 0..if 2000 * touching < self.level.total() { 0 } else { CYCLES } {
             let mut coarse = Some(labels);
             let pyramid = self.coarsen(&mut coarse, 4 * self.k, &mut rng)?;
             let found = self.ascend(&pyramid, coarse.unwrap_or_default(), kind)?;
