@@ -57,8 +57,9 @@ pub fn choose_k(task: &Task<'_>) -> Result<(usize, Vec<Candidate>)> {
             Pyramid::new(&search.level, &mut None, &options.monitor, merge)?.coarsest().size(),
         );
     }
-    proposals.push(size);
-    proposals.retain(|&k| k <= n / 2 && (k < size || tie(k) <= floor));
+    // The communities may each be a separate group already.
+    proposals.extend(Some(size).filter(|&k| tie(k) <= floor));
+    proposals.retain(|&k| k <= n / 2);
     proposals.push(2);
     proposals.retain(|&k| k >= 2);
     proposals.sort_unstable();
