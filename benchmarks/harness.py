@@ -1,22 +1,25 @@
-"""What the benchmarks share: running the command, and seeded inputs in a cache folder."""
+"""What the benchmarks share: running the command, stopping a peer, and a cache of inputs."""
 
+import argparse
 import json
+import multiprocessing
 import os
+import re
 import subprocess
 import tempfile
+import time
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-import scipy.sparse as sp
-from partition import write
-from scipy.spatial import Delaunay, cKDTree
+from typing import Any, TypeVar
 
 RELEASE = Path(__file__).parents[1] / "target/release"
 BINARY = os.environ.get("CHEEGER", RELEASE / "cheeger")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "cheeger-benchmarks"
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -30,13 +33,65 @@ class Run:
         return float(self.summary["seconds"]["build"] + self.summary["seconds"]["solve"])
 
 
-def cheeger(*words: object, launcher: tuple[object, ...] = (), binary: object = BINARY) -> Run:
-    """Run a command. Under a launcher, the peak is that of the largest rank."""
+def parser(description: str | None) -> argparse.ArgumentParser:
+    """A command line whose `--only` is a compiled pattern."""
+    layout = argparse.RawDescriptionHelpFormatter
+    arguments = argparse.ArgumentParser(description=description, formatter_class=layout)
+    arguments.add_argument("--only", type=re.compile, default="", help="keep the rows that match")
+    return arguments
+
+
+def execute(*words: object, launcher: tuple[object, ...] = ()) -> tuple[str, float]:
+    """A command's output and peak memory in MB. Under a launcher, that of the largest rank."""
     with tempfile.NamedTemporaryFile("r") as usage:
-        timed = ["/usr/bin/time", "-a", "-f%M", "-o", usage.name, binary]
-        command = [str(word) for word in (*launcher, *timed, *words, "--json", "--quiet")]
-        done = subprocess.run(command, stdout=subprocess.PIPE, check=True)
-        return Run(json.loads(done.stdout), max(map(int, usage.read().split())) / 1024)
+        command = [*launcher, "/usr/bin/time", "-a", "-f%M", "-o", usage.name, *words]
+        text = subprocess.check_output(list(map(str, command)), text=True)
+        return text, max(map(int, usage.read().split())) / 1024
+
+
+def cheeger(*words: object, launcher: tuple[object, ...] = (), binary: object = BINARY) -> Run:
+    text, peak = execute(binary, *words, "--json", "--quiet", launcher=launcher)
+    return Run(json.loads(text), peak)
+
+
+def repeated(*words: object, budget: float = 1.0, phase: str | None = None) -> Run:
+    """The fastest of up to five runs that start within the budget."""
+    runs, end = [], time.perf_counter() + budget
+    while len(runs) < 5 and time.perf_counter() < end:
+        runs.append(cheeger(*words))
+    return min(runs, key=lambda run: run.summary["seconds"][phase] if phase else run.seconds)
+
+
+def fastest(call: Callable[[], T], budget: float = 0.3) -> tuple[float, T]:
+    """The least time of as many calls as start within the budget, with that call's result."""
+    runs, end = [], time.perf_counter() + budget
+    while (start := time.perf_counter()) < end:
+        result = call()
+        runs = [min([*runs, (time.perf_counter() - start, result)], key=lambda run: run[0])]
+    return runs[0]
+
+
+def isolated(call: Callable[[], T], timeout: float) -> T | None:
+    """Calls a peer in a child process. None means that it failed or was stopped."""
+
+    def run(sender: Connection) -> None:
+        warnings.simplefilter("ignore")
+        try:
+            sender.send(call())
+        except Exception:
+            sender.send(None)
+
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+    child = multiprocessing.get_context("fork").Process(target=run, args=(sender,))
+    child.start()
+    sender.close()
+    try:
+        return receiver.recv() if receiver.poll(timeout) else None
+    except EOFError:
+        return None
+    finally:
+        child.kill()
+        child.join()
 
 
 def cached(name: str, make: Callable[[Path], object]) -> Path:
@@ -46,39 +101,3 @@ def cached(name: str, make: Callable[[Path], object]) -> Path:
         make(partial := CACHE / f"partial-{name}")
         partial.rename(path)
     return path
-
-
-def symmetric(heads: np.ndarray, tails: np.ndarray) -> sp.csr_matrix:
-    n, keep = int(max(heads.max(), tails.max())) + 1, heads != tails
-    half = sp.csr_matrix((np.ones(keep.sum(), bool), (heads[keep], tails[keep])), shape=(n, n))
-    return (half + half.T).astype(np.int8)
-
-
-def delaunay(n: int) -> sp.csr_matrix:
-    """The triangulation of random points, in a spatial order as a mesher would give it."""
-    points = np.random.default_rng(0).random((n, 2)) * (1.7, 1)
-    triangles = Delaunay(points[cKDTree(points).indices]).simplices
-    return symmetric(triangles.ravel(), np.roll(triangles, 1, axis=1).ravel())
-
-
-def power_law(n: int) -> sp.csr_matrix:
-    """Heavy-tailed degrees in random order, with 80% of the edges inside groups of 2,000."""
-    rng = np.random.default_rng(0)
-
-    def popular(groups: np.ndarray) -> np.ndarray:
-        return groups * 2000 + (2000 * rng.random(len(groups)) ** 3).astype(int)
-
-    groups = rng.integers(n // 2000, size=6 * n)
-    others = np.where(rng.random(6 * n) < 0.8, groups, rng.integers(n // 2000, size=6 * n))
-    heads = np.append(popular(groups), np.arange(n))
-    tails = np.append(popular(others), popular(np.arange(n) // 2000))
-    names = rng.permutation(n)
-    matrix = symmetric(names[heads], names[tails])
-    component = sp.csgraph.connected_components(matrix)[1]
-    keep = component == np.bincount(component).argmax()
-    return matrix[keep][:, keep]
-
-
-def graph_file(make: Callable[[int], sp.csr_matrix], n: int) -> Path:
-    """A METIS file of about n vertices."""
-    return cached(f"{make.__name__}-{n}.graph", lambda path: write(path, make(n)))

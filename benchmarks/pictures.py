@@ -1,16 +1,14 @@
-"""Time the plot and the report of million-vertex graphs beside `spectrum -k 3`.
+"""The plot and the report of million-vertex graphs, beside the whole of `spectrum -k 3`.
 
-The goals are at most twice that command's time for each picture, and a report under 5 MB.
 A picture's time is the `write` phase of a run that writes nothing else.
 """
 
-import argparse
-import json
-import subprocess
 import tempfile
+from functools import partial
 from pathlib import Path
 
-BINARY = Path(__file__).parents[1] / "target/release/cheeger"
+from harness import cached, cheeger, parser
+
 # What to generate, and the job to draw.
 GRAPHS = {
     "grid": ("grid --rows 1000", "partition -k 64 --effort fast"),
@@ -19,30 +17,20 @@ GRAPHS = {
 
 
 def main() -> None:
-    """Print one row for each graph and picture."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--binary", type=Path, default=BINARY)
-    parser.add_argument("--only", choices=GRAPHS)
-    options = parser.parse_args()
-
-    def seconds(words: str, *more: object) -> dict[str, float]:
-        command = [options.binary, *words.split(), *map(str, more), "--json", "--quiet"]
-        return json.loads(subprocess.check_output(command))["seconds"]
-
-    print("| graph | picture | seconds | spectrum -k 3 | ratio | MB | goals |\n" + "|---" * 7 + "|")
-    with tempfile.TemporaryDirectory() as folder:
-        for name, (kind, job) in GRAPHS.items():
-            if options.only not in (None, name):
-                continue
-            graph = Path(folder, f"{name}.graph")
-            seconds(f"generate {kind} -o", graph)
-            spectrum = sum(seconds("spectrum -k 3", graph).values())
-            for flag, ending in (("--plot", "png"), ("--report", "html")):
-                path = graph.with_suffix(f".{ending}")
-                own, size = seconds(job, graph, flag, path)["write"], path.stat().st_size / 1e6
-                verdict = "met" if own <= 2 * spectrum and size < 5 else "MISSED"
-                figures = " | ".join(f"{x:.2f}" for x in (own, spectrum, own / spectrum, size))
-                print(f"| {name} | {ending} | {figures} | {verdict} |", flush=True)
+    only = parser(__doc__).parse_args().only
+    print("| Graph | Picture | Seconds | spectrum -k 3 | Ratio | MB |\n" + "|---" * 6 + "|")
+    for name, (kind, job) in GRAPHS.items():
+        if not only.search(name):
+            continue
+        graph = cached(f"{name}.graph", partial(cheeger, "generate", *kind.split(), "-o"))
+        spectrum = sum(cheeger("spectrum", graph, "-k", 3).summary["seconds"].values())
+        for flag, ending in (("--plot", "png"), ("--report", "html")):
+            with tempfile.TemporaryDirectory() as folder:
+                path = Path(folder, f"picture.{ending}")
+                own = cheeger(*job.split(), graph, flag, path).summary["seconds"]["write"]
+                size = path.stat().st_size / 1e6
+            figures = " | ".join(f"{x:.2f}" for x in (own, spectrum, own / spectrum, size))
+            print(f"| {name} | {ending} | {figures} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,26 +1,20 @@
 """Measures the Python package: the cost of a call and of the import, and its peers' own calls.
 
-    pip install . scikit-learn networkx pymetis
-    python benchmarks/python_api.py [--only TEXT] [--timeout SECONDS]
-
-A peer runs in a forked child that is stopped at the time-out. One that was stopped is not tried
+It needs the package: `pip install .`. A peer runs in a forked child that is stopped at the time-out. One that was stopped is not tried
 on a larger input. Building the input is not timed; converting it is.
 """
 
-import argparse
 import functools
-import multiprocessing
 import subprocess
 import sys
-import time
 import warnings
 from collections.abc import Callable, Iterator
-from multiprocessing.connection import Connection
 from typing import Any
 
 import networkx as nx
 import numpy as np
 import pymetis
+from harness import fastest, isolated, parser
 from scipy import sparse
 from sklearn import cluster, datasets, manifold, metrics, semi_supervised
 
@@ -43,33 +37,6 @@ def grid(n: int) -> sparse.csr_array:
 @functools.cache
 def moons(n: int) -> tuple[np.ndarray, np.ndarray]:
     return datasets.make_moons(n, noise=0.07, random_state=0)
-
-
-def fastest(call: Call, budget: float = 0.3) -> tuple[float, Any]:
-    """The least time of as many runs as start within the budget, with that run's result."""
-    best, end = (float("inf"), None), time.perf_counter() + budget
-    while (start := time.perf_counter()) < end:
-        result = call()
-        seconds = time.perf_counter() - start
-        if seconds < best[0]:
-            best = (seconds, result)
-    return best
-
-
-def in_child(call: Call, judge: Callable[[Any], str], timeout: float) -> tuple[float, str] | None:
-    def run(sender: Connection) -> None:
-        seconds, result = fastest(call)
-        sender.send((seconds, judge(result)))
-
-    receiver, sender = multiprocessing.Pipe(duplex=False)
-    child = multiprocessing.get_context("fork").Process(target=run, args=(sender,))
-    child.start()
-    sender.close()
-    try:
-        return receiver.recv() if receiver.poll(timeout) else None
-    finally:
-        child.kill()
-        child.join()
 
 
 def accuracy(truth: np.ndarray) -> Callable[[Any], str]:
@@ -167,7 +134,12 @@ def measurements(timeout: float) -> Iterator[tuple[str, Callable[[], str]]]:
         line = f"ours {1e3 * seconds:10.2f} ms {judge(result):11}"
         if name in stopped:
             return f"{line} peer not run"
-        if (peer := in_child(theirs, judge, timeout)) is None:
+
+        def judged() -> tuple[float, str]:
+            seconds, result = fastest(theirs)
+            return seconds, judge(result)
+
+        if (peer := isolated(judged, timeout)) is None:
             stopped.add(name)
             ratio = timeout / seconds
             outcome = "met" if ratio >= goal else "open"
@@ -186,13 +158,12 @@ def measurements(timeout: float) -> Iterator[tuple[str, Callable[[], str]]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--only", default="", help="run the lines whose name contains this text")
-    parser.add_argument("--timeout", type=float, default=8, help="seconds that a peer may take")
-    arguments = parser.parse_args()
+    arguments = parser(__doc__)
+    arguments.add_argument("--timeout", type=float, default=8, help="seconds that a peer may take")
+    options = arguments.parse_args()
     warnings.simplefilter("ignore")
-    for name, measure in measurements(arguments.timeout):
-        if arguments.only in name:
+    for name, measure in measurements(options.timeout):
+        if options.only.search(name):
             print(f"{name:39} {measure()}", flush=True)
 
 

@@ -1,14 +1,13 @@
 """`cheeger-mpi` on one to four ranks of this machine, beside one process and PT-Scotch."""
 
-import argparse
 import os
 import re
 import subprocess
 import tempfile
 from pathlib import Path
 
-from harness import RELEASE, Run, cached, cheeger, graph_file, power_law
-from partition import triangles
+from harness import RELEASE, Run, cached, cheeger, parser
+from inputs import graph_file, power_law, triangles
 
 BINARY = os.environ.get("CHEEGER_MPI", RELEASE / "cheeger-mpi")
 LAUNCH = (
@@ -47,13 +46,11 @@ def scotch(path: Path) -> tuple[float, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="", help="keep the rows whose name matches this pattern")
-    only = parser.parse_args().only
+    only = parser(__doc__).parse_args().only
     print(f"{'':22} ranks   value / one's  seconds     MB   ghosts messages   MB sent collectives")
     for name, make, n in (("mesh", triangles, 5_000_000), ("power law", power_law, 200_000)):
         for job, (key, words) in JOBS.items():
-            if not re.search(only, f"{name} {job}"):
+            if not only.search(f"{name} {job}"):
                 continue
             path = graph_file(make, n)
             runs = {ranks: on_ranks(ranks, words[0], path, *words[1:]) for ranks in (1, 2, 4)}

@@ -1,33 +1,20 @@
 """Time and memory of the eigensolver and of clustering points, at one size and at ten times it."""
 
-import argparse
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from harness import cached, cheeger, delaunay, graph_file
-from partition import triangles
+from harness import cached, parser, repeated
+from inputs import blobs, delaunay, graph_file, power_law, triangles
 
 
 def points(dimension: int, n: int) -> Path:
-    """Ten groups, each near its own subspace of up to eight dimensions."""
-
-    def make(path: Path) -> None:
-        rng, inner = np.random.default_rng(0), min(dimension, 8)
-        groups = [
-            rng.normal(size=(n // 10, inner)) @ rng.normal(size=(inner, dimension)) / inner**0.5
-            + 20 * rng.normal(size=dimension) / dimension**0.5
-            + 0.05 * rng.normal(size=(n // 10, dimension))
-            for _ in range(10)
-        ]
-        np.save(path, rng.permutation(np.concatenate(groups).astype(np.float32)))
-
-    return cached(f"points-{dimension}-{n}.npy", make)
+    return cached(f"points-{dimension}-{n}.npy", lambda path: np.save(path, blobs(n, dimension)[0]))
 
 
 def report(name: str, file: Callable[[int], Path], sizes: list[int], *words: object) -> None:
-    runs = [cheeger(words[0], file(n), *words[1:]) for n in sizes]
+    runs = [repeated(words[0], file(n), *words[1:], budget=3) for n in sizes]
     cells = [
         f"{n:>9,}: {r.seconds:6.2f} s {r.peak_mb:5.0f} MB" for n, r in zip(sizes, runs, strict=True)
     ]
@@ -39,20 +26,26 @@ def report(name: str, file: Callable[[int], Path], sizes: list[int], *words: obj
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="", help="keep the rows whose name has this text")
-    only = parser.parse_args().only
-    scattered, lattice = partial(graph_file, delaunay), partial(graph_file, triangles)
+    only = parser(__doc__).parse_args().only
+    scattered, lattice, social = (partial(graph_file, f) for f in (delaunay, triangles, power_law))
+    meshes, million = [500_000, 5_000_000], [10**5, 10**6]
     rows = [
         ("Delaunay, Fiedler vector", scattered, [500_000], "spectrum"),
         ("Delaunay, ten pairs", scattered, [500_000], "spectrum", "-k", 10),
-        ("mesh, Fiedler vector", lattice, [500_000, 5_000_000], "spectrum"),
-        ("mesh, ten pairs", lattice, [500_000, 5_000_000], "spectrum", "-k", 10),
-        ("points in 2 dimensions", partial(points, 2), [10**5, 10**6], "cluster", "-k", 10),
-        ("points in 64 dimensions", partial(points, 64), [10**5, 10**6], "cluster", "-k", 10),
+        ("mesh, Fiedler vector", lattice, meshes, "spectrum"),
+        ("mesh, ten pairs", lattice, meshes, "spectrum", "-k", 10),
+        ("mesh, bisect", lattice, meshes, "bisect"),
+        ("mesh, cluster", lattice, meshes, "cluster", "-k", 8),
+        ("mesh, dirichlet", lattice, meshes, "cluster", "-k", 8, "--method", "dirichlet"),
+        ("mesh, partition", lattice, meshes, "partition", "-k", 64),
+        ("power law, Fiedler vector", social, million, "spectrum"),
+        ("power law, cluster", social, million, "cluster", "-k", 8),
+        ("power law, partition", social, million, "partition", "-k", 64),
+        ("points in 2 dimensions", partial(points, 2), million, "cluster", "-k", 10),
+        ("points in 64 dimensions", partial(points, 64), million, "cluster", "-k", 10),
     ]
     for row in rows:
-        if only in row[0]:
+        if only.search(row[0]):
             report(*row)
 
 

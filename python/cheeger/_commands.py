@@ -74,7 +74,7 @@ def _ids_before(name: str, source: Source, options: dict[str, Any]) -> Sequence[
     if source.rows is not None:
         return range(len(source.rows.offsets) - 1)
     if source.points is not None:
-        return range(len(source.points))
+        return range(source.points.shape[0])
     return source.own_ids(_native.read_ids(name, source, options)[0])
 
 

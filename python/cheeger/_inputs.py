@@ -29,13 +29,20 @@ class Rows(NamedTuple):
     listing: str
 
 
+class SparsePoints(NamedTuple):
+    shape: tuple[int, int]
+    rows: Array
+    columns: Array
+    values: Array
+
+
 class Source:
     """An input in one of four forms: `path`, `file` (in memory), `rows` or `points`."""
 
     path: str | None = None
     file: tuple[str, Array] | None = None
     rows: Rows | None = None
-    points: Array | None = None
+    points: Array | SparsePoints | None = None
     dense = False
     vertex_weights: tuple[Array, int] | None = None
     nodes: Sequence[Any] | None = None
@@ -149,17 +156,28 @@ def coordinates(points: Any) -> Array:
     return flat(array, kept)
 
 
+def native_points(points: Any) -> Array | SparsePoints:
+    """Dense or sparse points, as Rust takes them."""
+    if not is_sparse(points):
+        return coordinates(points)
+    if len(points.shape) != 2 or points.dtype.kind == "c":
+        raise TypeError("sparse points are a matrix of real numbers")
+    entries = points.tocoo()
+    rows, columns = flat(entries.row, np.uint32), flat(entries.col, np.uint32)
+    return SparsePoints(entries.shape, rows, columns, flat(entries.data, np.float64))
+
+
 def _points(points: Any, options: dict[str, Any]) -> Source:
-    if is_sparse(points):
-        raise TypeError("points must be dense; pass points.toarray(), or reduce them by an SVD")
     if is_path(points):
         options["as_"] = "points"
         return Source("", path=os.fsdecode(points))
     if is_instance(points, "pandas", "DataFrame"):
         return _point_table(points, options)
     if options.get("columns") is None:
-        return Source("", points=coordinates(points))
+        return Source("", points=native_points(points))
     options["as_"] = "points"
+    if is_sparse(points):
+        return Source("sparse points", file=_archived(points.tocsr()))
     return Source("points", file=_saved("a.npy", lambda file: np.save(file, coordinates(points))))
 
 
@@ -181,6 +199,11 @@ def _saved(name: str, save: Callable[[io.BytesIO], object]) -> tuple[str, Array]
     file = io.BytesIO()
     save(file)
     return name, np.frombuffer(file.getbuffer(), np.uint8)
+
+
+def _archived(matrix: Any) -> tuple[str, Array]:
+    save = sys.modules["scipy.sparse"].save_npz
+    return _saved("a.npz", lambda file: save(file, matrix, compressed=False))
 
 
 def _table(frame: Any, options: dict[str, Any]) -> Source:
@@ -219,16 +242,14 @@ def _sparse(matrix: Any) -> Source:
     if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
         raise ValueError(
             f"the matrix has the shape {matrix.shape}, but the matrix of a graph is square; "
-            "if its rows are points, pass them as a dense array to points="
+            "if its rows are points, pass it as points="
         )
     if matrix.format == "coo" and matrix.dtype.kind in "iu":
         # Repeats are about to be added, which would overflow a narrow integer.
         matrix = matrix.astype(float)
     rows = matrix.tocsr()
     if rows.dtype.kind == "c":
-        save = sys.modules["scipy.sparse"].save_npz
-        file = _saved("a.npz", lambda file: save(file, rows, compressed=False))
-        return Source("a sparse matrix", file=file)
+        return Source("a sparse matrix", file=_archived(rows))
     if rows.dtype.kind == "b" and not rows.has_canonical_format:
         rows = rows.tocoo().tocsr()
     used = int(rows.indptr[-1])

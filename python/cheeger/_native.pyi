@@ -36,11 +36,11 @@ def generate(kind: str, options: dict[str, Any]) -> Outcome: ...
 def keywords(name: str) -> list[tuple[str, str]]: ...
 def check_picture(path: str, is_plot: bool) -> None: ...
 def extend_labels(
-    fitted: NDArray[Any], new: NDArray[Any], labels: NDArray[Any], options: dict[str, Any]
+    fitted: Any, new: Any, labels: NDArray[Any], options: dict[str, Any]
 ) -> bytearray: ...
 def extend_values(
-    fitted: NDArray[Any],
-    new: NDArray[Any],
+    fitted: Any,
+    new: Any,
     values: NDArray[Any],
     width: int,
     options: dict[str, Any],

@@ -50,8 +50,6 @@ def matrix_of(columns: tuple[bytearray, int] | None) -> Array:
 def picture_path(path: str | os.PathLike[str], others: Sequence[str], *, is_plot: bool) -> str:
     """Refuses a name that does not say what the file holds, or that one of `others` has."""
     path = os.fspath(path)
-    if not is_plot and not path.lower().endswith((".html", ".htm")):
-        raise ValueError(f"{path}: a report is HTML; end the name in .html")
     if os.path.realpath(path) in others:
         raise ValueError(f"{path}: the call reads or writes this file; name another")
     _native.check_picture(path, is_plot)

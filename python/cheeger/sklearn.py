@@ -37,7 +37,7 @@ from sklearn.utils.validation import (
 
 from . import _native
 from ._commands import cluster, spectrum
-from ._inputs import Array, coordinates, flat
+from ._inputs import Array, coordinates, flat, native_points
 
 __all__ = ["GraphClassifier", "GraphClustering", "SpectralEmbedding"]
 
@@ -76,7 +76,8 @@ class _GraphEstimator(BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         inputs = tags.input_tags
-        inputs.pairwise = inputs.sparse = inputs.positive_only = self.affinity == "precomputed"
+        inputs.pairwise = inputs.positive_only = self.affinity == "precomputed"
+        inputs.sparse = True
         return tags
 
     def _validated(self, X: Any, *, reset: bool) -> Any:
@@ -89,12 +90,12 @@ class _GraphEstimator(BaseEstimator):  # type: ignore[misc]
             self,
             X,
             reset=reset,
-            accept_sparse="csr" if precomputed else False,
+            accept_sparse="csr",
             ensure_min_samples=2 if reset else 1,
         )
         if precomputed:
             check_non_negative(X, f"{type(self).__name__} with precomputed affinities")
-        return X if precomputed else coordinates(X)
+        return X if precomputed or sparse.issparse(X) else coordinates(X)
 
     def _threads(self) -> int | None:
         if self.n_jobs in (None, -1):
@@ -135,8 +136,8 @@ class _GraphEstimator(BaseEstimator):  # type: ignore[misc]
             return np.asarray(sums / np.where(totals > 0, totals, 1))
         values = flat(values.toarray() if sparse.issparse(values) else values, np.float64)
         options = {**self._joining, "threads": self._threads()}
-        fitted, width = coordinates(self._points), values.shape[1]
-        means = _native.extend_values(fitted, X, values.reshape(-1), width, options)
+        fitted, new, width = native_points(self._points), native_points(X), values.shape[1]
+        means = _native.extend_values(fitted, new, values.reshape(-1), width, options)
         return np.frombuffer(means).reshape(-1, width)
 
 
@@ -197,8 +198,8 @@ class GraphClustering(ClusterMixin, _GraphEstimator):  # type: ignore[misc]
             shares = self._carry_values(X, _indicators(self.labels_))
             return np.where(shares.any(axis=1), shares.argmax(axis=1), -1)
         labels = _native.extend_labels(
-            coordinates(self._points),
-            self._validated(X, reset=False),
+            native_points(self._points),
+            native_points(self._validated(X, reset=False)),
             self.labels_.astype(np.uint32),
             {**self._joining, "threads": self._threads()},
         )

@@ -187,3 +187,16 @@ def broken_indices():
 def test_bad_input_names_its_cause(arguments, error, message):
     with pytest.raises(error, match=message):
         cheeger.cluster(**arguments)
+
+
+@pytest.mark.parametrize("layout", ["csr", "csc", "coo", "bsr", "dia"])
+@pytest.mark.filterwarnings("ignore::scipy.sparse.SparseEfficiencyWarning")
+def test_sparse_points_cluster_as_their_dense_copy(layout, tmp_path):
+    rng, topics = np.random.default_rng(0), np.arange(120) % 3
+    counts = np.zeros((120, 900))
+    for row, topic in zip(counts, topics, strict=True):
+        row[300 * topic + rng.integers(40, size=15)] = rng.random(15)
+    points = sparse.csr_array(counts).asformat(layout)
+    sparse.save_npz(tmp_path / "counts.npz", points)
+    for given in (counts, points, tmp_path / "counts.npz"):
+        assert cheeger.cluster(points=given, k=3).labels.tolist() == topics.tolist()

@@ -13,7 +13,7 @@ use crate::commands::{
 };
 use crate::pictures::Pictures;
 use crate::shell::check_outputs;
-use crate::{Error, Job, Origin, Outcome, Reading, Result, run, terminal, with_threads};
+use crate::{Error, Job, Origin, Outcome, Reading, Result, Summary, run, terminal, with_threads};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -171,24 +171,31 @@ impl Cli {
         outputs: &[&Path],
         work: &(dyn Fn(&Monitor) -> Result<Outcome<'a>> + Sync),
     ) -> Result<()> {
+        let piped = self.is_piped(outputs)?;
+        // A bar would be drawn across a result that goes to the terminal.
+        let bar = !(self.quiet || piped && io::IsTerminal::is_terminal(&io::stdout()));
+        let outcome =
+            terminal::with_progress(bar, |monitor| with_threads(self.threads, || work(monitor)))?;
+        self.print(&outcome.summary(), piped)
+    }
+
+    /// Whether a result goes to standard output, which the JSON summary cannot share.
+    pub fn is_piped(&self, outputs: &[&Path]) -> Result<bool> {
         let piped = outputs.iter().any(|path| *path == "-" || *path == "/dev/stdout");
         if piped && self.json {
             return Err(Error::usage(
                 "--json and the result cannot share standard output; write the result to a file",
             ));
         }
-        // A bar would be drawn across a result that goes to the terminal.
-        let bar = !(self.quiet || piped && io::IsTerminal::is_terminal(&io::stdout()));
-        let outcome =
-            terminal::with_progress(bar, |monitor| with_threads(self.threads, || work(monitor)))?;
-        for note in outcome.notes().filter(|_| !self.quiet) {
+        Ok(piped)
+    }
+
+    /// Prints the notes and the summary, which gives way to a result that is `piped`.
+    pub fn print(&self, summary: &Summary, piped: bool) -> Result<()> {
+        for note in summary.notes().iter().filter(|_| !self.quiet) {
             _ = writeln!(io::stderr(), "note: {note}");
         }
-        let summary = if self.json {
-            serde_json::Value::from(outcome.json()).to_string()
-        } else {
-            outcome.summary()
-        };
+        let summary = if self.json { summary.json().to_string() } else { summary.text() };
         if !piped {
             writeln!(io::stdout(), "{summary}")
                 .map_err(|error| Error::from(error).in_file("standard output"))?;

@@ -3,6 +3,8 @@
 //! [`main`] runs a command line. [`run`] runs one [`Job`] on a file or on data in memory, and
 //! prints nothing.
 
+#[allow(unsafe_code)]
+mod allocator;
 mod answer;
 mod cli;
 pub mod commands;
@@ -10,11 +12,15 @@ mod job;
 pub mod neighbors;
 mod pictures;
 mod shell;
+mod summary;
 mod terminal;
 
+pub use allocator::HugePages;
 pub use answer::{Answer, id_json, list};
 pub use cheeger_io::{Coverage, Dataset, Error, Labels, Result, Values};
 pub use cheeger_plot::{PlotKind, number};
 pub use cli::{Cli, Command, Invocation, main};
 pub use job::{Job, LabelSource};
-pub use shell::{Origin, Outcome, Reading, run, with_threads};
+pub use pictures::check_picture;
+pub use shell::{Origin, Outcome, Reading, check_outputs, run, with_threads};
+pub use summary::{Seconds, Summary};

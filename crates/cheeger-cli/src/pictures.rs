@@ -21,11 +21,22 @@ impl Outcome<'_> {
 
     /// The page that `--report` writes. It quotes `command` as the way to run the job again.
     pub fn report(&self, command: &str) -> Result<String> {
-        let notes: Vec<_> = self.notes().cloned().collect();
+        let summary = self.summary();
         let run =
-            Run { command, summary: &self.timeless_summary().lines.join("\n"), notes: &notes };
+            Run { command, summary: &summary.timeless().lines.join("\n"), notes: &summary.notes() };
         cheeger_plot::report(&self.subject()?, &run)
     }
+}
+
+/// Refuses a name for a plot or a report that does not say what the file holds.
+pub fn check_picture(path: &Path, is_plot: bool) -> Result<()> {
+    let end = path.extension().unwrap_or_default().to_ascii_lowercase();
+    if is_plot {
+        PlotKind::of_path(path)?;
+    } else if end != "html" && end != "htm" && path != "-" {
+        return Err(Error::usage("a report is HTML; end the name in .html").in_file(path.display()));
+    }
+    Ok(())
 }
 
 /// The pictures that a command line asks for.
@@ -36,19 +47,9 @@ pub(crate) struct Pictures<'a> {
 }
 
 impl Pictures<'_> {
-    /// Refuses a name that does not say what the file holds.
     pub fn check(&self) -> Result<()> {
-        self.plot.map(PlotKind::of_path).transpose()?;
-        let is_page = |path: &Path| {
-            let end = path.extension().unwrap_or_default().to_ascii_lowercase();
-            end == "html" || end == "htm" || path == "-"
-        };
-        match self.report.filter(|path| !is_page(path)) {
-            Some(path) => {
-                Err(Error::usage("a report is HTML; end the name in .html").in_file(path.display()))
-            }
-            None => Ok(()),
-        }
+        self.plot.map(|path| check_picture(path, true)).transpose()?;
+        self.report.map_or(Ok(()), |path| check_picture(path, false))
     }
 
     pub fn write(&self, outcome: &mut Outcome, monitor: &Monitor) -> Result<()> {

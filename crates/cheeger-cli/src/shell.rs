@@ -6,11 +6,9 @@ use std::time::Instant;
 
 use cheeger::Monitor;
 use cheeger_io::{ErrorKind, Input, ReadOptions, check_output, check_values_output, write_values};
-use serde_json::{Map, Value, json};
 
-use crate::answer::counted;
 use crate::neighbors::{self, NeighborArgs};
-use crate::{Answer, Dataset, Error, Job, Result, number};
+use crate::{Answer, Dataset, Error, Job, Result, Seconds, Summary};
 
 /// How the input is read and becomes a graph.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -36,15 +34,6 @@ pub enum Origin<'a> {
     Memory(Box<Input<'a>>),
 }
 
-/// The time that each phase of a run took.
-#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
-pub(crate) struct Seconds {
-    pub read: f64,
-    pub build: f64,
-    pub solve: f64,
-    pub write: f64,
-}
-
 /// A finished run.
 #[derive(Debug)]
 pub struct Outcome<'a> {
@@ -56,55 +45,17 @@ pub struct Outcome<'a> {
 }
 
 impl Outcome<'_> {
-    /// The notes of all phases.
-    pub fn notes(&self) -> impl Iterator<Item = &String> {
-        self.dataset.notes.iter().chain(&self.answer.notes)
-    }
-
-    /// The summary that `--json` prints.
-    pub fn json(&self) -> Map<String, Value> {
-        let mut keys = Map::new();
-        let mut set = |name: &str, value| keys.insert(name.into(), value);
-        set("read_as", json!(self.dataset.description));
-        set("vertices", json!(self.dataset.vertex_count()));
-        set("edges", json!(self.dataset.graph.edge_count()));
-        set("components", json!(self.dataset.components()));
-        for (name, value) in &self.answer.keys {
-            set(name, value.clone());
+    /// What is printed of it.
+    pub fn summary(&self) -> Summary<'_> {
+        let Self { dataset, answer, seconds } = self;
+        Summary {
+            name: &dataset.name,
+            read_as: &dataset.description,
+            counts: [dataset.vertex_count(), dataset.graph.edge_count(), dataset.components()],
+            input_notes: &dataset.notes,
+            answer,
+            seconds: *seconds,
         }
-        set("notes", self.notes().cloned().collect());
-        set("seconds", json!(self.seconds));
-        keys
-    }
-
-    /// The readable summary.
-    pub fn summary(&self) -> String {
-        let Seconds { read, build, solve, write } = self.seconds;
-        let mut summary = self.timeless_summary();
-        summary.row("seconds", number(((read + build + solve + write) * 1e3).ceil() / 1e3));
-        summary.lines.join("\n")
-    }
-
-    /// The lines of the summary that every run repeats.
-    pub(crate) fn timeless_summary(&self) -> Answer {
-        let Dataset { name, description, graph, .. } = &self.dataset;
-        let mut head = Answer::default();
-        head.row(
-            "input",
-            if name.is_empty() {
-                description.clone()
-            } else {
-                format!("{name}, read as {description}")
-            },
-        );
-        let sizes = [
-            counted(self.dataset.vertex_count(), "vertex", "vertices"),
-            counted(graph.edge_count(), "edge", "edges"),
-            counted(self.dataset.components(), "component", "components"),
-        ];
-        head.row("graph", sizes.join(", "));
-        head.lines.extend_from_slice(&self.answer.lines);
-        head
     }
 }
 
@@ -213,7 +164,7 @@ pub(crate) fn load<'a>(
 }
 
 /// Refuses outputs that cannot be written, or that would replace the input or one another.
-pub(crate) fn check_outputs(outputs: &[&Path], input: Option<&Path>) -> Result<()> {
+pub fn check_outputs(outputs: &[&Path], input: Option<&Path>) -> Result<()> {
     let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
     for (at, &path) in outputs.iter().enumerate() {
         let same = |other: &Path| resolved(other) == resolved(path);

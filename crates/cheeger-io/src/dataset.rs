@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use cheeger::construct::{Image, Netlist};
-use cheeger::{Coordinates, Graph, NONE, Points};
+use cheeger::{Graph, NONE, Points};
 
 use crate::error::refuse;
 use crate::{Elements, Error, Ids, MeshGraph, Result};
@@ -191,21 +191,10 @@ impl Dataset<'_> {
     }
 
     pub(crate) fn keep(&mut self, vertices: &[u32]) -> Result<()> {
-        fn pick<T: Copy>(values: &[T], width: usize, vertices: &[u32]) -> Vec<T> {
-            vertices.iter().flat_map(|&v| &values[v as usize * width..][..width]).copied().collect()
-        }
         (self.graph, self.components) = (self.graph.subgraph(vertices)?, OnceLock::new());
-        self.rows =
-            Some(self.rows.as_ref().map_or(vertices.to_vec(), |rows| pick(rows, 1, vertices)));
-        if let Some(points) = &self.points {
-            let width = points.dimension();
-            let coordinates: Coordinates = match points.coordinates() {
-                Coordinates::U8(values) => pick(values, width, vertices).into(),
-                Coordinates::F32(values) => pick(values, width, vertices).into(),
-                Coordinates::F64(values) => pick(values, width, vertices).into(),
-            };
-            self.points = Some(Points::new(coordinates, width)?);
-        }
+        let row = |&vertex: &u32| self.rows.as_ref().map_or(vertex, |rows| rows[vertex as usize]);
+        self.rows = Some(vertices.iter().map(row).collect());
+        self.points = self.points.as_ref().map(|points| points.select(vertices)).transpose()?;
         Ok(())
     }
 

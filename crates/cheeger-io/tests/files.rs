@@ -1,8 +1,10 @@
 //! Reading and writing: closed forms, files as people save them, round trips and damaged input.
 
+use std::io::Write;
 use std::path::Path;
 
-use cheeger::{Graph, generate};
+use cheeger::construct::Image;
+use cheeger::{Graph, Points, generate};
 use cheeger_io::*;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -104,6 +106,62 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }
 
+#[test]
+fn a_file_that_expands_without_end_is_refused() {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+    packer.write_all(&b"\n".repeat(1 << 20)).unwrap();
+    let endless = packer.finish().unwrap().repeat(1000);
+    let message = load("a.graph.gz", endless).unwrap_err().to_string();
+    assert!(message.contains("expands more than"), "{message}");
+}
+
+#[test]
+fn the_two_modes_of_a_konect_network_stay_apart() {
+    let read = load("a.konect", "% bip unweighted\n1 1\n1 2\n2 2\n").unwrap();
+    assert_eq!((0..4).map(|v| read.id(v)).collect::<Vec<_>>(), ["a1", "a2", "b1", "b2"]);
+    assert_eq!(read.graph, Graph::from_edges(4, [(0, 2), (0, 3), (1, 3)]).unwrap());
+}
+
+/// Two triangles that share an edge.
+const GMSH_4: &str = "$MeshFormat\n4.1 0 8\n$EndMeshFormat\n$Nodes\n1 4 1 4\n2 1 0 4\n1\n2\n3\n4\n\
+    0 0 0\n1 0 0\n0 1 0\n1 1 0\n$EndNodes\n$Elements\n1 2 1 2\n2 1 2 2\n1 1 2 3\n2 2 4 3\n$EndElements\n";
+
+#[test]
+fn a_mesh_gives_the_graph_of_its_elements_or_of_its_nodes() {
+    for (name, text) in [("a.msh", GMSH_4), ("a.mesh", "2\n1 2 3\n2 4 3\n")] {
+        assert_eq!(load(name, text).unwrap().graph, Graph::from_edges(2, [(0, 1)]).unwrap());
+        let mut options = ReadOptions::default();
+        options.mesh_graph = Some(MeshGraph::Nodes);
+        let nodes = build(read_bytes(name, text.as_bytes(), &options).unwrap()).unwrap().graph;
+        assert_eq!(nodes, Graph::from_edges(4, [(0, 1), (0, 2), (1, 2), (1, 3), (2, 3)]).unwrap());
+    }
+}
+
+#[test]
+fn a_label_image_reads_back_as_its_labels() {
+    let pixels = Points::new(vec![9u8; 600], 1).unwrap();
+    let image = build(Input::from_image(Image::new(pixels, 30).unwrap())).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    // Up to 255 labels have a palette, and more have sixteen bits.
+    for k in [3, 300] {
+        let (path, labels) =
+            (folder.path().join("a.png"), (0..600).map(|v| v % k).collect::<Vec<_>>());
+        write_values(&path, &image, &Values::labels("part", labels.clone())).unwrap();
+        assert_eq!(image.read_labels(&path, Coverage::All).unwrap().numbers().unwrap(), labels);
+    }
+}
+
+#[test]
+fn the_rows_of_a_sparse_matrix_are_points_on_request() {
+    let mut options = ReadOptions::default();
+    options.role = Some(Role::Points);
+    let path = build(Input::from_graph(generate::path(3).unwrap())).unwrap();
+    for name in ["a.mtx", "a.npz"] {
+        let read = build(read_bytes(name, &saved(&path, name), &options).unwrap()).unwrap();
+        assert_eq!(read.points.unwrap().point(1), [1.0, 0.0, 1.0], "{name}");
+    }
+}
+
 const GRAPHS: [&str; 10] =
     ["graph", "mtx", "edges", "csv", "npz", "gml", "graphml", "gexf", "net", "gr"];
 
@@ -114,6 +172,7 @@ static SAMPLES: std::sync::LazyLock<Vec<(String, Vec<u8>)>> = std::sync::LazyLoc
     let typed = [
         ("a.hgr", "2 3 11\n1 1 2\n2 2 3\n1\n2\n3\n"),
         ("a.mesh", "2\n1 2 3\n2 3 4\n"),
+        ("b.msh", GMSH_4),
         ("a.txt", "Title\nname;x;y\n\"a\";1,5;2\nb;3;4,5\nc;5;6\n"),
         (
             "a.msh",
@@ -142,7 +201,7 @@ proptest! {
         prop_assert_eq!(load(&name, bytes).unwrap().graph, graph);
     }
 
-    /// `PROPTEST_CASES=100000` makes this a fuzzer.
+
     #[test]
     fn a_damaged_file_is_read_or_refused_by_name(
         edits in prop::collection::vec((any::<prop::sample::Index>(), 0..3usize, prop::sample::select(

@@ -1,6 +1,5 @@
 //! Read, distribute, solve, write.
 
-use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
@@ -8,22 +7,17 @@ use std::time::Instant;
 use cheeger::distributed::{Communicator, DistributedGraph, Team, owner};
 use cheeger::{ClusterOptions, Error as JobError};
 use cheeger_cli::commands::{bisect, cluster, partition, spectrum};
-use cheeger_cli::{Answer, Cli, Command, Error, Invocation, Job, Result, number};
-use cheeger_io::{Format, Ids, agree, check_output, read_shard, write_shards};
+use cheeger_cli::{
+    Answer, Cli, Command, Error, Invocation, Job, Result, Seconds, Summary, check_outputs,
+};
+use cheeger_io::{Format, Ids, agree, read_shard, write_shards};
 use cheeger_mpi::Mpi;
-use serde_json::{Value, json};
-
-/// What rank 0 prints.
-pub struct Summary {
-    answer: Answer,
-    /// Whether the result went to standard output.
-    piped: bool,
-}
+use serde_json::json;
 
 /// The user's id of a vertex. All ranks ask together.
 type Namer<'a> = &'a dyn Fn(usize) -> u64;
 
-pub fn run(cli: &Cli, mpi: &Arc<Mpi>) -> Result<Summary> {
+pub fn run(cli: &Cli, mpi: &Arc<Mpi>) -> Result<()> {
     match &cli.command {
         Command::Spectrum(call) => invoke(cli, call, mpi, |graph, _| {
             Ok(spectrum::answer(graph.spectrum(&call.job.options)?))
@@ -60,7 +54,7 @@ fn invoke<J: Job + clap::Args>(
     call: &Invocation<J>,
     mpi: &Arc<Mpi>,
     solve: impl FnOnce(&DistributedGraph, Namer<'_>) -> cheeger::Result<Answer>,
-) -> Result<Summary> {
+) -> Result<()> {
     let communicator: Arc<dyn Communicator> = mpi.clone();
     let (team, mut clock) = (Team::new(&communicator), Instant::now());
     let mut lap =
@@ -68,15 +62,8 @@ fn invoke<J: Job + clap::Args>(
     call.job.check()?;
     let outputs: Vec<&Path> =
         call.output.as_deref().into_iter().chain(call.job.side_paths()).collect();
-    let piped = outputs.iter().any(|path| *path == "-");
-    agree(
-        team,
-        if team.rank() == 0 {
-            check_outputs(&outputs, &call.input, piped && cli.json)
-        } else {
-            Ok(())
-        },
-    )?;
+    let piped = cli.is_piped(&outputs)?;
+    agree(team, if team.rank() == 0 { check_shared(&outputs, &call.input) } else { Ok(()) })?;
 
     let mut options = call.reading.options.clone();
     options.pattern_if_needed |= J::READS_PATTERNS;
@@ -106,31 +93,8 @@ fn invoke<J: Job + clap::Args>(
     }
     let write = lap();
 
-    let (vertices, edges, most) =
-        (graph.vertex_count(), graph.edge_count(), |count: u64| team.max(count as f64) as u64);
-    let mut answer = Answer::default();
-    answer
-        .key("read_as", shard.description)
-        .key("vertices", vertices)
-        .key("edges", edges)
-        .key("components", components);
-    answer.row(
-        "input",
-        format!(
-            "{}, read as {} on {} ranks",
-            call.input.display(),
-            shard.description,
-            team.ranks()
-        ),
-    );
-    answer.row("graph", format!("{vertices} vertices, {edges} edges, {components} component(s)"));
-    answer.keys.append(&mut found.keys);
-    answer.lines.append(&mut found.lines);
-    answer.notes = [shard.notes, found.notes].concat();
-    let notes = answer.notes.clone();
-    answer.key("notes", notes).key("ranks", team.ranks());
-    answer.key("seconds", json!({"read": read, "build": build, "solve": solve, "write": write}));
-    answer.key(
+    let most = |count: u64| team.max(count as f64) as u64;
+    found.key("ranks", team.ranks()).row("ranks", team.ranks()).key(
         "traffic",
         json!({
             "ghosts": most(graph.ghost_count() as u64),
@@ -139,18 +103,21 @@ fn invoke<J: Job + clap::Args>(
             "collectives": most(traffic.collectives),
         }),
     );
-    answer.row("seconds", number(((read + build + solve + write) * 1e3).ceil() / 1e3));
-    Ok(Summary { answer, piped })
+    let summary = Summary {
+        name: &call.input.display().to_string(),
+        read_as: shard.description,
+        counts: [graph.vertex_count() as usize, graph.edge_count() as usize, components],
+        input_notes: &shard.notes,
+        answer: &found,
+        seconds: Seconds { read, build, solve, write },
+    };
+    if team.rank() == 0 { cli.print(&summary, piped) } else { Ok(()) }
 }
 
-fn check_outputs(outputs: &[&Path], input: &Path, shares_stdout: bool) -> Result<()> {
-    if shares_stdout {
-        return Err(Error::usage(
-            "--json and the result cannot share standard output; write the result to a file",
-        ));
-    }
+/// Refuses outputs that many ranks cannot write.
+fn check_shared(outputs: &[&Path], input: &Path) -> Result<()> {
+    use Format::{Gexf, Graphml, Jpeg, Npz, Ply, Png, Vtu, Xlsx};
     for path in outputs {
-        use Format::{Gexf, Graphml, Jpeg, Npz, Ply, Png, Vtu, Xlsx};
         if matches!(
             Format::of_path(path),
             Some(Gexf | Graphml | Jpeg | Npz | Ply | Png | Vtu | Xlsx)
@@ -158,18 +125,8 @@ fn check_outputs(outputs: &[&Path], input: &Path, shares_stdout: bool) -> Result
             return Err(Error::usage("many ranks write only .npy, .csv, .tsv and plain text")
                 .in_file(path.display()));
         }
-        if path
-            .canonicalize()
-            .is_ok_and(|path| input.canonicalize().is_ok_and(|input| input == path))
-        {
-            return Err(Error::usage(
-                "this is the input, which the output would replace; name another file",
-            )
-            .in_file(path.display()));
-        }
-        check_output(path)?;
     }
-    Ok(())
+    check_outputs(outputs, Some(input))
 }
 
 fn id_of(team: Team<'_>, starts: &[u64], ids: &Ids, vertex: u64) -> u64 {
@@ -178,23 +135,4 @@ fn id_of(team: Team<'_>, starts: &[u64], ids: &Ids, vertex: u64) -> u64 {
         |vertex: u64| ids.integer((vertex - starts[team.rank()]) as usize).unwrap_or(0) as u64;
     team.ask(&mut asked, |vertex| owner(starts, vertex), own);
     asked[0]
-}
-
-impl Summary {
-    pub fn print(&self, cli: &Cli) -> Result<()> {
-        for note in self.answer.notes.iter().filter(|_| !cli.quiet) {
-            _ = writeln!(io::stderr(), "note: {note}");
-        }
-        let text = if cli.json {
-            Value::from(self.answer.keys.clone()).to_string()
-        } else {
-            self.answer.lines.join("\n")
-        };
-        if !self.piped {
-            writeln!(io::stdout(), "{text}")?;
-        } else if !cli.quiet {
-            _ = writeln!(io::stderr(), "{text}");
-        }
-        Ok(())
-    }
 }

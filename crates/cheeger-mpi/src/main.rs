@@ -33,6 +33,9 @@ const ONE_MACHINE: [&str; 16] = [
     "absorbing",
 ];
 
+#[global_allocator]
+static ALLOCATOR: cheeger_cli::HugePages = cheeger_cli::HugePages;
+
 fn main() -> ExitCode {
     let Some((universe, _)) = mpi::initialize_with_threading(mpi::Threading::Serialized) else {
         return ExitCode::FAILURE;
@@ -82,10 +85,5 @@ fn run(world: &impl Communicator, matches: &ArgMatches) -> Result<()> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let neighbours = world.split_shared(0).size() as usize;
     let mpi = Mpi::new(world)?;
-    let summary =
-        with_threads(cli.threads.or(Some((cores / neighbours).max(1))), || job::run(&cli, &mpi))?;
-    if world.rank() == 0 {
-        summary.print(&cli)?;
-    }
-    Ok(())
+    with_threads(cli.threads.or(Some((cores / neighbours).max(1))), || job::run(&cli, &mpi))
 }

@@ -41,12 +41,13 @@ impl<T: Element> Array<T> {
     }
 }
 
-/// Numbers in one of the types that need no conversion.
+/// Points in one of the types that need no conversion, or the entries of sparse ones.
 #[derive(FromPyObject)]
 pub enum Reals {
     F64(Array<f64>),
     F32(Array<f32>),
     U8(Array<u8>),
+    Sparse { shape: (usize, usize), rows: Array<u32>, columns: Array<u32>, values: Array<f64> },
 }
 
 impl Reals {
@@ -55,7 +56,7 @@ impl Reals {
         unsafe { self.points_unbound() }
     }
 
-    /// The rows as points, without a copy.
+    /// The rows as points, without a copy if they are dense.
     ///
     /// # Safety
     ///
@@ -67,6 +68,14 @@ impl Reals {
                 Self::F64(array) => (array.values_unbound().into(), array.0.shape()),
                 Self::F32(array) => (array.values_unbound().into(), array.0.shape()),
                 Self::U8(array) => (array.values_unbound().into(), array.0.shape()),
+                Self::Sparse { shape, rows, columns, values } => {
+                    let entries = rows.values().iter().zip(columns.values()).zip(values.values());
+                    return Points::sparse(
+                        shape.0,
+                        shape.1,
+                        entries.map(|((&r, &c), &x)| (r, c, x)),
+                    );
+                }
             }
         };
         Points::new(coordinates, shape.get(1).copied().unwrap_or(1))

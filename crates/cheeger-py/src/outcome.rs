@@ -62,11 +62,11 @@ impl Outcome {
 impl Outcome {
     /// What `--json` prints.
     fn keys<'py>(&self, python: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        to_python(python, &self.kept.outcome.json().into())
+        to_python(python, &self.kept.outcome.summary().json())
     }
 
     fn summary(&self) -> String {
-        self.kept.outcome.summary()
+        self.kept.outcome.summary().text()
     }
 
     fn ids<'py>(&self, python: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
@@ -112,9 +112,9 @@ impl Outcome {
         (to_bytes(python, offsets), to_bytes(python, neighbors), weights, to_bytes(python, &rows))
     }
 
-    /// The points, with NumPy's name for their type and their dimension.
+    /// Dense points, with NumPy's name for their type and their dimension.
     fn points<'py>(&self, python: Python<'py>) -> Option<(Bytes<'py>, &'static str, usize)> {
-        let points = self.kept.outcome.dataset.points.as_ref()?;
+        let points = self.kept.outcome.dataset.points.as_ref().filter(|p| !p.is_sparse())?;
         let (bytes, kind) = match points.coordinates() {
             Coordinates::U8(values) => (to_bytes(python, values), "uint8"),
             Coordinates::F32(values) => (to_bytes(python, values), "float32"),
@@ -127,10 +127,9 @@ impl Outcome {
 /// Refuses a picture that cannot be written, before the work that it would show.
 #[pyfunction]
 pub fn check_picture(path: PathBuf, is_plot: bool) -> PyResult<()> {
-    if is_plot {
-        PlotKind::of_path(&path).map_err(exception)?;
-    }
-    cheeger_io::check_output(&path).map_err(exception)
+    cheeger_cli::check_picture(&path, is_plot)
+        .and_then(|()| cheeger_io::check_output(&path))
+        .map_err(exception)
 }
 
 /// A `range`, or a list of integers or of texts.

@@ -70,6 +70,11 @@ pub trait Share: Iterator<Item: Send> + Sized {
         slots.into_iter().filter_map(|slot| slot.into_inner().ok()?.1).collect()
     }
 
+    /// The same, on this thread unless `shared`.
+    fn map_if<R: Send>(self, shared: bool, job: impl Fn(Self::Item) -> R + Sync) -> Vec<R> {
+        if shared { self.par_map(job) } else { self.map(job).collect() }
+    }
+
     fn par_each(self, job: impl Fn(Self::Item) + Sync) {
         self.par_map(job);
     }
@@ -90,13 +95,15 @@ pub fn simd<T>(kernel: impl FnOnce() -> T) -> T {
 }
 
 /// `0..n` in ranges of `size`.
-pub fn ranges(n: usize, size: usize) -> impl IndexedParallelIterator<Item = Range<usize>> {
-    (0..n.div_ceil(size)).into_par_iter().map(move |chunk| chunk * size..n.min((chunk + 1) * size))
-}
-
-/// `0..n` in ranges of `size`.
 pub fn spans(n: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
     (0..n).step_by(size).map(move |start| start..n.min(start + size))
+}
+
+/// The indices below `n` that `keep` accepts, ascending, looked at in ranges of `size`.
+pub fn filter(n: usize, size: usize, keep: impl Fn(usize) -> bool + Sync) -> Vec<u32> {
+    let kept =
+        |range: Range<usize>| range.filter(|&i| keep(i)).map(|i| i as u32).collect::<Vec<_>>();
+    if n <= size { kept(0..n) } else { spans(n, size).par_map(kept).concat() }
 }
 
 /// `Σ term(i)` over `0..n`.
@@ -129,6 +136,11 @@ pub fn tabulate<T: Clone + Default + Send>(n: usize, entry: impl Fn(usize) -> T 
         }
     });
     values
+}
+
+/// Copies `more` to the end of `values`. Threads share the first touch of the new pages.
+pub fn append<T: Copy + Send + Sync>(values: &mut Vec<T>, more: &[T]) {
+    values.par_extend(more.par_iter().with_min_len(1 << 15));
 }
 
 /// Cuts `slice` into consecutive pieces of the given lengths, for threads to fill.

@@ -1,10 +1,12 @@
 //! A set of points, kept in the number type that it came in.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use crate::Result;
 use crate::error::ensure;
+use crate::graph::MAX_VERTICES;
 use crate::parallel::Share;
+use crate::{Error, Result};
 
 /// Coordinates, point after point. Bytes and single precision stay as they are, since a
 /// wider copy of a large set would be most of a job's memory.
@@ -51,6 +53,8 @@ pub(crate) use with_values;
 pub struct Points<'a> {
     coordinates: Coordinates<'a>,
     dimension: usize,
+    /// For sparse points, where each one's coordinates start, and the column of each.
+    pattern: Option<(Vec<usize>, Vec<u32>)>,
 }
 
 impl<'a> Points<'a> {
@@ -65,17 +69,54 @@ impl<'a> Points<'a> {
             "{length} numbers do not make points of {dimension} coordinates; give whole rows"
         );
         if let Some((at, value)) = with_values!(&coordinates, values => first_not_finite(values)) {
-            let (row, column) = (at / dimension, at % dimension);
-            return Err(crate::Error::Input(format!(
-                "row {row}, column {column} (from 0) is {value}; fill it in or remove the row"
-            )));
+            return Err(not_finite(at / dimension, at % dimension, value));
         }
-        Ok(Self { coordinates, dimension })
+        Ok(Self { coordinates, dimension, pattern: None })
+    }
+
+    /// Points that are mostly zeros, such as word counts, from `(point, column, value)`.
+    /// Repeats add up.
+    ///
+    /// ```
+    /// let points = cheeger::Points::sparse(2, 3, [(0, 2, 1.5), (1, 0, 4.0)])?;
+    /// assert_eq!(points.point(0), [0.0, 0.0, 1.5]);
+    /// # Ok::<(), cheeger::Error>(())
+    /// ```
+    pub fn sparse(
+        count: usize,
+        dimension: usize,
+        entries: impl IntoIterator<Item = (u32, u32, f64)>,
+    ) -> Result<Self> {
+        ensure!(
+            count <= MAX_VERTICES && (1..=MAX_VERTICES).contains(&dimension),
+            Input,
+            "there are {count} points of {dimension} coordinates; give 1 to {MAX_VERTICES} of each"
+        );
+        let mut entries: Vec<_> = entries.into_iter().collect();
+        entries.sort_by_key(|&(point, column, _)| (point, column));
+        let (mut offsets, mut columns, mut values) = (vec![0; count + 1], Vec::new(), Vec::new());
+        for repeats in entries.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+            let (point, column) = (repeats[0].0 as usize, repeats[0].1 as usize);
+            ensure!(
+                point < count && column < dimension,
+                Input,
+                "row {point}, column {column} (from 0) is outside {count} × {dimension}; correct the shape"
+            );
+            let value: f64 = repeats.iter().map(|entry| entry.2).sum();
+            if !value.is_finite() {
+                return Err(not_finite(point, column, value));
+            }
+            offsets[point + 1] += 1;
+            columns.push(column as u32);
+            values.push(value);
+        }
+        (0..count).for_each(|point| offsets[point + 1] += offsets[point]);
+        Ok(Self { coordinates: values.into(), dimension, pattern: Some((offsets, columns)) })
     }
 
     /// The number of points.
     pub fn count(&self) -> usize {
-        with_values!(&self.coordinates, values => values.len()) / self.dimension
+        self.pattern.as_ref().map_or(self.stored() / self.dimension, |(starts, _)| starts.len() - 1)
     }
 
     /// The number of coordinates of each point.
@@ -83,16 +124,87 @@ impl<'a> Points<'a> {
         self.dimension
     }
 
-    /// The coordinates as they were given.
+    /// Whether the points came from [`sparse`](Self::sparse).
+    pub fn is_sparse(&self) -> bool {
+        self.pattern.is_some()
+    }
+
+    /// The coordinates as they were given; of sparse points, only those that were listed.
     pub fn coordinates(&self) -> &Coordinates<'a> {
         &self.coordinates
     }
 
     /// The coordinates of one point.
     pub fn point(&self, index: usize) -> Vec<f64> {
-        let range = index * self.dimension..(index + 1) * self.dimension;
+        if !self.is_sparse() {
+            return self.values(self.range(index));
+        }
+        let mut point = vec![0.0; self.dimension];
+        self.nonzeros(index).for_each(|(column, value)| point[column as usize] = value);
+        point
+    }
+
+    /// These points alone, in this order.
+    pub fn select(&self, indices: &[u32]) -> Result<Points<'static>> {
+        let count = self.count();
+        ensure!(
+            indices.iter().all(|&index| (index as usize) < count),
+            Input,
+            "a chosen point is not among the {count}; count from 0"
+        );
+        if self.is_sparse() {
+            let entries = (0..).zip(indices).flat_map(|(new, &old)| {
+                self.nonzeros(old as usize).map(move |(column, value)| (new, column, value))
+            });
+            return Points::sparse(indices.len(), self.dimension, entries);
+        }
+        with_values!(&self.coordinates, values => {
+            let rows = indices.iter().flat_map(|&index| &values[self.range(index as usize)]);
+            Points::new(rows.copied().collect::<Vec<_>>(), self.dimension)
+        })
+    }
+
+    /// The number of coordinates in memory.
+    pub(crate) fn stored(&self) -> usize {
+        with_values!(&self.coordinates, values => values.len())
+    }
+
+    /// The columns where a point is not 0, ascending, with its values there.
+    pub(crate) fn nonzeros(&self, index: usize) -> impl Iterator<Item = (u32, f64)> {
+        let range = self.range(index);
+        let start = range.start;
+        let column = move |at: usize| {
+            self.pattern.as_ref().map_or(at as u32, |(_, columns)| columns[start + at])
+        };
+        let entries = self.values(range).into_iter().enumerate();
+        entries.filter(|entry| entry.1 != 0.0).map(move |(at, value)| (column(at), value))
+    }
+
+    /// The same points with every coordinate in memory.
+    pub(crate) fn to_dense(&self) -> Cow<'_, Self> {
+        if !self.is_sparse() {
+            return Cow::Borrowed(self);
+        }
+        let values: Vec<f64> = (0..self.count()).flat_map(|index| self.point(index)).collect();
+        Cow::Owned(Self { coordinates: values.into(), dimension: self.dimension, pattern: None })
+    }
+
+    fn range(&self, index: usize) -> Range<usize> {
+        match &self.pattern {
+            Some((offsets, _)) => offsets[index]..offsets[index + 1],
+            None => index * self.dimension..(index + 1) * self.dimension,
+        }
+    }
+
+    fn values(&self, range: Range<usize>) -> Vec<f64> {
         with_values!(&self.coordinates, values => widen(&values[range]))
     }
+}
+
+fn not_finite(row: usize, column: usize, value: f64) -> Error {
+    Error::Input(format!(
+        "row {row}, column {column} (from 0) is {value}; fill it in or remove the row"
+    ))
 }
 
 fn widen<T: Copy + Into<f64>>(values: &[T]) -> Vec<f64> {

@@ -7,7 +7,8 @@ use cheeger::Graph;
 use cheeger::generate::{self, BlocksOptions, MoonsOptions};
 use cheeger_io::{Format, Ids, Input, write_graph, write_points, write_values};
 
-use crate::shell::{Seconds, Stopwatch, check_outputs};
+use crate::Seconds;
+use crate::shell::{Stopwatch, check_outputs};
 use crate::{Answer, Error, Outcome, Result, Values};
 
 pub(crate) const EXAMPLES: &str = "\

@@ -4,7 +4,7 @@ use cheeger::graph::{Entries, Listing};
 use cheeger::{Coordinates, Points};
 use rayon::prelude::*;
 
-use super::listed::{Listed, Run};
+use super::listed::{self, Listed, Run, check_declared};
 use super::table::{number_ids, select_columns};
 use super::{ReadOptions, Role};
 use crate::error::refuse;
@@ -24,8 +24,18 @@ macro_rules! with_values {
 pub fn not_square(rows: usize, columns: usize) -> Error {
     Error::refused(format!(
         "the matrix has {rows} rows and {columns} columns, but the matrix of a graph is square; \
-         give its entries as an edge list, or dense rows with --as points"
+         give its entries as an edge list, or pass --as points if its rows are points"
     ))
+}
+
+/// Refuses complex values as points.
+pub fn check_real(complex: bool) -> Result<()> {
+    if complex {
+        refuse!(
+            "the values are complex, and points need real coordinates; save the parts as columns"
+        );
+    }
+    Ok(())
 }
 
 /// The options under which a matrix of a kind that has no weights is read, and a note on it.
@@ -119,6 +129,24 @@ pub fn points_input(
         points = with_values!(points, values => Points::new(pick(values, width, &columns), columns.len()))?;
     }
     let mut input = Input::from_points(points);
+    input.description += &format!(" from {source}");
+    Ok(input)
+}
+
+/// The rows of a sparse matrix as points.
+pub fn sparse_points_input(
+    runs: &[Run],
+    [count, dimension]: [usize; 2],
+    source: &str,
+    options: &ReadOptions,
+) -> Result<Input<'static>> {
+    check_declared(count, listed::count(runs))?;
+    let mut chosen = select_columns(&options.columns, &[], dimension)?;
+    chosen.sort_unstable();
+    let is_chosen =
+        |column: u32| chosen.is_empty() || chosen.binary_search(&(column as usize)).is_ok();
+    let entries = runs.iter().flat_map(|run| run.entries.iter()).filter(|entry| is_chosen(entry.1));
+    let mut input = Input::from_points(Points::sparse(count, dimension, entries)?);
     input.description += &format!(" from {source}");
     Ok(input)
 }

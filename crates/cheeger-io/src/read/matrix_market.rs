@@ -1,7 +1,7 @@
 //! Matrix Market files: sparse or dense, of any field and symmetry.
 
 use cheeger::Points;
-use cheeger::graph::Listing;
+use cheeger::graph::{Entries, Listing};
 
 use super::listed::{self, Listed, Run};
 use super::scan::Cursor;
@@ -123,21 +123,32 @@ pub fn read(mut text: Text, options: &ReadOptions) -> Result<Input<'static>> {
     let size @ [rows, columns] = [count("the number of rows")?, count("the number of columns")?];
     let declared = if header.dense { 0 } else { cursor.integer("the number of entries")? };
     cursor.end_line()?;
-    let as_points =
-        header.dense && !header.triangle && rows != columns && options.role != Some(Role::Matrix);
-    if rows != columns && !as_points {
+    let as_points = options.role == Some(Role::Points)
+        || (header.dense && options.role != Some(Role::Matrix) && rows != columns);
+    if rows != columns && (header.triangle || !as_points) {
         return Err(dense::not_square(rows, columns).at_line(line));
     }
-    if as_points || (header.dense && options.role == Some(Role::Points)) {
-        if header.parts == 2 {
-            refuse!(
-                "the values are complex, and points need real coordinates; save the parts as columns"
-            );
-        }
-        let points = Points::new(header.parse_dense(text, size, line)?, columns)?;
-        let mut input = dense::points_input(points, "a Matrix Market array", options)?;
-        input.ids = Ids::from_one(rows);
-        return Ok(input);
+    let entries = |text: Text| {
+        let runs = text.parse(|block| header.parse_entries(block, size))?;
+        check_count(declared, listed::count(&runs), line)?;
+        listed::check_declared(rows, declared as usize).map_err(|error| error.at_line(line))?;
+        Ok::<_, Error>(runs)
+    };
+    if as_points {
+        dense::check_real(header.parts == 2)?;
+        let input = if header.dense {
+            let points = Points::new(header.parse_dense(text, size, line)?, columns)?;
+            dense::points_input(points, "a Matrix Market array", options)?
+        } else {
+            let mut runs = entries(text)?;
+            if header.triangle {
+                let sign = if header.skew { -1.0 } else { 1.0 };
+                let listed = runs.iter().flat_map(|run| run.entries.iter()).filter(|e| e.0 != e.1);
+                runs.push(listed.map(|(u, v, x)| (v, u, sign * x)).collect::<Entries>().into());
+            }
+            dense::sparse_points_input(&runs, size, "a Matrix Market matrix", options)?
+        };
+        return Ok(Input { ids: Ids::from_one(rows), ..input });
     }
 
     let (options, note) =
@@ -145,10 +156,7 @@ pub fn read(mut text: Text, options: &ReadOptions) -> Result<Input<'static>> {
     let (runs, listing) = if header.dense {
         (dense::nonzeros(&header.parse_dense(text, size, line)?, rows), Listing::Matrix)
     } else {
-        let runs = text.parse(|block| header.parse_entries(block, size))?;
-        check_count(declared, listed::count(&runs), line)?;
-        listed::check_declared(rows, declared as usize).map_err(|error| error.at_line(line))?;
-        (runs, if header.triangle { Listing::Triangle } else { Listing::Matrix })
+        (entries(text)?, if header.triangle { Listing::Triangle } else { Listing::Matrix })
     };
     let listed = Listed { runs, ids: Ids::from_one(rows), listing, weighted: header.parts > 0 };
     let mut input = listed.into_input("a Matrix Market matrix", &options)?;

@@ -82,10 +82,8 @@ fn read_sparse(
         refuse!("the sparse array does not have two axes; save a matrix");
     };
     let (n, columns) = (check_vertex_count(rows)?, check_vertex_count(columns)?);
-    if options.role == Some(Role::Points) {
-        refuse!("sparse rows are not read as points; save them densely, with toarray()");
-    }
-    if n != columns {
+    let as_points = options.role == Some(Role::Points);
+    if n != columns && !as_points {
         return Err(dense::not_square(n, columns));
     }
     let index_arrays = || match &*layout {
@@ -103,6 +101,7 @@ fn read_sparse(
     };
     let (index_arrays, data) = rayon::join(index_arrays, data);
     let ((first, second), (complex, values, shape)) = (index_arrays?, data?);
+    dense::check_real(complex && as_points)?;
     let (options, note) = dense::pattern_options(complex.then_some("complex"), options)?;
     check_declared(n, values.len().max(first.len()))?;
     let unfit =
@@ -114,12 +113,20 @@ fn read_sparse(
     let (ids, description) = (Ids::from_zero(n), "a SciPy sparse matrix");
     let entries: Entries = match (&*layout, &shape[..]) {
         // A symmetric matrix has the same arrays by column as by row.
-        ("csr" | "csc", _) if first.len() == n + 1 => {
+        ("csr" | "csc", _) if first.len() == n + 1 && !as_points => {
             let read = options.rules().read_csr(first, second, Some(values), Listing::Matrix);
             let mut input =
                 Input::from_tallied(description, read.map_err(cheeger::Error::from)?, ids);
             input.notes.extend(note);
             return Ok(input);
+        }
+        ("csr" | "csc", _) if compressed && as_points && second.len() == values.len() => {
+            let cells = (0..).zip(spans()).flat_map(|(line, span)| span.map(move |at| (line, at)));
+            let entry = |(line, at): (u32, usize)| match &*layout {
+                "csr" => (line, second[at], values[at]),
+                _ => (second[at], line, values[at]),
+            };
+            cells.map(entry).collect()
         }
         ("coo", _) if first.len() == values.len() && second.len() == values.len() => first
             .iter()
@@ -147,7 +154,7 @@ fn read_sparse(
                 with_array(archive, "offsets", |mut array| array.numbers(|offset| offset as i32))?;
             let entries =
                 values.chunks(length.max(1)).zip(offsets).flat_map(|(diagonal, offset)| {
-                    let cells = diagonal.iter().zip(0..n as u32);
+                    let cells = diagonal.iter().zip(0..columns as u32);
                     cells.filter_map(move |(&weight, column)| {
                         Some((column.checked_sub_signed(offset)?, column, weight))
                     })
@@ -156,9 +163,12 @@ fn read_sparse(
         }
         _ => return Err(unfit()),
     };
-    let mut input =
-        Listed { runs: vec![entries.into()], ids, listing: Listing::Matrix, weighted: true }
-            .into_input(description, &options)?;
+    let runs = vec![entries.into()];
+    if as_points {
+        return dense::sparse_points_input(&runs, [n, columns], description, &options);
+    }
+    let mut input = Listed { runs, ids, listing: Listing::Matrix, weighted: true }
+        .into_input(description, &options)?;
     input.notes.extend(note);
     Ok(input)
 }

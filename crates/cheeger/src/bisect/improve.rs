@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use super::sweep::{ratio, sweep};
 use super::{BisectOptions, Cut};
 use crate::eigen::aggregate;
-
+use crate::graph::restrict;
 use crate::partition::{PartitionOptions, partition};
 use crate::refine::{Cost, Level, Pyramid};
 use crate::search::boundary;
@@ -84,8 +84,7 @@ pub fn free_sizes(
 fn search_near(graph: &Graph, masses: &[f64], best: Cut, options: &BisectOptions) -> Result<Cut> {
     let (groups, count) = band(graph, &best.labels);
     let level = Level::new(graph, masses).contracted(&groups, count);
-    let mut start = vec![0; count];
-    groups.iter().zip(&best.labels).for_each(|(&group, &label)| start[group as usize] = label);
+    let start = restrict(&best.labels, &groups, count);
     let cost = Isoperimetric { total: best.masses[0] + best.masses[1] };
     let search = |index: u64| {
         let mut rng = random::stream(options.seed, index);

@@ -3,7 +3,7 @@
 use super::{ClusterOptions, Method};
 use crate::eigen::{fast_order, is_small_world, weight_range};
 use crate::error::ensure;
-use crate::refine::restrict;
+use crate::graph::restrict;
 use crate::{Block, Graph, NONE, Result, measure};
 
 /// A component is too small to be a cluster if it has under this share of the mean size.

@@ -7,8 +7,6 @@
 //! References: Bobenko and Springborn, *A discrete Laplace–Beltrami operator for simplicial
 //! surfaces* (2007); Sharp and Crane, *A Laplacian for nonmanifold triangle meshes* (2020).
 
-use rayon::prelude::*;
-
 use super::polygon::{Vector, dot, minus};
 use crate::graph::Groups;
 use crate::parallel;
@@ -55,10 +53,8 @@ impl Intrinsic {
         }
         // One amount added to every length gives each degenerate triangle some area.
         let slack = |l: &[f64]| (l[0] + l[1] + l[2] - 2.0 * l[0].max(l[1]).max(l[2])) / scale;
-        let least = lengths.par_chunks(3).map(slack).reduce(|| MOLLIFICATION, f64::min);
-        lengths
-            .par_iter_mut()
-            .for_each(|length| *length = *length / scale + (MOLLIFICATION - least));
+        let least = lengths.chunks(3).map(slack).fold(MOLLIFICATION, f64::min);
+        lengths.iter_mut().for_each(|length| *length = *length / scale + (MOLLIFICATION - least));
 
         let ends = |side: u32| [starts[side as usize], starts[next(side as usize)]];
         let lower = parallel::tabulate(count, |side| starts[side].min(starts[next(side)]));
@@ -128,9 +124,11 @@ impl Intrinsic {
     /// Flips edges until no weight is negative, and gives the number of flips.
     pub fn make_delaunay(&mut self) -> usize {
         let count = self.starts.len();
-        let negative =
-            |&side: &usize| side < self.twins[side] as usize && self.weight(side) < -FLAT;
-        let mut waiting: Vec<_> = (0..count).into_par_iter().filter(negative).collect();
+        let negative = |side: usize| side < self.twins[side] as usize && self.weight(side) < -FLAT;
+        let mut waiting: Vec<_> = parallel::filter(count, 1 << 15, negative)
+            .into_iter()
+            .map(|side| side as usize)
+            .collect();
         // Exact flips always end. The cap keeps rounding from making them cycle.
         let (mut flips, most) = (0, 1_000_000 + 100 * count);
         while let Some(side) = waiting.pop().filter(|_| flips < most) {

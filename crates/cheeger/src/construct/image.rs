@@ -1,10 +1,8 @@
 //! Images, as graphs of pixels.
 
-use rayon::prelude::*;
-
 use crate::error::ensure;
 use crate::graph::{Entries, Listing, Rules};
-use crate::parallel::{self, CHUNK};
+use crate::parallel::{self, CHUNK, Share};
 use crate::points::with_values;
 use crate::{Graph, Points, Result};
 
@@ -27,7 +25,10 @@ impl<'a> Image<'a> {
             Input,
             "{count} pixels do not make rows of {width}; give whole rows"
         );
-        Ok(Self { width, pixels })
+        Ok(Self {
+            width,
+            pixels: if pixels.is_sparse() { pixels.to_dense().into_owned() } else { pixels },
+        })
     }
 
     /// The pixels in a row.
@@ -68,9 +69,8 @@ impl<'a> Image<'a> {
         let rate = if total > 0.0 { edges as f64 / (2.0 * total) } else { 0.0 };
         let edge =
             |u, v| (u as u32, v as u32, FLOOR + (1.0 - FLOOR) * (-rate * distance(u, v)).exp());
-        let runs: Vec<Entries> = parallel::ranges(n, 8 * CHUNK)
-            .map(|pixels| pixels.flat_map(|u| later(u).map(move |v| edge(u, v))).collect())
-            .collect();
+        let runs: Vec<Entries> = parallel::spans(n, 8 * CHUNK)
+            .par_map(|pixels| pixels.flat_map(|u| later(u).map(move |v| edge(u, v))).collect());
         Ok(Rules::default().read(n, &runs, Listing::Edges, true)?.0)
     }
 }

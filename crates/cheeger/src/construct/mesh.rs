@@ -1,11 +1,9 @@
 //! Finite-element meshes, as the graph of their elements or of their nodes.
 
-use rayon::prelude::*;
-
 use super::Lists;
 use crate::error::ensure;
 use crate::graph::{Entries, Listing, MAX_EDGES, Rules};
-use crate::parallel::{self, CHUNK};
+use crate::parallel::{self, CHUNK, Share};
 use crate::{Error, Graph, Result};
 
 /// The most nodes in an element: a hexahedron of order nine has this many.
@@ -160,8 +158,7 @@ impl Mesh {
             }
             Ok(Entries::unweighted(pairs))
         };
-        let runs: Vec<_> = parallel::ranges(count, CHUNK).map(neighbors).collect();
-        let runs = runs.into_iter().collect::<Result<Vec<_>>>()?;
+        let runs = parallel::spans(count, CHUNK).par_try(neighbors)?;
         Ok(Rules::default().read(count, &runs, Listing::Edges, false)?.0)
     }
 
@@ -191,7 +188,7 @@ impl Mesh {
             }
             Entries::unweighted(pairs)
         };
-        let runs: Vec<_> = parallel::ranges(self.node_count, CHUNK).map(neighbors).collect();
+        let runs = parallel::spans(self.node_count, CHUNK).par_map(neighbors);
         Ok(Rules::default().read(self.node_count, &runs, Listing::Edges, false)?.0)
     }
 }

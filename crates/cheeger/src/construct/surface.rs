@@ -1,11 +1,10 @@
 //! Surfaces, whose graphs give the Laplace–Beltrami operator.
 
-use rayon::prelude::*;
-
 use super::delaunay::{FLAT, Intrinsic, next};
 use super::{Lists, polygon};
 use crate::error::ensure;
 use crate::graph::{Entries, Listing, Rules};
+use crate::parallel::Share;
 use crate::{Error, Graph, Result, parallel};
 
 /// The sides of both faces of every triangle need 32-bit indices.
@@ -94,9 +93,8 @@ impl Surface {
             let weight = intrinsic.weight(side);
             (starts[side], starts[next(side)], if weight > FLAT { share * weight } else { 0.0 })
         };
-        let runs: Vec<Entries> = parallel::ranges(starts.len(), 1 << 15)
-            .map(|sides| sides.filter(|&side| side < twins[side] as usize).map(edge).collect())
-            .collect();
+        let runs: Vec<Entries> = parallel::spans(starts.len(), 1 << 15)
+            .par_map(|sides| sides.filter(|&side| side < twins[side] as usize).map(edge).collect());
         let mut areas = vec![0.0; n];
         for (triangle, corners) in starts.chunks(3).enumerate() {
             let third = intrinsic.area(3 * triangle) * share / 3.0 * scale * scale;

@@ -1,10 +1,8 @@
 //! Random graphs with planted communities.
 
-use rayon::prelude::*;
-
 use crate::error::ensure;
 use crate::graph::{Entries, Listing, MAX_EDGES, MAX_VERTICES, Rules};
-use crate::parallel::{self, CHUNK};
+use crate::parallel::{self, CHUNK, Share};
 use crate::{Graph, Result, random};
 
 /// Settings for [`blocks`].
@@ -52,25 +50,23 @@ pub fn blocks(options: &BlocksOptions) -> Result<(Graph, Vec<u32>)> {
     let size = n as f64 / k as f64;
     let chances = [inside / (size - 1.0).max(1.0), outside / (n as f64 - size).max(1.0)];
     let block = |v: usize| v * k / n;
-    let runs: Vec<_> = parallel::ranges(n, CHUNK)
-        .map(|rows| {
-            let mut pairs = Vec::new();
-            for u in rows {
-                let mut rng = random::stream(seed, u as u64);
-                let end = ((block(u) + 1) * n).div_ceil(k);
-                for (mut others, chance) in [u + 1..end, end..n].into_iter().zip(chances) {
-                    // The gaps between successes are geometric, so failures cost nothing.
-                    let scale = (-chance.min(1.0)).ln_1p();
-                    while chance > 0.0
-                        && let Some(v) = others.nth(((1.0 - rng.f64()).ln() / scale) as usize)
-                    {
-                        pairs.push([u as u32, v as u32]);
-                    }
+    let runs: Vec<_> = parallel::spans(n, CHUNK).par_map(|rows| {
+        let mut pairs = Vec::new();
+        for u in rows {
+            let mut rng = random::stream(seed, u as u64);
+            let end = ((block(u) + 1) * n).div_ceil(k);
+            for (mut others, chance) in [u + 1..end, end..n].into_iter().zip(chances) {
+                // The gaps between successes are geometric, so failures cost nothing.
+                let scale = (-chance.min(1.0)).ln_1p();
+                while chance > 0.0
+                    && let Some(v) = others.nth(((1.0 - rng.f64()).ln() / scale) as usize)
+                {
+                    pairs.push([u as u32, v as u32]);
                 }
             }
-            Entries::unweighted(pairs)
-        })
-        .collect();
+        }
+        Entries::unweighted(pairs)
+    });
     let graph = Rules::default().read(n, &runs, Listing::Edges, false)?.0;
     Ok((graph, (0..n).map(|v| block(v) as u32).collect()))
 }

@@ -2,9 +2,8 @@
 
 use std::f64::consts::PI;
 
-use rayon::prelude::*;
-
 use crate::error::ensure;
+use crate::parallel::Share;
 use crate::{Points, Result, random};
 
 /// Settings for [`moons`]. Those left open take the usual values for that many moons.
@@ -66,12 +65,15 @@ pub fn moons(options: &MoonsOptions) -> Result<(Points<'static>, Vec<u32>)> {
         _ => (1.2 * moon as f64, 0.3 * (moon % 2) as f64, 1.0, [1.0, -1.0][moon % 2]),
     };
     let mut values = vec![0.0; n * dimension];
-    values.par_chunks_mut(dimension).enumerate().for_each(|(index, point)| {
-        let mut rng = random::stream(options.seed, index as u64);
-        let ((x, y, radius, side), angle) = (arc(index * k / n), PI * rng.f64());
-        (point[0], point[1]) = (x + radius * angle.cos(), y + side * radius * angle.sin());
-        for value in point {
-            *value += noise * (-2.0 * (1.0 - rng.f64()).ln()).sqrt() * (2.0 * PI * rng.f64()).cos();
+    values.chunks_mut(256 * dimension).enumerate().par_each(|(block, points)| {
+        for (index, point) in (256 * block..).zip(points.chunks_mut(dimension)) {
+            let mut rng = random::stream(options.seed, index as u64);
+            let ((x, y, radius, side), angle) = (arc(index * k / n), PI * rng.f64());
+            (point[0], point[1]) = (x + radius * angle.cos(), y + side * radius * angle.sin());
+            for value in point {
+                *value +=
+                    noise * (-2.0 * (1.0 - rng.f64()).ln()).sqrt() * (2.0 * PI * rng.f64()).cos();
+            }
         }
     });
     Ok((Points::new(values, dimension)?, (0..n).map(|index| (index * k / n) as u32).collect()))

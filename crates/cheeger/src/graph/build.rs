@@ -1,9 +1,7 @@
 //! Building a graph from a list of edges or from compressed rows.
 
-use rayon::prelude::*;
-
 use super::{Graph, Listing, MAX_VERTICES, Refusal, Rules, Tally};
-use crate::parallel::{self, CHUNK};
+use crate::parallel::{self, CHUNK, Share};
 use crate::{Result, random};
 
 /// A run of edges or matrix entries, as a source lists them.
@@ -99,7 +97,7 @@ impl Graph {
         neighbors: Vec<u32>,
         weights: Option<Vec<f64>>,
     ) -> Result<Self, Refusal> {
-        let weights = weights.filter(|w| w.par_chunks(CHUNK).any(|w| w.iter().any(|&w| w != 1.0)));
+        let weights = weights.filter(|w| w.iter().any(|&w| w != 1.0));
         // The largest eigenvalue can be twice a degree, and must be finite too.
         if weights.as_ref().is_some_and(|w| !(2.0 * parallel::sum(w.len(), |i| w[i])).is_finite()) {
             return Err(Refusal::Overflow);
@@ -138,7 +136,7 @@ impl Rules {
         };
         let row = |u: usize| (offsets[u]..offsets[u + 1]).map(move |at| entry(u, at as usize));
         let runs: Vec<Entries> =
-            parallel::ranges(n, 8 * CHUNK).map(|rows| rows.flat_map(row).collect()).collect();
+            parallel::spans(n, 8 * CHUNK).par_map(|rows| rows.flat_map(row).collect());
         let weighted = weights.is_some();
         drop((offsets, neighbors, weights));
         self.read(n, &runs, listing, weighted)
@@ -177,29 +175,26 @@ fn sort_and_check(offsets: &[u32], neighbors: &mut [u32], weights: Option<&mut [
     let lengths =
         || (0..n).step_by(CHUNK).map(|u| (offsets[n.min(u + CHUNK)] - offsets[u]) as usize);
     let weights = parallel::split(weights.unwrap_or_default(), lengths().map(|l| l * weighted));
-    let (clean, balance) =
-        (parallel::ranges(n, CHUNK), parallel::split(neighbors, lengths()), weights)
-            .into_par_iter()
-            .map(|(rows, neighbors, weights)| {
-                let (mut clean, mut balance, mut scratch) = (true, 0u64, Vec::new());
-                let base = offsets[rows.start];
-                for u in rows {
-                    let (start, end) =
-                        ((offsets[u] - base) as usize, (offsets[u + 1] - base) as usize);
-                    let row = &mut neighbors[start..end];
-                    let weights = &mut weights[start * weighted..end * weighted];
-                    sort_row(row, weights, &mut scratch);
-                    clean &= weights.iter().all(|&w| w > 0.0 && w.is_finite());
-                    let (u, mut previous) = (u as u32, crate::NONE);
-                    for (at, &v) in row.iter().enumerate() {
-                        clean &= (v != u) & (v != previous) & ((v as usize) < n);
-                        previous = v;
-                        let weight = weights.get(at).copied().unwrap_or(1.0);
-                        balance = balance.wrapping_add(edge_hash(u.into(), v.into(), weight));
-                    }
-                }
-                (clean, balance)
-            })
-            .reduce(|| (true, 0), |a, b| (a.0 && b.0, a.1.wrapping_add(b.1)));
-    clean && balance == 0
+    let pieces = parallel::spans(n, CHUNK).zip(parallel::split(neighbors, lengths())).zip(weights);
+    let checked = pieces.par_map(|((rows, neighbors), weights)| {
+        let (mut clean, mut balance, mut scratch) = (true, 0u64, Vec::new());
+        let base = offsets[rows.start];
+        for u in rows {
+            let (start, end) = ((offsets[u] - base) as usize, (offsets[u + 1] - base) as usize);
+            let row = &mut neighbors[start..end];
+            let weights = &mut weights[start * weighted..end * weighted];
+            sort_row(row, weights, &mut scratch);
+            clean &= weights.iter().all(|&w| w > 0.0 && w.is_finite());
+            let (u, mut previous) = (u as u32, crate::NONE);
+            for (at, &v) in row.iter().enumerate() {
+                clean &= (v != u) & (v != previous) & ((v as usize) < n);
+                previous = v;
+                let weight = weights.get(at).copied().unwrap_or(1.0);
+                balance = balance.wrapping_add(edge_hash(u.into(), v.into(), weight));
+            }
+        }
+        (clean, balance)
+    });
+    checked.iter().all(|piece| piece.0)
+        && checked.iter().fold(0, |sum, piece| piece.1.wrapping_add(sum)) == 0
 }

@@ -3,10 +3,8 @@
 use std::hint::black_box;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::{Graph, Groups};
-use crate::parallel;
+use crate::parallel::{self, Share};
 use crate::search::Ties;
 
 /// Coarse rows whose members are fetched together.
@@ -43,9 +41,8 @@ impl Graph {
         let count = groups.count();
         // A row does not depend on its block, so blocks may follow the thread count.
         let blocks = if self.neighbors.len() < 20_000 { 1 } else { rayon::current_num_threads() };
-        let mut blocks: Vec<Rows> = parallel::ranges(count, count.div_ceil(blocks).max(1))
-            .map(|rows| self.contract_rows(labels, groups, extent, rows))
-            .collect();
+        let mut blocks: Vec<Rows> = parallel::spans(count, count.div_ceil(blocks).max(1))
+            .par_map(|rows| self.contract_rows(labels, groups, extent, rows));
         let Some((whole, rest)) = blocks.split_first_mut() else {
             return Self::from_rows(vec![0], Vec::new(), Some(Vec::new()));
         };
@@ -54,8 +51,8 @@ impl Graph {
         for block in &*rest {
             let before = neighbors.len() as u32;
             ends.extend(block.ends[1..].iter().map(|end| before + end));
-            neighbors.par_extend(block.neighbors.par_iter().with_min_len(1 << 15));
-            weights.par_extend(block.weights.par_iter().with_min_len(1 << 15));
+            parallel::append(&mut neighbors, &block.neighbors);
+            parallel::append(&mut weights, &block.weights);
         }
         neighbors.shrink_to_fit();
         weights.shrink_to_fit();

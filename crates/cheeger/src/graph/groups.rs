@@ -57,3 +57,14 @@ impl Groups {
         places
     }
 }
+
+/// The label of each group, from any member that has one. An empty list stays empty.
+pub fn restrict(labels: &[u32], groups: &[u32], count: usize) -> Vec<u32> {
+    let mut coarse = vec![NONE; if labels.is_empty() { 0 } else { count }];
+    for (&label, &group) in
+        labels.iter().zip(groups).filter(|(label, group)| **label != NONE && **group != NONE)
+    {
+        coarse[group as usize] = label;
+    }
+    coarse
+}

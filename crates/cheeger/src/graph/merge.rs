@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::build::sort_row;
 use super::{Entries, Graph, MAX_EDGES, Refusal, Symmetrize, Tally};
-use crate::parallel::{self, CHUNK};
+use crate::parallel::{self, CHUNK, Share};
 
 /// How the entries of one pair become one edge.
 #[derive(Clone, Copy)]
@@ -28,15 +26,13 @@ pub(super) fn merge(n: usize, runs: &[Entries], how: Merge) -> Result<(Graph, Ta
     let weighted = usize::from(!weights.is_empty());
     let lengths = || (0..n).step_by(CHUNK).map(|u| starts[n.min(u + CHUNK)] - starts[u]);
     let mut offsets = vec![0u32; n + 1];
-    let merged: Vec<_> = (
-        parallel::ranges(n, CHUNK),
-        offsets[1..].par_chunks_mut(CHUNK),
-        parallel::split(&mut keys, lengths()),
-        parallel::split(&mut weights, lengths().map(|length| length * weighted)),
-    )
-        .into_par_iter()
-        .map(|(rows, counts, keys, weights)| merge_rows(rows, &starts, counts, keys, weights, how))
-        .collect();
+    let merged = parallel::spans(n, CHUNK)
+        .zip(offsets[1..].chunks_mut(CHUNK))
+        .zip(parallel::split(&mut keys, lengths()))
+        .zip(parallel::split(&mut weights, lengths().map(|length| length * weighted)))
+        .par_map(|(((rows, counts), keys), weights)| {
+            merge_rows(rows, &starts, counts, keys, weights, how)
+        });
     let (mut tally, mut total) = (Tally::default(), 0);
     for (chunk, outcome) in merged.into_iter().enumerate() {
         let (length, part) = outcome?;
@@ -72,7 +68,7 @@ fn scatter(n: usize, runs: &[Entries], sign: Option<f64>) -> (Vec<usize>, Vec<u3
     let owners = rayon::current_num_threads().min(1 + count / 100_000).min(16);
     let size = n.div_ceil(owners).max(1);
     let mut starts = vec![0; n + 1];
-    starts[1..].par_chunks_mut(size).enumerate().for_each(|(owner, counts)| {
+    starts[1..].chunks_mut(size).enumerate().par_each(|(owner, counts)| {
         for_each_end(runs, owner * size, counts.len(), |row, _, _| counts[row] += 1);
     });
     // `starts[u + 1]` is where the next entry of row `u` goes, and so ends as that row's end.
@@ -84,14 +80,12 @@ fn scatter(n: usize, runs: &[Entries], sign: Option<f64>) -> (Vec<usize>, Vec<u3
     let lengths: Vec<_> = (0..n).step_by(size).map(|u| start(u + size) - start(u)).collect();
     let weighted = usize::from(sign.is_some());
     let (mut keys, mut weights) = (vec![0; total], vec![0.0; total * weighted]);
-    (
-        starts[1..].par_chunks_mut(size),
-        parallel::split(&mut keys, lengths.iter().copied()),
-        parallel::split(&mut weights, lengths.iter().map(|length| length * weighted)),
-    )
-        .into_par_iter()
+    starts[1..]
+        .chunks_mut(size)
+        .zip(parallel::split(&mut keys, lengths.iter().copied()))
+        .zip(parallel::split(&mut weights, lengths.iter().map(|length| length * weighted)))
         .enumerate()
-        .for_each(|(owner, (next, keys, weights))| {
+        .par_each(|(owner, ((next, keys), weights))| {
             let base = next[0];
             for_each_end(runs, owner * size, next.len(), |row, key, weight| {
                 let at = next[row] - base;
@@ -135,17 +129,19 @@ fn adds_nothing(starts: &[usize], keys: &mut [u32], how: Merge) -> bool {
     let n = starts.len() - 1;
     let lengths = (0..n).step_by(CHUNK).map(|u| starts[n.min(u + CHUNK)] - starts[u]);
     let shift = u32::from(how.symmetrize == Some(Symmetrize::Sum));
-    !(how.both_ways && matches!(how.symmetrize, Some(Symmetrize::Mean)))
-        && (parallel::ranges(n, CHUNK), parallel::split(keys, lengths)).into_par_iter().all(
-            |(mut rows, keys)| {
-                let base = starts[rows.start];
-                rows.all(|u| {
-                    let row = &mut keys[starts[u] - base..starts[u + 1] - base];
-                    sort_row(row, &mut [], &mut Vec::new());
-                    row.is_sorted_by(|a, b| a >> shift < b >> shift)
-                })
-            },
-        )
+    let is_plain = |(mut rows, keys): (Range<usize>, &mut [u32])| {
+        let base = starts[rows.start];
+        rows.all(|u| {
+            let row = &mut keys[starts[u] - base..starts[u + 1] - base];
+            sort_row(row, &mut [], &mut Vec::new());
+            row.is_sorted_by(|a, b| a >> shift < b >> shift)
+        })
+    };
+    if how.both_ways && how.symmetrize == Some(Symmetrize::Mean) {
+        return false;
+    }
+    let pieces = parallel::spans(n, CHUNK).zip(parallel::split(keys, lengths));
+    pieces.par_map(is_plain).into_iter().all(|plain| plain)
 }
 
 /// Merges rows in place, packing them to the front. Gives their new total length.

@@ -6,6 +6,8 @@ mod contract;
 pub(crate) mod flow;
 mod groups;
 mod merge;
+#[cfg(feature = "petgraph")]
+mod petgraph;
 mod rules;
 mod subgraph;
 
@@ -16,7 +18,7 @@ pub use build::Entries;
 pub(crate) use build::edge_hash;
 pub use components::Components;
 pub(crate) use components::find;
-pub(crate) use groups::Groups;
+pub(crate) use groups::{Groups, restrict};
 pub use rules::{Listing, Refusal, Rules, Symmetrize, Tally};
 
 use crate::distributed::halo::Halo;

@@ -1,9 +1,8 @@
 //! The rules by which listed edges and matrices, from files or memory, become a graph.
 
-use rayon::prelude::*;
-
 use super::merge::{Merge, merge};
 use super::{Entries, Graph, MAX_EDGES, MAX_VERTICES};
+use crate::parallel::Share;
 
 /// How two different weights of one pair, one for each direction, become one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -264,7 +263,7 @@ impl Rules {
             }
             Ok(survey)
         };
-        let parts: Vec<_> = runs.par_iter().map(survey_run).collect();
+        let parts = runs.iter().par_map(survey_run);
         parts.into_iter().try_fold(Survey::default(), |all, part| {
             part.map(|part| Survey {
                 loops: all.loops + part.loops,

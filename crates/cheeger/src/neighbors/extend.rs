@@ -3,7 +3,7 @@
 use super::lists::Lists;
 use super::space::{Frame, Space};
 use super::weights::affinities;
-use super::{NeighborOptions, search_exactly, validate};
+use super::{NeighborOptions, search_exactly, sparse, validate};
 use crate::error::ensure;
 use crate::{Points, Result, parallel};
 
@@ -35,6 +35,12 @@ impl Extension {
             fitted.dimension()
         );
         parallel::enter(|| {
+            if let Some(index) = sparse::Index::new(fitted, options) {
+                let count = options.neighbors.min(index.rows.len());
+                let lists = index.search(Some(new), count, &options.monitor)?;
+                return Ok(Self { lists, rows: index.rows, fitted: fitted.count() });
+            }
+            let (fitted, new) = (&*fitted.to_dense(), &*new.to_dense());
             let frame = Frame::new(fitted, options);
             let space = Space::distinct(fitted, &frame).0;
             let count = options.neighbors.min(space.count());

@@ -3,6 +3,7 @@
 //! | Points | Search |
 //! |---|---|
 //! | few dimensions | exact, in a k-d tree |
+//! | sparse | exact, through the rows that share a column |
 //! | few points | exact, by matrix products |
 //! | many of both | on a graph, in an 8-bit sketch, re-ranked exactly until a sample shows the recall |
 
@@ -15,6 +16,7 @@ mod kdtree;
 mod lists;
 mod sketch;
 mod space;
+mod sparse;
 mod weights;
 
 use serde::Serialize;
@@ -103,13 +105,25 @@ impl NeighborGraph {
     pub fn new(points: &Points<'_>, options: &NeighborOptions) -> Result<Self> {
         validate(points, options)?;
         parallel::enter(|| {
-            let frame = Frame::new(points, options);
-            let (space, originals) = Space::distinct(points, &frame);
-            let count = options.neighbors.min(space.count() - 1);
-            let (lists, recall) = search(&space, count, &options.monitor)?;
-            let (bridges, groups) = bridges::bridges(&space, &lists, &options.monitor)?;
-            let graph = weights::graph(&space, &lists, originals, &bridges)?;
-            Ok(Self { graph, distinct: space.count(), groups, recall })
+            let (wanted, monitor) = (options.neighbors, &options.monitor);
+            // `space` has one point for each of `rows`, and serves to place bridges.
+            let join = |space: &Space<'_>, rows: &[u32], originals, (lists, recall)| {
+                let (bridges, groups) = bridges::bridges(space, &lists, monitor)?;
+                let graph = weights::graph(rows, &lists, originals, &bridges)?;
+                Ok(Self { graph, distinct: rows.len(), groups, recall })
+            };
+            if let Some(index) = sparse::Index::new(points, options) {
+                let lists = index.search(None, wanted.min(index.rows.len() - 1), monitor)?;
+                let folded = index.folded()?;
+                let frame = Frame::new(&folded, &NeighborOptions::default());
+                let space = Space::whole(&folded, &frame);
+                return join(&space, &index.rows, index.originals, (lists, None));
+            }
+            let points = points.to_dense();
+            let frame = Frame::new(&points, options);
+            let (space, originals) = Space::distinct(&points, &frame);
+            let found = search(&space, wanted.min(space.count() - 1), monitor)?;
+            join(&space, &space.rows, originals, found)
         })
     }
 }

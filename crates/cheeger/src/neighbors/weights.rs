@@ -1,7 +1,7 @@
 //! From neighbour lists to a weighted graph.
 
 use super::lists::{Lists, Near};
-use super::space::Space;
+
 use crate::parallel::Share;
 use crate::{Graph, Result, parallel};
 
@@ -13,15 +13,16 @@ pub fn affinities(list: &[Near]) -> impl Iterator<Item = (usize, f64)> {
         .map(move |near| (near.point(), f64::from((-4.0 * (near.square() / reach).min(1.0)).exp())))
 }
 
-/// The graph on every row. `originals` gives each row's point of the space. A further copy has
+/// The graph on every row. `rows` gives each distinct point's first row, and `originals`
+/// each row's point. A further copy has
 /// the neighbours of its original, and that original too.
 pub fn graph(
-    space: &Space<'_>,
+    rows: &[u32],
     lists: &Lists,
     originals: Vec<u32>,
     bridges: &[(u32, u32, f64)],
 ) -> Result<Graph> {
-    let (n, rows) = (originals.len(), &space.rows);
+    let n = originals.len();
     let listed = |row: usize| {
         let point = originals[row] as usize;
         let near = affinities(lists.of(point)).map(|(other, weight)| (rows[other], weight / 2.0));
@@ -50,5 +51,5 @@ pub fn graph(
     let bridges =
         bridges.iter().map(|&(a, b, weight)| (rows[a as usize], rows[b as usize], weight));
     let graph = Graph::from_weighted_edges(n, edges.into_iter().flatten().chain(bridges))?;
-    Ok(if space.count() < n { graph.with_originals(originals) } else { graph })
+    Ok(if rows.len() < n { graph.with_originals(originals) } else { graph })
 }

@@ -2,9 +2,8 @@
 
 use std::hint::select_unpredictable;
 
-use rayon::prelude::*;
-
 use super::coarsen::Rules;
+use crate::parallel::Share;
 use crate::{Graph, NONE, random};
 
 /// An edge is weak beside one that is this much heavier, and is not grown along.
@@ -21,22 +20,15 @@ pub fn aggregate(rules: &Rules, members: usize, seed: u64) -> (Vec<u32>, usize) 
     let graph = &*rules.level.graph;
     let (size, ordered) = block_size(graph);
     let mut clusters = vec![0; graph.vertex_count()];
-    let counts: Vec<u32> = clusters
-        .par_chunks_mut(size)
-        .enumerate()
-        .map(|(block, clusters)| {
-            let seed = random::hash(seed, block as u64);
-            let block = Block { rules, graph, first: block * size, members, seed };
-            match graph.vertex_weights().is_none()
-                && graph.csr().2.is_none()
-                && rules.keys.is_empty()
-            {
-                true => block.grow::<true>(clusters, ordered),
-                false => block.grow::<false>(clusters, ordered),
-            }
-        })
-        .collect();
-    clusters.par_chunks_mut(size).enumerate().skip(1).for_each(|(block, clusters)| {
+    let counts: Vec<u32> = clusters.chunks_mut(size).enumerate().par_map(|(block, clusters)| {
+        let seed = random::hash(seed, block as u64);
+        let block = Block { rules, graph, first: block * size, members, seed };
+        match graph.vertex_weights().is_none() && graph.csr().2.is_none() && rules.keys.is_empty() {
+            true => block.grow::<true>(clusters, ordered),
+            false => block.grow::<false>(clusters, ordered),
+        }
+    });
+    clusters.chunks_mut(size).enumerate().skip(1).par_each(|(block, clusters)| {
         let before: u32 = counts[..block].iter().sum();
         clusters.iter_mut().for_each(|cluster| *cluster += before);
     });

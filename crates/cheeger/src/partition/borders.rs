@@ -2,12 +2,11 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use rayon::prelude::*;
-
 use super::band::cut_band;
 use super::limits::Loads;
 use super::pair::Pair;
 use super::plan::Plan;
+use crate::parallel::Share;
 use crate::search::{Local, Outcome, Patience, exchange};
 use crate::{NONE, Result, random};
 
@@ -96,11 +95,8 @@ impl<'a, 'b> Borders<'a, 'b> {
             border.contacts.sort_unstable();
             border.contacts.dedup();
         };
-        if self.borders.iter().map(|border| border.pending.len()).sum::<usize>() < 4 * SERIAL {
-            self.borders.iter_mut().enumerate().for_each(refresh);
-        } else {
-            self.borders.par_iter_mut().enumerate().for_each(refresh);
-        }
+        let pending: usize = self.borders.iter().map(|border| border.pending.len()).sum();
+        self.borders.iter_mut().enumerate().map_if(pending >= 4 * SERIAL, refresh);
     }
 
     /// The parts that `part` touches, as of the last [`refresh`](Self::refresh).
@@ -182,10 +178,7 @@ impl<'a, 'b> Borders<'a, 'b> {
         let shared = pairs.len() > 16
             || pairs.len() > 1
                 && (tool == Tool::Flows || pairs.iter().map(length).sum::<usize>() > SERIAL / 4);
-        let results: Vec<_> = match shared {
-            true => pairs.par_iter().map(search).collect(),
-            false => pairs.iter().map(search).collect(),
-        };
+        let results = pairs.iter().map_if(shared, search);
         let mut improved = Vec::new();
         for (&parts, outcome) in pairs.iter().zip(results) {
             self.record(parts, &outcome.moved);

@@ -4,13 +4,12 @@
 
 use std::time::Instant;
 
-use rayon::prelude::*;
-
 use super::level::Level;
 use super::limits::Limits;
 use super::multilevel::{Solution, cycle};
 use super::plan::Plan;
 use crate::Result;
+use crate::parallel::Share;
 use crate::random::{self, Rng};
 
 /// The share of a time limit that goes to the first population.
@@ -61,14 +60,13 @@ impl Search<'_> {
     fn tournament(&self, seed: u64) -> Result<Vec<Solution>> {
         let count = self.plan.founders;
         let seed = |round: usize, index: usize| random::hash(seed, (round * count + index) as u64);
-        let founders = (0..count).into_par_iter().map(|index| self.found(index, seed(0, index)));
-        let mut field: Vec<Solution> = founders.collect::<Result<_>>()?;
+        let mut field = (0..count).par_try(|index| self.found(index, seed(0, index)))?;
         field.sort_by(Solution::compare);
         for round in 1..=field.len().ilog2() as usize {
             self.plan.monitor.report("partition", 1.0 - field.len() as f64 / (2 * count) as f64)?;
             let half = field.len() / 2;
             let pair = |at: usize| self.combine(&field[at], &field[at + half], seed(round, at));
-            field = (0..half).into_par_iter().map(pair).collect::<Result<_>>()?;
+            field = (0..half).par_try(pair)?;
         }
         Ok(field)
     }
@@ -101,8 +99,7 @@ impl Search<'_> {
                 }
                 self.combine(first, pick(&population, &mut rng), rng.u64(..))
             };
-            let children: Vec<Solution> =
-                (made + 1..made + 1 + batch).into_par_iter().map(breed).collect::<Result<_>>()?;
+            let children: Vec<Solution> = (made + 1..made + 1 + batch).par_try(breed)?;
             (made, longest) = (made + batch, now.elapsed());
             for child in children {
                 if founding {

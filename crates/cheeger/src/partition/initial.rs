@@ -12,7 +12,7 @@ use super::pair::Pair;
 use super::plan::Plan;
 use super::refine::refine;
 use crate::search::{Patience, Sides, exchange};
-use crate::{NONE, Result, random};
+use crate::{NONE, Result, parallel, random};
 
 /// Splits a level in two, given the limits of the halves, the parts they will hold and a seed.
 pub type Bisector<'a> = dyn Fn(&Level, &Limits, usize, u64) -> Result<Vec<u32>> + Sync + 'a;
@@ -81,7 +81,8 @@ pub fn recursive_bisection(
             vertices.iter().filter_map(|&v| level.fixed.get(v as usize).copied()).collect();
         recursive_bisection(&half, limits, parts, bisect, random::hash(!seed, u64::from(side)))
     };
-    let (low, high) = rayon::join(|| solve(0, parts.start..middle), || solve(1, middle..parts.end));
+    let (low, high) =
+        parallel::join(|| solve(0, parts.start..middle), || solve(1, middle..parts.end));
     let mut halves = [low?.into_iter(), high?.into_iter()];
     labels.iter_mut().for_each(|label| *label = halves[*label as usize].next().unwrap_or(0));
     Ok(labels)

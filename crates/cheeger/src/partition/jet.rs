@@ -4,9 +4,8 @@
 //! Reference: Gilbert, Madduri, Boman and Rajamanickam, *Jet: multilevel graph partitioning on
 //! graphics processing units* (2024).
 
-use rayon::prelude::*;
-
 use super::limits::Loads;
+use crate::parallel::{self, Share};
 use crate::search::{Queue, Ties, bucket};
 use crate::{Monitor, NONE, Result};
 
@@ -111,9 +110,8 @@ impl<'a, 'b> Jet<'a, 'b> {
 
     fn rate(&mut self) {
         let (level, labels, parts) = (self.loads.level, &*self.labels, self.loads.counts.len());
-        let chunks =
-            (self.ratings.par_chunks_mut(self.chunk), self.stale.par_chunks_mut(self.chunk));
-        chunks.into_par_iter().enumerate().for_each(|(chunk, (ratings, stale))| {
+        let chunks = self.ratings.chunks_mut(self.chunk).zip(self.stale.chunks_mut(self.chunk));
+        chunks.enumerate().par_each(|(chunk, (ratings, stale))| {
             let mut ties = Ties::new(parts);
             for (v, (rating, stale)) in (chunk * self.chunk..).zip(ratings.iter_mut().zip(stale)) {
                 if !std::mem::take(stale) {
@@ -145,7 +143,7 @@ impl<'a, 'b> Jet<'a, 'b> {
     /// The vertices whose move loses nothing if all with a higher gain move first.
     fn confirm(&self, wishes: &[(f32, u32)]) -> Vec<u32> {
         let (level, labels) = (self.loads.level, &*self.labels);
-        let holds = |&v: &usize| {
+        let holds = |v: usize| {
             let ((rank, to), from) = (wishes[v], labels[v]);
             if rank == f32::MIN {
                 return false;
@@ -158,9 +156,7 @@ impl<'a, 'b> Jet<'a, 'b> {
             });
             gain >= 0.0
         };
-        crate::parallel::ranges(labels.len(), self.chunk)
-            .flat_map_iter(|range| range.filter(holds).map(|v| v as u32))
-            .collect()
+        parallel::filter(labels.len(), self.chunk, holds)
     }
 
     fn step(&mut self, v: usize, to: u32) {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::graph::Groups;
+use crate::graph::{Groups, restrict};
 use crate::{Graph, NONE, Result, measure, parallel};
 
 /// A graph to partition. Each vector is empty when it does not apply.
@@ -105,9 +105,7 @@ impl<'a> Level<'a> {
         };
         let graph = self.graph.contract_groups(clusters, &groups);
         let mut coarse = Level::new(Cow::Owned(graph.with_vertex_weights(weights, width)?));
-        if !self.fixed.is_empty() {
-            coarse.fixed = groups.iter().map(|group| self.fixed[group[0] as usize]).collect();
-        }
+        coarse.fixed = restrict(&self.fixed, clusters, count);
         if !self.homes.is_empty() {
             coarse.homes = parallel::tabulate(count, |cluster| {
                 members(cluster).map(|v| self.homes[v]).fold((NONE, 0.0), |a, b| (b.0, a.1 + b.1))

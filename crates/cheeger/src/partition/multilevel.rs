@@ -1,14 +1,13 @@
 //! The multilevel cycle: contract, partition the coarsest graph, refine on the way back.
 
-use rayon::prelude::*;
-
 use super::coarsen::{clusters, overlay};
 use super::initial::initial;
 use super::level::Level;
 use super::limits::{Limits, Loads};
 use super::plan::Plan;
 use super::refine::{Draft, refine};
-use crate::parallel::{self, CHUNK};
+use crate::graph::restrict;
+use crate::parallel::{self, CHUNK, Share};
 use crate::{Result, random};
 
 /// A partition with what ranks it: first the overload, then the cost.
@@ -42,10 +41,8 @@ pub fn best_of(
         return attempt(0);
     }
     let solve = |index: usize| Ok(Solution::new(level, limits, attempt(index as u64)?));
-    let solutions: Result<Vec<_>> = match level.work() > 2000 {
-        true => (0..count).into_par_iter().map(solve).collect(),
-        false => (0..count).map(solve).collect(),
-    };
+    let solutions: Result<Vec<_>> =
+        (0..count).map_if(level.work() > 2000, solve).into_iter().collect();
     Ok(solutions?.into_iter().min_by(Solution::compare).map_or(Vec::new(), |best| best.labels))
 }
 
@@ -113,26 +110,14 @@ impl Cycle<'_> {
     }
 }
 
-/// The value that the vertices of each cluster share. An empty list stays empty.
-fn restrict(values: &[u32], clusters: &[u32], count: usize) -> Vec<u32> {
-    let mut coarse = vec![0; count.min(values.len())];
-    values.iter().zip(clusters).for_each(|(&value, &cluster)| coarse[cluster as usize] = value);
-    coarse
-}
-
 /// Turns each vertex's cluster into the cluster's label, in place.
 fn project(coarse: Draft, mut clusters: Vec<u32>) -> Draft {
     let near = coarse.near.map(|near| {
         let mut is_near = vec![false; coarse.labels.len()];
         near.iter().for_each(|&cluster| is_near[cluster as usize] = true);
-        let (is_near, clusters) = (&is_near, &clusters);
-        parallel::ranges(clusters.len(), 8 * CHUNK)
-            .flat_map_iter(|range| {
-                range.filter(|&v| is_near[clusters[v] as usize]).map(|v| v as u32)
-            })
-            .collect()
+        parallel::filter(clusters.len(), 8 * CHUNK, |v| is_near[clusters[v] as usize])
     });
-    clusters.par_chunks_mut(8 * CHUNK).for_each(|chunk| {
+    parallel::fill_chunks(&mut clusters, 8 * CHUNK, &|_, chunk| {
         chunk.iter_mut().for_each(|cluster| *cluster = coarse.labels[*cluster as usize]);
     });
     Draft { labels: clusters, near }

@@ -6,10 +6,9 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
-use rayon::prelude::*;
-
 use super::coarsen::Rules;
 use crate::graph::Groups;
+use crate::parallel::Share;
 use crate::search::Ties;
 use crate::{NONE, random};
 
@@ -61,16 +60,16 @@ pub fn propagate(
                 choices[0] = choose(&mut ties, *v as usize);
             } else {
                 let piece = wave / 8;
-                (vertices.par_chunks(piece), choices.par_chunks_mut(piece))
-                    .into_par_iter()
-                    .for_each(|(vertices, choices)| {
+                vertices.chunks(piece).zip(choices.chunks_mut(piece)).par_each(
+                    |(vertices, choices)| {
                         let taken = lock().pop();
                         let mut ties = taken.unwrap_or_else(|| Ties::new(n));
                         for (&v, choice) in vertices.iter().zip(choices) {
                             *choice = choose(&mut ties, v as usize);
                         }
                         lock().push(ties);
-                    });
+                    },
+                );
             }
             for (&v, &to) in vertices.iter().zip(&choices) {
                 let (size, from) = (rules.size(v as usize), clusters[v as usize]);

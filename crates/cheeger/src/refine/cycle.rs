@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use super::{Cost, Tally};
 use crate::distributed::may_gather;
+use crate::graph::restrict;
 use crate::search::{boundary, climb, greedy};
-use crate::{Graph, Monitor, NONE, Result, measure, parallel};
+use crate::{Graph, Monitor, Result, measure, parallel};
 
 /// A graph whose vertices may stand for groups of the original ones.
 pub struct Level<'a> {
@@ -13,7 +14,7 @@ pub struct Level<'a> {
     pub mass: Cow<'a, [f64]>,
     /// The weight of the edges that leave each group.
     pub degree: Vec<f64>,
-    /// The part that each vertex must stay in, or [`NONE`]. Empty if all are free.
+    /// The part that each vertex must stay in, or [`NONE`](crate::NONE). Empty if all are free.
     pub pins: Vec<u32>,
 }
 
@@ -43,11 +44,7 @@ impl<'a> Level<'a> {
             mass: Cow::Owned(measure::totals(groups, count, &self.mass)),
             degree: graph.degrees(),
             graph: Cow::Owned(graph),
-            pins: if self.pins.is_empty() {
-                Vec::new()
-            } else {
-                restrict(&self.pins, groups, count)
-            },
+            pins: restrict(&self.pins, groups, count),
         }
     }
 
@@ -97,17 +94,6 @@ impl<'a> Level<'a> {
         }
         tally.total()
     }
-}
-
-/// The label of each group, from any member that has one.
-pub fn restrict(labels: &[u32], groups: &[u32], count: usize) -> Vec<u32> {
-    let mut coarse = vec![NONE; count];
-    for (&label, &group) in
-        labels.iter().zip(groups).filter(|(label, group)| **label != NONE && **group != NONE)
-    {
-        coarse[group as usize] = label;
-    }
-    coarse
 }
 
 /// A graph and its ever coarser contractions.

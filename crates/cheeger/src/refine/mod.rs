@@ -6,5 +6,5 @@ mod cycle;
 mod tally;
 
 pub use communities::communities;
-pub use cycle::{Level, Pyramid, restrict};
+pub use cycle::{Level, Pyramid};
 pub use tally::{Cost, Tally};

@@ -12,7 +12,7 @@ pub use greedy::greedy;
 pub use queue::{Queue, bucket};
 pub use ties::Ties;
 
-use crate::Graph;
+use crate::{Graph, parallel};
 
 /// One vertex changing its part.
 #[derive(Clone, Copy, Debug)]
@@ -68,9 +68,6 @@ pub fn best_move(
 
 /// The vertices with a neighbour in another part, ascending.
 pub fn boundary(graph: &Graph, labels: &[u32]) -> Vec<u32> {
-    use rayon::prelude::*;
-    let crosses = |&v: &usize| graph.neighbors(v).iter().any(|&u| labels[u as usize] != labels[v]);
-    crate::parallel::ranges(graph.vertex_count(), 4 * crate::parallel::CHUNK)
-        .flat_map_iter(|range| range.filter(crosses).map(|v| v as u32))
-        .collect()
+    let crosses = |v: usize| graph.neighbors(v).iter().any(|&u| labels[u as usize] != labels[v]);
+    parallel::filter(graph.vertex_count(), 4 * parallel::CHUNK, crosses)
 }

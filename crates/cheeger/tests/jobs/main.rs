@@ -5,6 +5,7 @@ mod cluster;
 mod dirichlet;
 mod distributed;
 mod flows;
+mod generate;
 mod neighbors;
 mod score;
 mod spectrum;

@@ -167,3 +167,41 @@ fn threads_do_not_change_the_graph() {
     let values = cloud(10_000, 70, 6, 2.0, &mut Rng::with_seed(4));
     assert_repeatable(|| build(&values, 70, &Default::default()).graph);
 }
+
+#[test]
+fn sparse_points_give_the_graph_and_the_labels_of_their_dense_copy() {
+    for_seeds(9, |rng| {
+        let (n, dimension) = (300, [20, 200, 400][rng.usize(..3)]);
+        // Column 0 is shared, so that no two distances tie. The last row copies the first.
+        let mut entries: Vec<(u32, u32, f64)> = (0..12 * (n - 1))
+            .map(|at| (at / 12, rng.u32(..dimension) * u32::from(at % 12 > 0), normal(rng)))
+            .collect();
+        entries.extend(entries[..12].iter().map(|e| (n - 1, e.1, e.2)).collect::<Vec<_>>());
+        let sparse = Points::sparse(n as usize, dimension as usize, entries).unwrap();
+        let values: Vec<f64> = (0..n as usize).flat_map(|v| sparse.point(v)).collect();
+        let dense = Points::new(values, dimension as usize).unwrap();
+        for (metric, standardize) in
+            [(Metric::Euclidean, false), (Metric::Euclidean, true), (Metric::Cosine, false)]
+        {
+            let options = NeighborOptions { metric, standardize, ..Default::default() };
+            let [ours, theirs] =
+                [&sparse, &dense].map(|p| NeighborGraph::new(p, &options).unwrap());
+            assert_same(&ours.graph, &theirs.graph);
+            assert_eq!(ours.distinct, 299);
+            let (old, new): (Vec<u32>, Vec<u32>) = ((0..250).collect(), (240..n).collect());
+            let [ours, theirs] = [&sparse, &dense].map(|points| {
+                let (fitted, new) = (points.select(&old).unwrap(), points.select(&new).unwrap());
+                Extension::new(&fitted, &new, &options).unwrap().labels(&old).unwrap()
+            });
+            assert_eq!(ours, theirs);
+        }
+    });
+}
+
+#[test]
+fn sparse_groups_without_a_shared_column_are_bridged() {
+    let entries = (0..90).map(|v| (v, 1_000_000 * (v / 30), 100.0 + f64::from(v)));
+    let points = Points::sparse(90, 1 << 30, entries).unwrap();
+    let found = NeighborGraph::new(&points, &Default::default()).unwrap();
+    assert_eq!((found.groups, found.graph.components().count()), (3, 1));
+}

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::nodes::{MAX_DEPTH, Network, Node, too_deep};
+use super::nodes::{MAX_DEPTH, Network, Node, lacks_end, too_deep};
 use crate::error::{refuse, shown};
 use crate::read::scan::{Cursor, is_space, parse_real};
 use crate::read::text::Text;
@@ -114,7 +114,9 @@ impl<'a> Parser<'a> {
             Some(text) => Some(Cursor::at(text, line).real("a weight")?),
             None => value.filter(|_| !options.unweighted),
         };
-        network.edge(ends.each_ref().map(Option::as_deref), weight, line)
+        let [Some(source), Some(target)] = &ends else { return Err(lacks_end(line)) };
+        network.edge([source, target], weight, line);
+        Ok(())
     }
 }
 

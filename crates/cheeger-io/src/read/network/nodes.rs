@@ -2,6 +2,7 @@
 
 use cheeger::NONE;
 use cheeger::graph::Listing;
+use rayon::prelude::*;
 
 use crate::error::{counted, shown};
 use crate::ids::Interner;
@@ -19,6 +20,10 @@ pub fn too_deep(line: u64) -> Error {
     .at_line(line)
 }
 
+pub fn lacks_end(line: u64) -> Error {
+    Error::refused("the edge lacks its source or its target; give both").at_line(line)
+}
+
 /// A node as a file declares it.
 #[derive(Default)]
 pub struct Node {
@@ -31,11 +36,9 @@ pub struct Node {
 /// Collects a network.
 #[derive(Default)]
 pub struct Network {
-    /// Every id that was declared or referred to.
-    known: Interner,
-    /// The place of each known id among the declared nodes, or [`NONE`].
-    places: Vec<u32>,
-    ids: Texts,
+    ids: Interner,
+    /// The ids of the source and the target of each edge, which may come before their nodes.
+    ends: Texts,
     labels: Interner,
     positions: Vec<[f64; 3]>,
     run: Run,
@@ -43,21 +46,14 @@ pub struct Network {
 }
 
 impl Network {
-    fn index(&mut self, id: &[u8]) -> u32 {
-        let index = self.known.intern(id);
-        self.places.resize(self.known.texts.count(), NONE);
-        index
-    }
-
     pub fn node(&mut self, node: Node) -> Result<()> {
-        let place = self.ids.count();
+        let place = self.ids.texts.count();
         let id = node.id.unwrap_or_else(|| format!("node{}", place + 1).into_bytes());
-        let index = self.index(&id);
-        if std::mem::replace(&mut self.places[index as usize], place as u32) != NONE {
+        if self.ids.intern(&id) as usize != place {
             let problem = format!("two nodes have the id {}; give each its own", shown(&id));
             return Err(Error::refused(problem).at_line(node.line));
         }
-        self.ids.push(&id);
+
         if !node.label.is_empty() {
             self.labels.intern(&node.label);
         }
@@ -67,16 +63,11 @@ impl Network {
         Ok(())
     }
 
-    pub fn edge(&mut self, ends: [Option<&[u8]>; 2], weight: Option<f64>, line: u64) -> Result<()> {
-        let [Some(source), Some(target)] = ends else {
-            return Err(
-                Error::refused("the edge lacks its source or its target; give both").at_line(line)
-            );
-        };
-        let (u, v) = (self.index(source), self.index(target));
-        self.run.push(u, v, weight.unwrap_or(1.0), line);
+    pub fn edge(&mut self, [source, target]: [&[u8]; 2], weight: Option<f64>, line: u64) {
+        self.ends.push(source);
+        self.ends.push(target);
+        self.run.push(NONE, NONE, weight.unwrap_or(1.0), line);
         self.with_weight += usize::from(weight.is_some());
-        Ok(())
     }
 
     /// The graph, whose ids come from `usual` unless the options say otherwise.
@@ -86,20 +77,22 @@ impl Network {
         usual: IdSource,
         options: &ReadOptions,
     ) -> Result<Input<'static>> {
-        for (at, pair) in self.run.entries.pairs.iter_mut().enumerate() {
-            if let Some(&end) = pair.iter().find(|&&end| self.places[end as usize] == NONE) {
-                let id = shown(self.known.texts.get(end as usize));
-                let error = Error::refused(format!(
-                    "the edge ends at {id}, which is the id of no node; add that node"
-                ));
-                return Err(error.at_line(self.run.lines.line(at).unwrap_or(1)));
-            }
-            *pair = pair.map(|end| self.places[end as usize]);
+        let ends = self.run.entries.pairs.as_flattened_mut();
+        ends.par_iter_mut().enumerate().with_min_len(1 << 12).for_each(|(at, end)| {
+            *end = self.ids.find(self.ends.get(at)).unwrap_or(NONE);
+        });
+        if let Some(at) = ends.iter().position(|&end| end == NONE) {
+            let id = shown(self.ends.get(at));
+            let problem =
+                format!("the edge ends at {id}, which is the id of no node; add that node");
+            return Err(Error::refused(problem).at_line(self.run.lines.line(at / 2).unwrap_or(1)));
         }
-        let (n, without) = (self.ids.count(), self.run.entries.pairs.len() - self.with_weight);
+        drop(self.ends);
+        let (n, without) =
+            (self.ids.texts.count(), self.run.entries.pairs.len() - self.with_weight);
         let labelled = has_labels(&self.labels, n, options)?
             && options.ids.unwrap_or(usual) == IdSource::Label;
-        let ids = Ids::from_texts(if labelled { self.labels.texts } else { self.ids });
+        let ids = Ids::from_texts(if labelled { self.labels.texts } else { self.ids.texts });
         let weighted = self.with_weight > 0 && !options.unweighted;
         let description = format!(
             "{description}{}{}",

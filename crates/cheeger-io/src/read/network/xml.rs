@@ -1,12 +1,12 @@
 //! GraphML and GEXF, which differ only in where a node or an edge keeps its attributes.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
+use foldhash::HashMap;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::nodes::{MAX_DEPTH, Network, Node, too_deep};
+use super::nodes::{MAX_DEPTH, Network, Node, lacks_end, too_deep};
 use crate::error::refuse;
 use crate::read::scan::{Cursor, parse_real};
 use crate::read::text::Text;
@@ -47,7 +47,7 @@ struct Document {
     declaring_edges: bool,
     default_weight: Option<f64>,
     /// The ends of the open edge, and the text of the open value.
-    ends: [Option<String>; 2],
+    ends: [String; 2],
     text: String,
     root: String,
     graphs: usize,
@@ -106,7 +106,10 @@ impl Document {
             }
             "edge" => {
                 let [source, target, weight] = attributes(tag, ["source", "target", "weight"])?;
-                self.ends = [source, target].map(|end| end.map(Cow::into_owned));
+                for (end, id) in self.ends.iter_mut().zip([source, target]) {
+                    end.clear();
+                    end.push_str(&id.ok_or_else(|| lacks_end(line))?);
+                }
                 open = Open::Edge { weight: self.weight(&weight.unwrap_or_default(), line)?, line };
             }
             "hyperedge" => {
@@ -170,8 +173,8 @@ impl Document {
         match self.open.pop() {
             Some(Open::Node(node)) => self.network.node(node)?,
             Some(Open::Edge { weight, line }) => {
-                let ends = self.ends.each_ref().map(|end| end.as_ref().map(String::as_bytes));
-                self.network.edge(ends, weight.or(self.default_weight), line)?;
+                let ends = self.ends.each_ref().map(String::as_bytes);
+                self.network.edge(ends, weight.or(self.default_weight), line);
             }
             Some(Open::Value { meaning, default }) => {
                 let given = if let Meaning::Weight = meaning {

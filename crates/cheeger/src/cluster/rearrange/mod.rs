@@ -13,7 +13,7 @@ use super::fields::Medium;
 use super::{Outcome, Task, flows, seeds};
 use crate::Result;
 use crate::eigen::{self, Problem, Request};
-use crate::refine::restrict;
+use crate::graph::restrict;
 use relaxed::{Relaxed, State};
 
 /// The default α over eigenvalue k + 1. With known labels it is higher, so that the fields of
