@@ -3,8 +3,6 @@
 //! [`main`] runs a command line. [`run`] runs one [`Job`] on a file or on data in memory, and
 //! prints nothing.
 
-#[allow(unsafe_code)]
-mod allocator;
 mod answer;
 mod cli;
 pub mod commands;
@@ -15,7 +13,6 @@ mod shell;
 mod summary;
 mod terminal;
 
-pub use allocator::HugePages;
 pub use answer::{Answer, id_json, list};
 pub use cheeger_io::{Coverage, Dataset, Error, Labels, Result, Values};
 pub use cheeger_plot::{PlotKind, number};

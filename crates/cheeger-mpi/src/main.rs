@@ -33,9 +33,6 @@ const ONE_MACHINE: [&str; 16] = [
     "absorbing",
 ];
 
-#[global_allocator]
-static ALLOCATOR: cheeger_cli::HugePages = cheeger_cli::HugePages;
-
 fn main() -> ExitCode {
     let Some((universe, _)) = mpi::initialize_with_threading(mpi::Threading::Serialized) else {
         return ExitCode::FAILURE;

@@ -17,9 +17,6 @@ use std::ffi::OsString;
 
 use pyo3::prelude::*;
 
-#[global_allocator]
-static ALLOCATOR: cheeger_cli::HugePages = cheeger_cli::HugePages;
-
 /// Runs a command line, and gives its exit status.
 #[pyfunction]
 fn main(python: Python<'_>, words: Vec<OsString>) -> u8 {

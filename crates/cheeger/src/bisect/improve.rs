@@ -16,6 +16,10 @@ const CYCLES: u32 = 2;
 const CLIMBS: usize = 4;
 /// The band holds a quarter of the smaller side, or up to this many vertices if that is more.
 const SMALL_BAND: usize = 20_000;
+/// A border of up to this many vertices is cheap to search, whatever its shape.
+const SMALL_BORDER: usize = 1000;
+/// Ratios that differ by less than this share are alike.
+const ALIKE: f64 = 0.01;
 /// Independent searches; the best one counts.
 const SEARCHES: u64 = 2;
 
@@ -54,8 +58,13 @@ pub fn free_sizes(
         };
         let rate = |angle: f64| (sweep(graph, masses, &turn(angle), ratio).1, angle);
         let lower = |a: (f64, f64), b: (f64, f64)| if b.0 < a.0 { b } else { a };
-        let coarse =
-            (0..6).map(|step| rate(f64::from(step) * PI / 6.0)).fold((f64::INFINITY, 0.0), lower);
+        let first = [0.0, PI / 6.0, PI / 3.0].map(rate);
+        // On an expander every direction is alike.
+        if first.iter().all(|rated| (rated.0 / first[0].0 - 1.0).abs() < ALIKE) {
+            break;
+        }
+        let rest = [3.0, 4.0, 5.0].map(|step| rate(step * PI / 6.0));
+        let coarse = first.into_iter().chain(rest).fold((f64::INFINITY, 0.0), lower);
         let narrow = |best: (f64, f64), step: f64| {
             [-step, step].map(|step| rate(best.1 + step)).into_iter().fold(best, lower)
         };
@@ -68,8 +77,13 @@ pub fn free_sizes(
     best = search_near(graph, masses, best, options)?;
 
     // When the best cut is near the middle, the balanced partitioner may find another valley.
-    let total = best.masses[0] + best.masses[1];
-    if 4.0 * best.masses[0].min(best.masses[1]) >= total && graph.total_vertices() >= 20 {
+    // A cut that touches most of a large graph lies in none.
+    let (total, n) = (best.masses[0] + best.masses[1], graph.total_vertices());
+    let border = graph.team().count(boundary(graph, &graph.with_ghosts(&best.labels, 1)).len());
+    if 4.0 * best.masses[0].min(best.masses[1]) >= total
+        && n >= 20
+        && border <= SMALL_BORDER.max(n / 2)
+    {
         // Heavy vertices may rule out a balance, and then there is no rival.
         let rival = halves(graph, Some(masses), 0.01, options);
         let rival = rival.map(|labels| Cut::new(graph, masses, labels)).ok();

@@ -14,6 +14,8 @@ pub struct Polynomial<'a, T> {
     ceiling: f64,
     /// The total diagonal over the total mass, which is about the mean eigenvalue.
     pub mean: f64,
+    /// The least diagonal entry.
+    pub lightest: f64,
 }
 
 impl<'a, T: Real> Polynomial<'a, T> {
@@ -27,6 +29,7 @@ impl<'a, T: Real> Polynomial<'a, T> {
             scaled: Scaled::new(problem, scale),
             lightness: parallel::tabulate(n, |v| T::of(problem.mass[v] / diagonal[v] * ceiling)),
             ceiling,
+            lightest: -team.max(-diagonal.iter().copied().fold(f64::MAX, f64::min)),
             mean: team.total(n, |v| diagonal[v]) / problem.total_mass(),
         }
     }
@@ -37,17 +40,19 @@ impl<'a, T: Real> Polynomial<'a, T> {
 pub struct Chebyshev<'a, T, const L: usize> {
     polynomial: &'a Polynomial<'a, T>,
     spare: Vec<Lanes<T, L>>,
+    /// Whether the block has many panels.
+    wide: bool,
 }
 
 impl<'a, T: Real, const L: usize> Chebyshev<'a, T, L> {
-    pub fn new(polynomial: &'a Polynomial<'a, T>) -> Self {
-        Self { polynomial, spare: Lanes::zeros(polynomial.scaled.graph.extent()) }
+    pub fn new(polynomial: &'a Polynomial<'a, T>, wide: bool) -> Self {
+        Self { polynomial, wide, spare: Lanes::zeros(polynomial.scaled.graph.extent()) }
     }
 }
 
 impl<T: Real, const L: usize> Preconditioner<T, L> for Chebyshev<'_, T, L> {
     fn apply(&mut self, b: &[Lanes<T, L>], values: Lanes<f64, L>, out: &mut [Lanes<T, L>]) {
-        let Polynomial { scaled, lightness, ceiling, mean } = self.polynomial;
+        let Polynomial { scaled, lightness, ceiling, mean, .. } = self.polynomial;
         let (operator, inverse, lightness) =
             (scaled.operator(), &scaled.inverse_diagonal[..], &lightness[..]);
         let shifts = Lanes::<T, L>::from_fn(|lane| T::of((values.0[lane] / ceiling).min(1.0)));
@@ -56,7 +61,11 @@ impl<T: Real, const L: usize> Preconditioner<T, L> for Chebyshev<'_, T, L> {
         let depth = values.0.iter().fold(0.0, |most, value| value.min(*ceiling).max(most)) / mean;
         let safe = (9.0 / (1.0 + depth).acosh()) as usize;
         // The dense work of a step grows with the block, and the steps with the condition.
-        let useful = if L <= 4 { (depth.sqrt().recip() as usize).clamp(6, 14) } else { 16 };
+        let useful = match L {
+            _ if self.wide => 60,
+            ..=4 => (depth.sqrt().recip() as usize).clamp(6, 14),
+            _ => 16,
+        };
         let degree = safe.clamp(2, useful);
         let low = 2.0 * (1.3 / degree as f64).powi(2);
         let (centre, radius) = ((2.0 + low) / 2.0, (2.0 - low) / 2.0);

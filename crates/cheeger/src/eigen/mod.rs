@@ -21,7 +21,7 @@ pub use factor::Factorable;
 pub use largest::largest_eigenvalue;
 pub use lobpcg::Preconditioner;
 pub use multigrid::{Cycle, Hierarchy, Levels, aggregate};
-pub use ordering::{fast_order, is_small_world};
+pub use ordering::{fast_order, is_near_tree, is_small_world};
 pub use problem::{Problem, weight_range};
 pub use strategy::smallest;
 

@@ -29,6 +29,11 @@ fn search(graph: &Graph, start: usize, enough: impl Fn(usize, usize) -> bool) ->
     order
 }
 
+/// Whether the graph has few more edges than a tree, as a road network does.
+pub fn is_near_tree(graph: &Graph) -> bool {
+    2 * graph.team().count(graph.csr().1.len()) < 5 * graph.total_vertices()
+}
+
 /// Whether half of the graph lies within a few steps of its best-connected vertex. Such a
 /// graph is well conditioned, and its coarse graphs are nearly as costly as it is.
 pub fn is_small_world(graph: &Graph) -> bool {
@@ -36,6 +41,10 @@ pub fn is_small_world(graph: &Graph) -> bool {
         return halo.tangled;
     }
     let n = graph.vertex_count();
+    // A shallow tree is small too, but it is ill conditioned and easy to eliminate.
+    if is_near_tree(graph) {
+        return false;
+    }
     let hub = (0..n).max_by_key(|&v| graph.neighbors(v).len()).unwrap_or(0);
     // A mesh of any size needs more steps than this, which grows as in a random graph.
     let steps = (0.8 * (n as f64).log2()) as usize;

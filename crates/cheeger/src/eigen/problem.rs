@@ -96,8 +96,11 @@ pub struct Scaled<'a, T> {
 impl<'a, T: Real> Scaled<'a, T> {
     /// `scale` is 1 for a graph without weights.
     pub fn new(problem: &'a Problem<'_>, scale: f64) -> Self {
+        // Subnormal numbers are slow on many processors, and too light to matter.
+        let least = if size_of::<T>() == size_of::<f32>() { 1e-24 } else { 0.0 };
+        let narrow = |value: f64| T::of(if value < least { 0.0 } else { value });
         let convert =
-            |values: &[f64]| parallel::tabulate(values.len(), |i| T::of(values[i] * scale));
+            |values: &[f64]| parallel::tabulate(values.len(), |i| narrow(values[i] * scale));
         Self {
             graph: &problem.graph,
             weights: problem.graph.csr().2.map(convert),

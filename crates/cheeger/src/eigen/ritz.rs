@@ -2,6 +2,8 @@
 
 use cheeger_linalg::{Matrix, SymmetricEigen};
 
+use crate::laplacian::Lanes;
+
 /// New directions with less than this share of their squared length outside the rest of the
 /// basis are dropped.
 const DEPENDENT: f64 = 1e-12;
@@ -88,7 +90,7 @@ impl Subspace<'_> {
         let roughness = |j: usize| self.grams[(old + j, j)] / inner[(j, j)];
         let mut order: Vec<usize> = (0..new).filter(|&j| inner[(j, j)] > 1e-290).collect();
         order.sort_by(|&a, &b| roughness(a).total_cmp(&roughness(b)));
-        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+
         let (mut columns, mut delicate) = (Vec::<Vec<f64>>::new(), false);
         for j in order {
             let outside: Vec<f64> = (0..new).map(|i| inner[(j, i)] - shared[(j, i)]).collect();
@@ -119,9 +121,18 @@ impl Subspace<'_> {
     }
 }
 
+/// Several running sums let it vectorise, which counts for wide blocks.
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let sums = a_blocks
+        .iter()
+        .zip(b_blocks)
+        .fold(Lanes::zero(), |sum, (&a, &b)| sum + Lanes(a) * Lanes(b));
+    a_rest.iter().zip(b_rest).fold(sums.total(), |sum, (a, b)| sum + a * b)
+}
+
 /// Gram–Schmidt, twice over, dropping what is dependent.
 fn orthonormalise(vectors: impl Iterator<Item = Vec<f64>>) -> Vec<Vec<f64>> {
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
     let mut basis: Vec<Vec<f64>> = Vec::new();
     for mut vector in vectors {
         let before = dot(&vector, &vector);

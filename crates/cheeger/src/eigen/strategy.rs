@@ -3,7 +3,7 @@
 //! | Problem | Method |
 //! |---|---|
 //! | small | dense decomposition, checked like any other answer |
-//! | small world | LOBPCG with a Chebyshev polynomial |
+//! | small world, or many pairs | LOBPCG with a Chebyshev polynomial |
 //! | any other, or found to be ill conditioned | LOBPCG with multigrid, started on the coarse levels |
 //! | stalled | a wider block in double precision, then shift and invert |
 
@@ -28,6 +28,11 @@ const SINGLE_PRECISION_RANGE: f64 = 1e9;
 /// Multigrid beats a polynomial when the wanted eigenvalues are under this share of the mean.
 const ILL_CONDITIONED: f64 = 1e-3;
 
+/// The dense work on a block this wide dwarfs that of any polynomial.
+const WIDE: usize = 48;
+/// The mean number of neighbours past which vertices are not renumbered.
+const LONG_ROW: usize = 128;
+
 /// The least positive eigenpairs of a connected problem that has `request.count` of them.
 pub fn smallest(problem: &Problem<'_>, request: &Request<'_>) -> Result<Pairs> {
     let width = block_width(request.count);
@@ -50,6 +55,11 @@ pub fn smallest(problem: &Problem<'_>, request: &Request<'_>) -> Result<Pairs> {
         return solver.finish(solver.rescue(attempt, None)?, |v| v);
     }
     let small_world = is_small_world(&problem.graph);
+    // Long rows run as fast in any order, and a copy of them would cost several products.
+    if problem.graph.team().count(problem.graph.edge_count()) > LONG_ROW * problem.total() / 2 {
+        let solver = Solver::new(problem, request);
+        return solver.finish(solver.solve(small_world)?, |v| v);
+    }
     let (order, places) = fast_order(&problem.graph, !small_world);
     let problem = problem.renumbered(&order, &places);
     drop(order);
@@ -97,12 +107,18 @@ impl<'a> Solver<'a> {
     }
 
     fn solve(&self, small_world: bool) -> Result<Attempt> {
-        if small_world && self.single_precision {
-            let polynomial = Polynomial::<f32>::new(self.problem, self.scale);
+        // Many pairs of a modest graph reach far enough into the spectrum for a polynomial.
+        let count = self.request.count;
+        let is_wide = count >= WIDE && 500 * count >= self.problem.total();
+        let polynomial =
+            (small_world || is_wide).then(|| Polynomial::<f32>::new(self.problem, self.scale));
+        if let Some(polynomial) = polynomial
+            .filter(|polynomial| polynomial.lightest * self.scale * SINGLE_PRECISION_RANGE >= 1.0)
+        {
             let least_value = ILL_CONDITIONED * polynomial.mean;
             let run = |start: Block, budget: Budget| {
                 with_lanes!(start.width, L => {
-                    converge::<f32, L>(self.problem, start, &mut Chebyshev::new(&polynomial), self.request, budget)
+                    converge::<f32, L>(self.problem, start, &mut Chebyshev::new(&polynomial, is_wide), self.request, budget)
                 })
             };
             let attempt =

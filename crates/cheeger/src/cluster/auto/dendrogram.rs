@@ -3,9 +3,12 @@
 //! This is average linkage on `weight / (mass · mass)`, by nearest-neighbour chains (Bonald et
 //! al., *Hierarchical graph clustering using node pair sampling*, 2018).
 
-use crate::graph::Components;
+use crate::graph::{Components, find};
 use crate::refine::Level;
 use crate::search::Ties;
+
+/// A group with more neighbours than this takes several at a time.
+const HUB: usize = 1000;
 
 /// Merges of pairs of vertices' groups, strongest first. A graph in pieces has fewer than n − 1.
 pub struct Dendrogram {
@@ -14,28 +17,79 @@ pub struct Dendrogram {
     pub merges: Vec<(f64, u32, u32)>,
 }
 
+/// The groups so far.
+struct Linkage {
+    /// Lists still name groups that have merged, and are tidied when they are read.
+    edges: Vec<Vec<(u32, f64)>>,
+    mass: Vec<f64>,
+    parent: Vec<u32>,
+    ties: Ties,
+    merges: Vec<(f64, u32, u32)>,
+}
+
+impl Linkage {
+    fn strength(&self, group: u32, (other, weight): (u32, f64)) -> f64 {
+        weight / self.mass[other as usize] / self.mass[group as usize]
+    }
+
+    /// The group that this one is tied to most strongly, after that strength.
+    fn nearest(&mut self, group: u32) -> Option<(f64, u32)> {
+        let edges = &mut self.edges[group as usize];
+        self.ties.clear();
+        edges.drain(..).for_each(|(other, w)| self.ties.add(find(&mut self.parent, other), w));
+        edges.extend(self.ties.iter().filter(|&(other, _)| other != group));
+        let rated = self.edges[group as usize].iter().map(|&e| (self.strength(group, e), e.0));
+        rated.max_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    /// Returns the name of the merged group.
+    fn merge(&mut self, strength: f64, a: u32, b: u32) -> u32 {
+        let (kept, gone) = (a.min(b), a.max(b));
+        self.merges.push((strength, kept, gone));
+        self.parent[gone as usize] = kept;
+        self.mass[kept as usize] += self.mass[gone as usize];
+        let mut moved = std::mem::take(&mut self.edges[gone as usize]);
+        if moved.len() > self.edges[kept as usize].len() {
+            std::mem::swap(&mut moved, &mut self.edges[kept as usize]);
+        }
+        self.edges[kept as usize].extend(moved);
+        kept
+    }
+
+    /// Lets a hub take its next nearest groups too, for as long as it is theirs. Reading its
+    /// list again for each would take time quadratic in its degree.
+    fn absorb(&mut self, mut hub: u32) -> u32 {
+        self.nearest(hub);
+        let mut next = self.edges[hub as usize].clone();
+        next.sort_by(|&a, &b| self.strength(hub, b).total_cmp(&self.strength(hub, a)));
+        for &(other, _) in &next[..next.len() / 4] {
+            match self.nearest(other) {
+                Some((strength, nearest)) if nearest == hub => {
+                    hub = self.merge(strength, hub, other)
+                }
+                _ => break,
+            }
+        }
+        hub
+    }
+}
+
 impl Dendrogram {
     pub fn new(level: &Level<'_>) -> Self {
         let n = level.size();
-        let mut edges: Vec<Vec<(u32, f64)>> =
-            (0..n).map(|v| level.graph.edges_of(v).map(|(u, w)| (u as u32, w)).collect()).collect();
-        let (mut mass, mut parent): (_, Vec<u32>) = (level.mass.to_vec(), (0..n as u32).collect());
-        let (mut ties, mut merges, mut chain) = (Ties::new(n), Vec::new(), Vec::<u32>::new());
+        let list = |v: usize| level.graph.edges_of(v).map(|(u, w)| (u as u32, w)).collect();
+        let mut linkage = Linkage {
+            edges: (0..n).map(list).collect(),
+            mass: level.mass.to_vec(),
+            parent: (0..n as u32).collect(),
+            ties: Ties::new(n),
+            merges: Vec::new(),
+        };
+        let mut chain = Vec::new();
         for start in 0..n as u32 {
-            chain.push(crate::graph::find(&mut parent, start));
+            chain.push(find(&mut linkage.parent, start));
             while let Some(&group) = chain.last() {
-                // Lists still name groups that have merged, and are tidied when they are read.
-                ties.clear();
-                for (other, weight) in edges[group as usize].drain(..) {
-                    ties.add(crate::graph::find(&mut parent, other), weight);
-                }
-                edges[group as usize].extend(ties.iter().filter(|&(other, _)| other != group));
-                let strength = |&(other, weight): &(u32, f64)| {
-                    (weight / mass[other as usize] / mass[group as usize], other)
-                };
-                let nearest =
-                    edges[group as usize].iter().map(strength).max_by(|a, b| a.0.total_cmp(&b.0));
-                let Some((strength, other)) = nearest else {
+                let Some((strength, other)) = linkage.nearest(group) else {
                     chain.pop();
                     continue;
                 };
@@ -45,19 +99,20 @@ impl Dendrogram {
                     continue;
                 };
                 chain.truncate(link);
-                let (kept, gone) = (group.min(other), group.max(other));
-                merges.push((strength, kept, gone));
-                parent[gone as usize] = kept;
-                mass[kept as usize] += mass[gone as usize];
-                let moved = std::mem::take(&mut edges[gone as usize]);
-                edges[kept as usize].extend(moved);
+                let is_hub = |group: u32| linkage.edges[group as usize].len() > HUB;
+                let has_hub = is_hub(group) != is_hub(other);
+                let mut kept = linkage.merge(strength, group, other);
+                if has_hub {
+                    kept = linkage.absorb(kept);
+                    chain.clear();
+                }
                 if chain.is_empty() {
                     chain.push(kept);
                 }
             }
         }
-        merges.sort_by(|a, b| b.0.total_cmp(&a.0));
-        Self { size: n, merges }
+        linkage.merges.sort_by(|a, b| b.0.total_cmp(&a.0));
+        Self { size: n, merges: linkage.merges }
     }
 
     /// The groups when `count` are left, or as few as the graph allows.

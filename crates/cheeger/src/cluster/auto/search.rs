@@ -2,15 +2,17 @@
 
 use super::coarse;
 use super::objective::{Kind, Objective};
-use crate::cluster::Task;
-
+use crate::Result;
+use crate::cluster::{ClusterOptions, Task};
+use crate::eigen::aggregate;
 use crate::random::{self, Rng};
 use crate::refine::{Level, Pyramid, communities};
-use crate::{Result, cluster::ClusterOptions};
 
 /// Each level aims at this many vertices to a community, in this many rounds of moves.
 const SHRINKAGE: usize = 8;
 const ROUNDS: usize = 3;
+/// A level with more vertices is coarsened even if it has no small communities.
+const LARGEST_COARSEST: usize = 1000;
 /// The most cycles after the first.
 const CYCLES: usize = 2;
 /// A small graph gets as many starts as make up this much work, which nobody waits for.
@@ -77,11 +79,14 @@ impl<'a> Search<'a> {
                     communities(level, self.objective.price(resolution), labels, ROUNDS, rng);
                 let total = level.graph.team().count(count);
                 if 10 * total <= 8 * n {
-                    return (total >= self.k.max(goal / 4)).then_some((groups, count));
+                    if total >= self.k.max(goal / 4) {
+                        return Some((groups, count));
+                    }
+                    break;
                 }
                 resolution /= 3.0;
             }
-            None
+            (n > (8 * goal).max(LARGEST_COARSEST)).then(|| small_groups(level, labels))
         })
     }
 
@@ -123,8 +128,9 @@ impl<'a> Search<'a> {
         kind: Kind,
         rng: &mut Rng,
     ) -> Result<Vec<u32>> {
-        let trials = (work(&self.level) / work(pyramid.coarsest()))
-            .clamp((2 * self.k).clamp(8, 100), 30 * self.k);
+        let (fine, coarse) = (work(&self.level), work(pyramid.coarsest()));
+        let least = (2 * self.k).clamp(8, 100).min((4 * fine).max(50 * SMALL_WORK) / coarse);
+        let trials = (fine / coarse).clamp(least, 30 * self.k);
         coarse::search(
             pyramid.coarsest(),
             self.k,
@@ -165,6 +171,23 @@ impl<'a> Search<'a> {
         }
         Ok(Found { labels, kind, history })
     }
+}
+
+/// Groups of a few vertices for a level whose communities are all or nothing, such as a clique
+/// or the leaves of a hub. None straddles `within`.
+fn small_groups(level: &Level<'_>, within: &[u32]) -> (Vec<u32>, usize) {
+    let joins = |u: usize, v: usize| within.get(u) == within.get(v);
+    let (mut groups, mut count) = aggregate(&level.graph, SHRINKAGE, 0..level.size(), joins);
+    // Each aggregate's latest group, and how full that is.
+    let mut open: Vec<(u32, usize)> = (0..count as u32).map(|group| (group, 0)).collect();
+    for group in &mut groups {
+        let (name, size) = &mut open[*group as usize];
+        if *size == 2 * SHRINKAGE {
+            (*name, *size, count) = (count as u32, 0, count + 1);
+        }
+        (*group, *size) = (*name, *size + 1);
+    }
+    (groups, count)
 }
 
 /// The cost of one pass over a level.

@@ -49,7 +49,7 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         Option,
         "{k} species of {each} particles are past the limit of {MAX_WALKERS}; use fewer particles"
     );
-    let jumps = options.flow.jumps.unwrap_or((JUMPS / (each * k)).clamp(50, 1000));
+    let jumps = options.flow.jumps.unwrap_or((JUMPS / (each * k)).min(15 * n).clamp(50, 1000));
     let steepest = task.steepest;
     let mut swarm = Swarm::new(task, &labels, each, steepest)?;
 

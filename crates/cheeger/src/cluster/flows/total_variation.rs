@@ -45,7 +45,11 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let medium = Medium::new(&task.graph, &task.masses, task.small_world);
     let work = (task.size() + task.graph.edge_count()) * k;
     let guided = !task.init.is_empty() || !task.known.is_empty();
-    let starts = options.starts.unwrap_or(if guided { 1 } else { (1_000_000 / work).clamp(1, 10) });
+    let starts = options.starts.unwrap_or(if guided {
+        1
+    } else {
+        (1_000_000 / work).min(task.size() / 10).clamp(1, 10)
+    });
     let mut best: Option<(f64, Outcome)> = None;
     for index in 0..starts {
         let mut labels = first.clone();

@@ -11,17 +11,64 @@ mod upscale;
 
 use super::fields::Medium;
 use super::{Outcome, Task, flows, seeds};
-use crate::Result;
 use crate::eigen::{self, Problem, Request};
 use crate::graph::restrict;
+use crate::{Result, measure};
 use relaxed::{Relaxed, State};
 
 /// The default α over eigenvalue k + 1. With known labels it is higher, so that the fields of
 /// large classes do not blur over small ones.
 const ALPHA: f64 = 2.0;
-const LABELLED_ALPHA: f64 = 8.0;
+const STIFF_ALPHA: f64 = 8.0;
+/// A cell with less than this share of the mean mass has been given up.
+const STARVED: f64 = 0.1;
+/// Up to this many vertices, a tree is searched like any other graph.
+const TINY_TREE: usize = 100;
+
+/// A partition that has settled, and the α that it settled under.
+type Settled = (State, f64);
 
 pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
+    let is_guided = !task.init.is_empty() || !task.known.is_empty();
+    let first = || if is_guided { flows::start(task) } else { starts::low_cut(task) };
+    let mut settled;
+    if task.total() > TINY_TREE && eigen::is_near_tree(&task.graph) {
+        settled = from_cuts(task, first()?)?;
+    } else {
+        settled = coarse_to_fine(task)?;
+        if is_starved(task, &settled.0.labels) {
+            let rival = from_cuts(task, first()?)?;
+            if polish::energy(task, &rival.0.labels)? < polish::energy(task, &settled.0.labels)? {
+                settled = rival;
+            }
+        }
+    }
+    let (State { labels, fields, history }, alpha) = settled;
+    let total_mass = task.graph.team().total(task.size(), |v| task.masses[v]);
+    Ok(Outcome {
+        labels,
+        objective: "relaxed Dirichlet energy",
+        history,
+        fields: task.options.keep_fields.then(|| fields.to_block(|_| total_mass.sqrt().recip())),
+        parameters: vec![("alpha", alpha)],
+        ..Outcome::default()
+    })
+}
+
+/// On a graph of necks, a cell's eigenvalue can be far above λₖ₊₁, and under the usual α the
+/// relaxation would give cells up. The cuts of a start bound those eigenvalues, and set α here.
+fn from_cuts(task: &Task<'_>, labels: Vec<u32>) -> Result<Settled> {
+    let mean = measure::normalized_cut(&task.graph, &task.masses, &labels, task.k) / task.k as f64;
+    let alpha = task.options.flow.alpha.unwrap_or(STIFF_ALPHA * mean.max(1e-7 * task.rate()));
+    let medium = Medium::new(&task.graph, &task.masses, task.small_world);
+    let mut state = State::new(labels, task.k);
+    Relaxed { task, medium: &medium, alpha, pins: &task.known, precision: 1e-2 }
+        .settle(&mut state)?;
+    polish::polish(task, &mut state.labels)?;
+    Ok((state, alpha))
+}
+
+fn coarse_to_fine(task: &Task<'_>) -> Result<Settled> {
     let (options, k) = (task.options, task.k);
     let finest = Problem::free(&task.graph, &task.masses);
     let upscale::Coarser { levels: coarser, symmetric } = upscale::coarsen(task)?;
@@ -33,7 +80,7 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let request =
         Request { tolerance: 0.2, ..Request::rough(k + 1, options.seed, &options.monitor) };
     let pairs = eigen::eigenpairs(&coarsest.graph, &coarsest.mass, &request)?;
-    let factor = if task.known.is_empty() { ALPHA } else { LABELLED_ALPHA };
+    let factor = if task.known.is_empty() { ALPHA } else { STIFF_ALPHA };
     let alpha = options.flow.alpha.unwrap_or(factor * pairs.values[k].max(1e-7 * task.rate()));
     let mut state = if task.init.is_empty() && task.known.is_empty() {
         starts::best(
@@ -48,10 +95,9 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         State::new(seeds::complete(&coarsest.graph, labels, k, &[]), k)
     };
 
-    let mut total_mass = 0.0;
     for depth in (0..=coarser.len()).rev() {
         let medium = medium(depth);
-        total_mass = medium.mass_unit * medium.graph.total_vertices() as f64;
+
         if let Some((groups, _)) = coarser.get(depth) {
             state.prolong(groups, &medium);
         } else if !state.history.is_empty() || (depth > 0 && task.init.is_empty()) {
@@ -63,20 +109,16 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         Relaxed { task, medium: &medium, alpha, pins: &task.known, precision }
             .settle(&mut state)?;
     }
-    let State { mut labels, fields, history } = state;
-    let fields = Some(fields)
-        .filter(|_| options.keep_fields)
-        .map(|fields| fields.to_block(|_| total_mass.sqrt().recip()));
     // On a fine mesh single moves gain nothing that shows.
-    if task.graph.halo().is_none() && coarser.is_empty() {
-        polish::polish(task, &mut labels)?;
+    if coarser.is_empty() {
+        polish::polish(task, &mut state.labels)?;
     }
-    Ok(Outcome {
-        labels,
-        objective: "relaxed Dirichlet energy",
-        history,
-        fields,
-        parameters: vec![("alpha", alpha)],
-        ..Outcome::default()
-    })
+    Ok((state, alpha))
+}
+
+/// Whether some cell has next to none of the mass.
+fn is_starved(task: &Task<'_>, labels: &[u32]) -> bool {
+    let masses = task.graph.team().sums(measure::totals(labels, task.k, &task.masses));
+    let mean = masses.iter().sum::<f64>() / task.k as f64;
+    masses.iter().any(|&mass| mass < STARVED * mean)
 }

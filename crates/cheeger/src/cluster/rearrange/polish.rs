@@ -15,17 +15,29 @@ const SWEEPS: usize = 5;
 /// Up to this many vertices, every move is also tried with exact solves.
 const TINY: usize = 40;
 
-pub fn polish(task: &Task<'_>, labels: &mut Vec<u32>) -> Result<()> {
+fn solve(task: &Task<'_>, labels: &[u32]) -> Result<Cells> {
     let request =
         Request { tolerance: 0.02, ..Request::rough(1, task.options.seed, &task.options.monitor) };
-    let solve = |labels: &[u32]| Cells::new(&task.graph, &task.masses, labels, None, &request);
-    let cells = solve(labels)?;
+    Cells::new(&task.graph, &task.masses, labels, None, &request)
+}
+
+/// The Dirichlet energy, to a few digits.
+pub fn energy(task: &Task<'_>, labels: &[u32]) -> Result<f64> {
+    Ok(solve(task, labels)?.eigenvalues(task.k).iter().sum())
+}
+
+/// It leaves a graph on many ranks as it is.
+pub fn polish(task: &Task<'_>, labels: &mut Vec<u32>) -> Result<()> {
+    if task.graph.halo().is_some() {
+        return Ok(());
+    }
+    let cells = solve(task, labels)?;
     let mut least: f64 = cells.eigenvalues(task.k).iter().sum();
     let mut offer = |labels: &mut Vec<u32>, next: Vec<u32>| -> Result<bool> {
         if next == *labels {
             return Ok(false);
         }
-        let energy: f64 = solve(&next)?.eigenvalues(task.k).iter().sum();
+        let energy = energy(task, &next)?;
         let is_lower = energy < (1.0 - 1e-9) * least;
         if is_lower {
             (*labels, least) = (next, energy);

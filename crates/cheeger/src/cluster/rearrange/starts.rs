@@ -4,7 +4,7 @@ use super::relaxed::{Relaxed, State};
 use super::soft;
 use crate::cluster::auto::{Kind, Search};
 use crate::cluster::fields::Fields;
-use crate::cluster::{kmeans, seeds, spectral};
+use crate::cluster::{Task, kmeans, seeds, spectral};
 use crate::parallel::{self, Share};
 use crate::{Block, Graph, NONE, Result, measure, random};
 
@@ -56,12 +56,7 @@ pub fn best(relaxed: &Relaxed<'_>, eigenvectors: &Block, symmetric: bool) -> Res
             )?
             .labels
         } else if by_cut {
-            let found = Search::new(task, k).unsupervised()?;
-            found
-                .into_iter()
-                .filter(|found| found.kind == Kind::NormalizedCut)
-                .flat_map(|found| found.labels)
-                .collect()
+            low_cut(task)?
         } else {
             seeds::voronoi(graph, k, &mut random::stream(seed, 0))
         })
@@ -94,6 +89,15 @@ pub fn best(relaxed: &Relaxed<'_>, eigenvectors: &Block, symmetric: bool) -> Res
         admit(&mut leaders, found);
     }
     Ok(leaders.swap_remove(0).1)
+}
+
+/// A partition with a low normalised cut, which bounds the Dirichlet energy from above.
+pub fn low_cut(task: &Task<'_>) -> Result<Vec<u32>> {
+    let found = Search::new(task, task.k).unsupervised()?.into_iter();
+    Ok(found
+        .filter(|found| found.kind == Kind::NormalizedCut)
+        .flat_map(|found| found.labels)
+        .collect())
 }
 
 /// Dissolves a small cell into its neighbours, and splits a large one.
