@@ -144,7 +144,7 @@ def formats() -> list[Format]:
         ),
         Format(
             "a.gr",
-            generated("grid --rows 900"),
+            generated("grid --rows 1300"),
             "pandas",
             lambda path: pd.read_csv(path, sep=" ", skiprows=2, header=None),
         ),

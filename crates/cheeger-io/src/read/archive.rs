@@ -1,15 +1,18 @@
 //! Zip archives: NumPy's `.npz` and Excel's `.xlsx`.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Seek};
 
 use zip::ZipArchive;
 
-use super::source::check_expansion;
+use super::source::{Source, check_expansion};
 use super::{ReadOptions, npz, xlsx};
 use crate::error::shown;
 use crate::{Error, Input, Result};
 
-pub type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
+/// Bytes that several threads can read, each at its own place.
+pub trait Bytes: Read + Seek + Clone + Send + Sync {}
+
+impl<R: Read + Seek + Clone + Send + Sync> Bytes for R {}
 
 pub fn damaged(error: impl std::fmt::Display) -> Error {
     Error::refused(format!(
@@ -36,15 +39,25 @@ pub fn listed(names: &[String]) -> String {
     names.iter().take(20).map(|name| shown(name.as_bytes())).collect::<Vec<_>>().join(", ")
 }
 
-pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
-    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+pub fn read(mut source: Source, options: &ReadOptions) -> Result<Input<'static>> {
+    match source.file.take().zip(source.length) {
+        Some((file, length)) => read_from(file, length, options),
+        None => {
+            let bytes = source.into_bytes()?;
+            read_from(Cursor::new(&bytes[..]), bytes.len() as u64, options)
+        }
+    }
+}
+
+fn read_from(mut bytes: impl Bytes, length: u64, options: &ReadOptions) -> Result<Input<'static>> {
+    let mut archive = ZipArchive::new(bytes.clone()).map_err(damaged)?;
     let (mut names, mut unpacked) = (Vec::new(), 0u64);
     for index in 0..archive.len() {
         let member = archive.by_index_raw(index).map_err(damaged)?;
         unpacked = unpacked.saturating_add(member.size());
         names.push(member.name().map_err(damaged)?.into_owned());
     }
-    check_expansion(bytes.len() as u64, unpacked)?;
+    check_expansion(length, unpacked)?;
     let arrays: Vec<_> =
         names.iter().filter_map(|name| Some(name.strip_suffix(".npy")?.to_owned())).collect();
     if !arrays.is_empty() {
@@ -63,5 +76,7 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
             return Err(damaged("a member is larger than it says"));
         }
     }
-    xlsx::read(bytes, options)
+    let mut whole = Vec::new();
+    bytes.read_to_end(&mut whole)?;
+    xlsx::read(&whole, options)
 }

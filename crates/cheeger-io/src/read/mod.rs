@@ -144,7 +144,7 @@ fn dispatch(source: Source, path: &Path, options: &ReadOptions) -> Result<Input<
     };
     match known {
         Some(Format::Npy) => return npy::read(source, options),
-        Some(Format::Npz | Format::Xlsx) => return archive::read(&source.into_bytes()?, options),
+        Some(Format::Npz | Format::Xlsx) => return archive::read(source, options),
         Some(Format::Png | Format::Jpeg) => return image::read(&source.into_bytes()?, options),
         Some(Format::Ply) => return ply::read(&bytes(source)?, options),
         Some(Format::Gmsh) => return gmsh::read(&bytes(source)?, options),

@@ -1,8 +1,9 @@
 //! NumPy archives: a SciPy sparse matrix of any layout, or named arrays.
 
 use cheeger::graph::{Entries, Listing};
+use zip::ZipArchive;
 
-use super::archive::{self, Archive, damaged};
+use super::archive::{self, Bytes, damaged};
 use super::listed::{Listed, check_declared, check_vertex_count};
 use super::npy::Array;
 use super::{ReadOptions, Role, dense};
@@ -11,7 +12,7 @@ use crate::{Error, Ids, Input, Result};
 
 /// Opens an array of the archive for `read`.
 fn with_array<T>(
-    archive: &Archive,
+    archive: &ZipArchive<impl Bytes>,
     name: &str,
     read: impl FnOnce(Array<&mut dyn std::io::Read>) -> Result<T>,
 ) -> Result<T> {
@@ -26,13 +27,17 @@ fn with_array<T>(
     Ok(value)
 }
 
-fn indices(archive: &Archive, name: &str) -> Result<Vec<u32>> {
+fn indices(archive: &ZipArchive<impl Bytes>, name: &str) -> Result<Vec<u32>> {
     with_array(archive, name, |mut array| {
         array.numbers(|index| if index >= 0.0 { index as u32 } else { u32::MAX })
     })
 }
 
-pub fn read(archive: &Archive, names: &[String], options: &ReadOptions) -> Result<Input<'static>> {
+pub fn read(
+    archive: &ZipArchive<impl Bytes>,
+    names: &[String],
+    options: &ReadOptions,
+) -> Result<Input<'static>> {
     let has = |name: &str| names.iter().any(|known| known == name);
     if has("format") && has("shape") && has("data") && options.sheet.is_none() {
         return read_sparse(archive, has("coords"), options);
@@ -54,7 +59,7 @@ pub fn read(archive: &Archive, names: &[String], options: &ReadOptions) -> Resul
 }
 
 /// The only array, or the only one with rows and columns.
-fn main_array<'a>(archive: &Archive, names: &'a [String]) -> Result<&'a String> {
+fn main_array<'a>(archive: &ZipArchive<impl Bytes>, names: &'a [String]) -> Result<&'a String> {
     let is_table = |name: &&String| {
         with_array(archive, name, |array| {
             Ok(array.shape.len() > 1 && array.count() > array.shape[0])
@@ -71,7 +76,7 @@ fn main_array<'a>(archive: &Archive, names: &'a [String]) -> Result<&'a String> 
 }
 
 fn read_sparse(
-    archive: &Archive,
+    archive: &ZipArchive<impl Bytes>,
     has_coords: bool,
     options: &ReadOptions,
 ) -> Result<Input<'static>> {

@@ -5,6 +5,7 @@ use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
+use sync_file::SyncFile;
 
 use crate::error::refuse;
 use crate::{Error, Result};
@@ -31,6 +32,8 @@ pub struct Source<'a> {
     rest: Box<dyn Read + Send + 'a>,
     /// The number of bytes in the whole stream, where that is known.
     pub length: Option<u64>,
+    /// The same bytes for reading at any place, if they are those of an ordinary file.
+    pub file: Option<SyncFile>,
 }
 
 impl<'a> Source<'a> {
@@ -39,8 +42,12 @@ impl<'a> Source<'a> {
             return Self::new(io::stdin(), None);
         }
         let file = File::open(path)?;
-        let length = file.metadata().ok().filter(|m| m.is_file()).map(|m| m.len());
-        Self::new(file, length)
+        let Some(length) = file.metadata().ok().filter(|m| m.is_file()).map(|m| m.len()) else {
+            return Self::new(file, None);
+        };
+        let file = SyncFile::from(file);
+        let source = Self::new(file.clone(), Some(length))?;
+        Ok(Self { file: source.length.map(|_| file), ..source })
     }
 
     pub fn new(reader: impl Read + Send + 'a, length: Option<u64>) -> Result<Self> {
@@ -65,7 +72,7 @@ impl<'a> Source<'a> {
     fn peeked(mut reader: impl Read + Send + 'a, length: Option<u64>) -> Result<Self> {
         let mut start = Vec::new();
         reader.by_ref().take(512).read_to_end(&mut start)?;
-        Ok(Self { start: io::Cursor::new(start), rest: Box::new(reader), length })
+        Ok(Self { start: io::Cursor::new(start), rest: Box::new(reader), length, file: None })
     }
 
     /// The whole stream.

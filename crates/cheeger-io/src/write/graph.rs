@@ -156,33 +156,22 @@ fn write_edges(
 /// Writes what `scipy.sparse.load_npz` reads as a CSR array.
 fn write_sparse(out: &mut dyn Write, graph: &Graph) -> Result<()> {
     let ((offsets, neighbors, weights), n) = (graph.csr(), graph.vertex_count());
-    // An archive is finished by going back to its headers, which a pipe cannot do.
-    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    let mut archive = zip::ZipWriter::new_stream(out);
     let options = zip::write::SimpleFileOptions::DEFAULT
         .compression_method(zip::CompressionMethod::Stored)
         .large_file(true);
-    let mut add = |name: &str, code: &str, shape: &[usize], bytes: Vec<u8>| {
-        archive.start_file(format!("{name}.npy"), options)?;
+    type Element<'a> = &'a (dyn Fn(usize, &mut Vec<u8>) + Sync);
+    let mut add = |name: &str, code: &str, shape: &[usize], element: Element| {
+        archive.start_file(format!("{name}.npy"), options).map_err(std::io::Error::from)?;
         archive.write_all(&npy_header(code, shape))?;
-        archive.write_all(&bytes)
+        write_rows(&mut archive, shape.iter().product(), element)
     };
-    add("format", "|S3", &[], b"csr".into())?;
-    add("_is_array", "|b1", &[], vec![1])?;
-    add("shape", "<i8", &[2], (n as i64).to_le_bytes().repeat(2))?;
-    add(
-        "indptr",
-        "<i8",
-        &[n + 1],
-        offsets.iter().flat_map(|&at| i64::from(at).to_le_bytes()).collect(),
-    )?;
-    add(
-        "indices",
-        "<i4",
-        &[neighbors.len()],
-        neighbors.iter().flat_map(|v| v.to_le_bytes()).collect(),
-    )?;
-    let data = (0..neighbors.len())
-        .flat_map(|at| weights.map_or(1.0, |weights| weights[at]).to_le_bytes());
-    add("data", "<f8", &[neighbors.len()], data.collect())?;
-    Ok(out.write_all(archive.finish().map_err(std::io::Error::from)?.get_ref())?)
+    let (count, weight) = (neighbors.len(), |at: usize| weights.map_or(1.0, |all| all[at]));
+    add("format", "|S3", &[], &|_, bytes| bytes.extend(b"csr"))?;
+    add("_is_array", "|b1", &[], &|_, bytes| bytes.push(1))?;
+    add("shape", "<i8", &[2], &|_, bytes| bytes.extend((n as i64).to_le_bytes()))?;
+    add("indptr", "<i8", &[n + 1], &|v, bytes| bytes.extend(i64::from(offsets[v]).to_le_bytes()))?;
+    add("indices", "<i4", &[count], &|at, bytes| bytes.extend(neighbors[at].to_le_bytes()))?;
+    add("data", "<f8", &[count], &|at, bytes| bytes.extend(weight(at).to_le_bytes()))?;
+    Ok(archive.finish().map(drop).map_err(std::io::Error::from)?)
 }

@@ -13,6 +13,9 @@ use crate::read::text::Text;
 use crate::read::{IdSource, ReadOptions};
 use crate::{Error, Input, Result};
 
+/// Events that are handed from one thread to another at a time.
+const BATCH: usize = 1 << 13;
+
 /// The attributes that are used.
 #[derive(Clone, Copy)]
 enum Meaning {
@@ -228,6 +231,45 @@ impl Document {
     }
 }
 
+fn parse<'text>(text: &'text str, unweighted: bool) -> Result<Document> {
+    let mut reader = Reader::from_str(text);
+    let mut document = Document { unweighted, ..Document::default() };
+    let (mut line, mut line_ends) = (1, memchr::memchr_iter(b'\n', text.as_bytes()).peekable());
+    // One thread splits the next events off while another takes in those before them.
+    let mut split = |batch: &mut Vec<(Result<Event<'text>>, u64)>| {
+        while batch.len() < BATCH && !matches!(batch.last(), Some((Err(_), _))) {
+            let start = reader.buffer_position() as usize;
+            while line_ends.next_if(|&end| end < start).is_some() {
+                line += 1;
+            }
+            match reader.read_event().map_err(malformed) {
+                Ok(Event::Eof) => break,
+                event => batch.push((event, line)),
+            }
+        }
+    };
+    let (mut batch, mut next) = (Vec::new(), Vec::new());
+    split(&mut batch);
+    while !batch.is_empty() {
+        let take_in = || {
+            batch.drain(..).try_for_each(|(event, line)| {
+                event
+                    .and_then(|event| document.event(event, line))
+                    .map_err(|error| error.at_line(line))
+            })
+        };
+        rayon::join(take_in, || split(&mut next)).0?;
+        std::mem::swap(&mut batch, &mut next);
+    }
+    if !document.open.is_empty() {
+        return Err(Error::refused(
+            "the file ends inside an element; it is cut short, so copy it again",
+        )
+        .at_line(line));
+    }
+    Ok(document)
+}
+
 pub fn read(text: Text, options: &ReadOptions) -> Result<Input<'static>> {
     let bytes = text.into_bytes()?;
     let declared = match Reader::from_reader(&bytes[..]).read_event() {
@@ -239,27 +281,9 @@ pub fn read(text: Text, options: &ReadOptions) -> Result<Input<'static>> {
         || String::from_utf8_lossy(&bytes),
         |code| code.output_encoding().decode(&bytes).0,
     );
-    let mut reader = Reader::from_str(&text);
-    let mut document = Document { unweighted: options.unweighted, ..Document::default() };
-    let (mut line, mut line_ends) = (1, memchr::memchr_iter(b'\n', text.as_bytes()).peekable());
-    loop {
-        let start = reader.buffer_position() as usize;
-        while line_ends.next_if(|&end| end < start).is_some() {
-            line += 1;
-        }
-        match reader.read_event().map_err(malformed) {
-            Ok(Event::Eof) => break,
-            event => event
-                .and_then(|event| document.event(event, line))
-                .map_err(|error| error.at_line(line))?,
-        }
-    }
-    if !document.open.is_empty() {
-        return Err(Error::refused(
-            "the file ends inside an element; it is cut short, so copy it again",
-        )
-        .at_line(line));
-    }
+    let document = parse(&text, options.unweighted)?;
+    drop(text);
+    drop(bytes);
     let description = match document.root.as_str() {
         "graphml" => "a GraphML network",
         "gexf" => "a GEXF network",

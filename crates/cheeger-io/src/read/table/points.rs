@@ -1,11 +1,14 @@
 //! Tables of numbers: points, or a dense matrix.
 
 use cheeger::Points;
+use rayon::prelude::*;
 
+use super::dialect::Decimal;
 use super::records::whole_records;
-use super::{Layout, Records, names};
+use super::{Dialect, Layout, Records, names};
 use crate::error::{refuse, shown};
 use crate::ids::Interner;
+use crate::read::scan::Cursor;
 use crate::read::text::{Block, Text};
 use crate::read::{ReadOptions, dense, lossless_text};
 use crate::{Ids, Input, Result, Texts};
@@ -24,7 +27,19 @@ impl Columns<'_> {
         let lines = memchr::memchr_iter(b'\n', block.bytes).count();
         let mut values = Vec::with_capacity(block.bytes.len().min(lines * self.numbers.len()));
         let (mut records, mut ids) = (Records::new(block, self.layout.dialect), Texts::default());
-        while records.advance() {
+        let dialect = self.layout.dialect;
+        // A header of numbers could come again, and must not pass for a row.
+let is_plain = self.id.is_none() && self.layout.header.first().is_none_or(|name| dialect.number(name.as_bytes()).is_none())
+            && dialect.decimal != Decimal::Comma
+            && self.numbers.iter().copied().eq(0..self.layout.width);
+        loop {
+            while is_plain
+                && plain_row(&mut records.cursor, dialect, self.numbers.len(), &mut values)
+            {
+            }
+            if !records.advance() {
+                break;
+            }
             if !self.layout.repeats_header(&records) {
                 self.push_row(&records, &mut values)
                     .map_err(|error| error.at_line(records.line))?;
@@ -62,16 +77,50 @@ impl Columns<'_> {
             |bytes| whole_records(bytes, self.layout.dialect),
             |block| self.parse(block),
         )?;
-        let mut values = Vec::with_capacity(blocks.iter().map(|block| block.0.len()).sum());
-        let mut ids = Interner::default();
-        for (numbers, names) in blocks {
-            values.extend(numbers);
-            names.iter().filter(|name| !name.is_empty()).for_each(|name| _ = ids.intern(name));
-        }
+        let (blocks, names): (Vec<Vec<f64>>, Vec<Texts>) = blocks.into_iter().unzip();
+        let number = || {
+            let (mut ids, names) = (Interner::default(), names.iter().flat_map(Texts::iter));
+            names.filter(|name| !name.is_empty()).for_each(|name| _ = ids.intern(name));
+            ids
+        };
+        let (values, ids) = rayon::join(|| joined(blocks), number);
         let rows = Points::new(values, self.numbers.len())?;
         let complete = ids.texts.count() == rows.count();
         Ok((rows, complete.then_some(ids)))
     }
+}
+
+/// Takes a row of `width` bare, finite numbers, which is nearly every row of a large file.
+/// Leaves the cursor where it is for any other.
+#[inline]
+fn plain_row(cursor: &mut Cursor, dialect: Dialect, width: usize, values: &mut Vec<f64>) -> bool {
+    let (mut rest, before) = (cursor.rest, values.len());
+    let [one, other] = dialect.delimiter.map_or(*b" \t", |delimiter| [delimiter; 2]);
+    while let Ok((value, length)) = fast_float2::parse_partial::<f64, _>(rest)
+        && value.is_finite()
+    {
+        values.push(value);
+        match &rest[length..] {
+            [byte, next @ ..] if *byte == one || *byte == other => rest = next,
+            [b'\n', next @ ..] | [b'\r', b'\n', next @ ..] if values.len() == before + width => {
+                (cursor.rest, cursor.line) = (next, cursor.line + 1);
+                return true;
+            }
+            _ => break,
+        }
+    }
+    values.truncate(before);
+    false
+}
+
+/// The blocks in one vector. Each is freed as it is copied.
+fn joined(blocks: Vec<Vec<f64>>) -> Vec<f64> {
+    let mut values = vec![0.0; blocks.iter().map(Vec::len).sum()];
+    let mut rest = &mut values[..];
+    let places: Vec<_> =
+        blocks.iter().filter_map(|block| rest.split_off_mut(..block.len())).collect();
+    places.into_par_iter().zip(blocks).for_each(|(place, block)| place.copy_from_slice(&block));
+    values
 }
 
 /// Whether a column says which point a row is.
