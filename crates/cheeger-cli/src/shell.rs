@@ -41,7 +41,8 @@ pub struct Outcome<'a> {
     pub dataset: Dataset<'a>,
     /// What it found.
     pub answer: Answer,
-    pub(crate) seconds: Seconds,
+    /// How long it took.
+    pub seconds: Seconds,
 }
 
 impl Outcome<'_> {

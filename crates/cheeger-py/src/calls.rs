@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Instant;
 
 use cheeger::Monitor;
 use cheeger_cli::commands::{self, bisect, cluster, compare, partition, score, spectrum};
@@ -152,11 +153,17 @@ fn run_job<J: Function>(
     let (outcome, source) = work(options.py(), threads, progress, move |monitor| {
         let mut options = reading.options.clone();
         options.pattern_if_needed = J::READS_PATTERNS;
+        let start = Instant::now();
         #[allow(unsafe_code)]
         // SAFETY: the outcome is dropped before the source, in this pair and in `Outcome`.
         let origin = unsafe { source.origin(&options) };
+        let converting = start.elapsed().as_secs_f64();
         let run = |origin| cheeger_cli::run(&job, origin, &reading, output.as_deref(), monitor);
-        Ok((origin.and_then(run), source))
+        let mut outcome = origin.and_then(run);
+        if let Ok(outcome) = &mut outcome {
+            outcome.seconds.read += converting;
+        }
+        Ok((outcome, source))
     })?;
     Ok(Outcome::new(outcome.map_err(crate::worker::exception)?, source, threads))
 }

@@ -164,7 +164,10 @@ pub(super) fn sort_row(keys: &mut [u32], weights: &mut [f64], scratch: &mut Vec<
 /// pass, wrongly with a chance of 2⁻⁶⁴.
 #[inline]
 pub fn edge_hash(u: u64, v: u64, weight: f64) -> u64 {
-    let edge = random::hash(random::hash(weight.to_bits(), u.min(v)), u.max(v));
+    let (low, high) = (u.min(v), u.max(v));
+    // The low halves of the ends share a word. The rest is constant on one unweighted machine.
+    let rest = random::hash(weight.to_bits(), low >> 32 | high >> 32 << 32);
+    let edge = random::hash(rest, low << 32 | high & 0xffff_ffff);
     if u < v { edge } else { edge.wrapping_neg() }
 }
 
@@ -186,11 +189,14 @@ fn sort_and_check(offsets: &[u32], neighbors: &mut [u32], weights: Option<&mut [
             sort_row(row, weights, &mut scratch);
             clean &= weights.iter().all(|&w| w > 0.0 && w.is_finite());
             let (u, mut previous) = (u as u32, crate::NONE);
-            for (at, &v) in row.iter().enumerate() {
+            let mut check = |v: u32, weight: f64| {
                 clean &= (v != u) & (v != previous) & ((v as usize) < n);
                 previous = v;
-                let weight = weights.get(at).copied().unwrap_or(1.0);
                 balance = balance.wrapping_add(edge_hash(u.into(), v.into(), weight));
+            };
+            match weighted {
+                0 => row.iter().for_each(|&v| check(v, 1.0)),
+                _ => row.iter().zip(&*weights).for_each(|(&v, &weight)| check(v, weight)),
             }
         }
         (clean, balance)

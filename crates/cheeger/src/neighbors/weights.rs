@@ -2,6 +2,7 @@
 
 use super::lists::{Lists, Near};
 
+use crate::graph::{Entries, Listing, Rules};
 use crate::parallel::Share;
 use crate::{Graph, Result, parallel};
 
@@ -46,10 +47,9 @@ pub fn graph(
             }
         })
     };
-    let edges: Vec<Vec<(u32, u32, f64)>> =
+    let mut runs: Vec<Entries> =
         parallel::spans(n, parallel::CHUNK).par_map(|range| range.flat_map(edges_of).collect());
-    let bridges =
-        bridges.iter().map(|&(a, b, weight)| (rows[a as usize], rows[b as usize], weight));
-    let graph = Graph::from_weighted_edges(n, edges.into_iter().flatten().chain(bridges))?;
+    runs.push(bridges.iter().map(|&(a, b, w)| (rows[a as usize], rows[b as usize], w)).collect());
+    let graph = Rules::default().read(n, &runs, Listing::Summed, true)?.0;
     Ok(if rows.len() < n { graph.with_originals(originals) } else { graph })
 }

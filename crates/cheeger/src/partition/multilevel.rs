@@ -46,6 +46,28 @@ pub fn best_of(
     Ok(solutions?.into_iter().min_by(Solution::compare).map_or(Vec::new(), |best| best.labels))
 }
 
+/// The best of up to `most` attempts, two at a time. Once two have reached the same best cost,
+/// more are unlikely to beat it.
+pub fn until_agreed(
+    level: &Level,
+    limits: &Limits,
+    most: usize,
+    attempt: impl Fn(u64) -> Result<Vec<u32>> + Sync,
+) -> Result<Vec<u32>> {
+    if most <= 1 {
+        return attempt(0);
+    }
+    let mut found: Vec<Solution> = Vec::new();
+    for pair in parallel::spans(most, 2) {
+        found.extend(pair.par_try(|at| Ok(Solution::new(level, limits, attempt(at as u64)?)))?);
+        found.sort_by(Solution::compare);
+        if found[0].overload == 0.0 && found[0].compare(&found[1]).is_eq() {
+            break;
+        }
+    }
+    Ok(found.swap_remove(0).labels)
+}
+
 /// One cycle. Given `parents`, it starts from the first and contracts no edge that any of them
 /// cuts, so it can take the best stretches of border from each.
 pub fn cycle(

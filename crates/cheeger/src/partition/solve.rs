@@ -8,14 +8,14 @@ use super::evolve::evolve;
 use super::initial::spread;
 use super::level::Level;
 use super::limits::{Limits, Loads};
-use super::multilevel::{best_of, cycle};
+use super::multilevel::{cycle, until_agreed};
 use super::plan::Plan;
 use super::spectral::spectral;
 use super::volume::lower_volume;
 use super::{Effort, Method, Objective, PartitionOptions};
 use crate::{Error, Graph, NONE, Result, random};
 
-/// A small graph gets as many attempts as make up this much work, which nobody waits for.
+/// A small graph gets up to as many attempts as make up this much work, which nobody waits for.
 const LEAST_WORK: usize = 20_000;
 
 /// The best labels that the options' effort finds. They may be out of balance.
@@ -40,7 +40,7 @@ pub fn solve(level: &mut Level, limits: &Limits, options: &PartitionOptions) -> 
         (Method::Spectral, _) => spectral(level, limits, &plan, seed)?,
         (Method::Multilevel, Effort::Best) => evolve(level, limits, &plan, start, seed)?,
         (Method::Multilevel, _) => {
-            best_of(level, limits, (LEAST_WORK / level.work()).min(8), |attempt| {
+            until_agreed(level, limits, (LEAST_WORK / level.work()).min(8), |attempt| {
                 cycle(level, limits, &plan, start.as_slice(), random::hash(seed, attempt))
             })?
         }

@@ -29,7 +29,12 @@ impl Columns<'_> {
         let (mut records, mut ids) = (Records::new(block, self.layout.dialect), Texts::default());
         let dialect = self.layout.dialect;
         // A header of numbers could come again, and must not pass for a row.
-let is_plain = self.id.is_none() && self.layout.header.first().is_none_or(|name| dialect.number(name.as_bytes()).is_none())
+        let is_plain = self.id.is_none()
+            && self
+                .layout
+                .header
+                .first()
+                .is_none_or(|name| dialect.number(name.as_bytes()).is_none())
             && dialect.decimal != Decimal::Comma
             && self.numbers.iter().copied().eq(0..self.layout.width);
         loop {
