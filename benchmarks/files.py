@@ -6,7 +6,6 @@ and matrices end with a matrix or a graph too; the others only parse.
 
 import os
 import tempfile
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial

@@ -1,7 +1,8 @@
 """Measures the Python package: the cost of a call and of the import, and its peers' own calls.
 
 It needs the package: `pip install .`. A peer runs in a forked child that is stopped at the
-time-out. One that was stopped is not tried on a larger input. Building the input is not timed; converting it is.
+time-out. One that was stopped is not tried on a larger input.
+Building the input is not timed; converting it is.
 """
 
 import functools

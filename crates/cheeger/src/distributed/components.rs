@@ -7,7 +7,10 @@ use crate::graph::Components;
 /// that `keep` accepts. Labels and sizes become those of the whole graph.
 pub fn joined(graph: &Graph, local: Components, keep: &dyn Fn(usize, usize) -> bool) -> Components {
     let (team, n) = (graph.team(), graph.vertex_count());
-    let crossing: Vec<(u32, u32)> = (0..n)
+    let frontier = graph.frontier();
+    let crossing: Vec<(u32, u32)> = frontier
+        .into_iter()
+        .map(|v| v as usize)
         .flat_map(|v| {
             graph
                 .neighbors(v)

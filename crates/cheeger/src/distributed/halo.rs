@@ -156,6 +156,15 @@ impl Graph {
         }
     }
 
+    /// The vertices with a ghost for a neighbour, ascending.
+    pub(crate) fn frontier(&self) -> Vec<u32> {
+        let sends = self.halo().into_iter().flat_map(|halo| &halo.sends);
+        let mut vertices: Vec<u32> = sends.flat_map(|(_, own)| own).copied().collect();
+        vertices.sort();
+        vertices.dedup();
+        vertices
+    }
+
     /// Brings the ghosts' entries up to date in a vector of `width` values for each vertex and ghost.
     #[inline]
     pub(crate) fn share<T: Pod>(&self, values: &mut [T], width: usize) {
@@ -185,9 +194,9 @@ impl Graph {
 
     /// Whether so many of the cut edges cross between ranks that ranks which move their vertices
     /// at once would get in each other's way.
-    pub(crate) fn borders_cross_ranks(&self, labels: &[u32]) -> bool {
-        let (labels, n) = (self.with_ghosts(labels, 1), self.vertex_count());
-        let ends = crate::search::boundary(self, &labels).into_iter().map(|v| v as usize);
+    /// `labels` cover the ghosts too, and `near` holds every vertex on a border.
+    pub(crate) fn borders_cross_ranks(&self, labels: &[u32], near: &[u32]) -> bool {
+        let (ends, n) = (near.iter().map(|&v| v as usize), self.vertex_count());
         let (mut crossing, mut all) = (0, 0);
         for (v, u) in ends.flat_map(|v| self.neighbors(v).iter().map(move |&u| (v, u as usize))) {
             all += usize::from(labels[u] != labels[v]);

@@ -165,8 +165,11 @@ pub(super) fn sort_row(keys: &mut [u32], weights: &mut [f64], scratch: &mut Vec<
 #[inline]
 pub fn edge_hash(u: u64, v: u64, weight: f64) -> u64 {
     let (low, high) = (u.min(v), u.max(v));
-    // The low halves of the ends share a word. The rest is constant on one unweighted machine.
-    let rest = random::hash(weight.to_bits(), low >> 32 | high >> 32 << 32);
+    // The low halves of the ends share a word. Most entries have nothing more to hash.
+    let rest = match (weight == 1.0, high >> 32) {
+        (true, 0) => 0,
+        _ => random::hash(weight.to_bits(), low >> 32 | high >> 32 << 32),
+    };
     let edge = random::hash(rest, low << 32 | high & 0xffff_ffff);
     if u < v { edge } else { edge.wrapping_neg() }
 }

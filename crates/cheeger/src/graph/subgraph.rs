@@ -2,8 +2,8 @@
 
 use super::Graph;
 use crate::error::ensure;
-use crate::parallel::Share;
-use crate::parallel::{self, CHUNK};
+use crate::parallel::{self, CHUNK, Share};
+use crate::search::Ties;
 use crate::{NONE, Result};
 
 impl Graph {
@@ -43,11 +43,33 @@ impl Graph {
     /// A rank's vertices with the edges among them, as a graph of its own.
     pub(crate) fn without_ghosts(&self) -> Self {
         let n = self.vertex_count();
-        self.rows_of(
-            &(0..n as u32).collect::<Vec<_>>(),
-            false,
-            |u| if u < n { u as u32 } else { NONE },
-        )
+        let own: Vec<u32> = (0..n as u32).collect();
+        self.rows_of(&own, false, |u| if u < n { u as u32 } else { NONE })
+    }
+
+    /// The graph on `count` vertices, of which `band` are the first. `place` gives each
+    /// neighbour its vertex there, and several outside the band may share one.
+    pub(crate) fn banded(&self, band: &[u32], count: usize, place: impl Fn(usize) -> u32) -> Self {
+        let (mut offsets, mut neighbors, mut weights) = (vec![0], Vec::new(), Vec::new());
+        let (mut ties, mut outer) = (Ties::new(count), vec![Vec::new(); count - band.len()]);
+        for (&vertex, own) in band.iter().zip(0u32..) {
+            ties.clear();
+            ties.add_edges(self, vertex as usize, &place);
+            neighbors.extend_from_slice(ties.parts());
+            for (other, weight) in ties.iter() {
+                weights.push(weight);
+                if let Some(outside) = (other as usize).checked_sub(band.len()) {
+                    outer[outside].push((own, weight));
+                }
+            }
+            offsets.push(neighbors.len() as u32);
+        }
+        for row in outer {
+            neighbors.extend(row.iter().map(|edge| edge.0));
+            weights.extend(row.iter().map(|edge| edge.1));
+            offsets.push(neighbors.len() as u32);
+        }
+        Self::from_rows(offsets, neighbors, Some(weights))
     }
 
     /// `whole` promises that no neighbour is left out.

@@ -75,6 +75,11 @@ const TAKEN: f32 = f32::NEG_INFINITY;
 
 impl Fringe {
     #[inline(always)]
+    fn is_free(&self, vertex: u32) -> bool {
+        self.ties[(vertex as usize).min(self.ties.len() - 1)] != TAKEN
+    }
+
+    #[inline(always)]
     fn clear(&mut self) {
         for &u in &self.vertices[..self.count] {
             let tie = &mut self.ties[u as usize];
@@ -127,7 +132,7 @@ impl Block<'_> {
             let mut free = 0;
             for at in 0..layer.len() {
                 layer[free] = layer[at];
-                free += usize::from(fringe.ties[layer[at] as usize] != TAKEN);
+                free += usize::from(fringe.is_free(layer[at]));
             }
             layer.truncate(free);
             self.graph.preload(&layer);
@@ -190,7 +195,7 @@ impl Block<'_> {
             if !ordered {
                 let around =
                     fringe.vertices[..fringe.count].iter().chain(self.graph.neighbors(newest));
-                front.extend(around.filter(|&&u| fringe.ties[u as usize] != TAKEN));
+                front.extend(around.filter(|&&u| fringe.is_free(u)));
             }
             if newest == root {
                 // Hemmed in: join a neighbour's cluster, a light one by a heavy edge.

@@ -34,7 +34,8 @@ impl Rules<'_> {
 }
 
 /// The cluster of each vertex and the number of clusters, on the way to a graph of about
-/// `goal` vertices. `None` if merging has come to an end.
+/// `goal` vertices. `None` if merging has come to an end, or if a rank's rows need more than
+/// aggregation.
 pub fn clusters(
     level: &Level,
     keys: &[u32],
@@ -47,7 +48,7 @@ pub fn clusters(
     if 2 * n < 3 * goal {
         return None;
     }
-    let mean = 1.0 / n as f32;
+    let mean = 1.0 / level.graph.total_vertices() as f32;
     // Weightless vertices get a little size, or they would merge without end.
     let sizes = level.graph.vertex_weights().map_or(Vec::new(), |_| {
         parallel::tabulate(n, |v| (level.share(v) as f32).max(0.02 * mean))
@@ -60,6 +61,9 @@ pub fn clusters(
         if shrinks(&grown, 75) {
             return Some(grown);
         }
+    }
+    if level.graph.halo().is_some() {
+        return None;
     }
     let cap = rules.cap.min(mean * plan.growth);
     Some(propagate(&rules, cap, plan.propagation_rounds, !plan.connected, seed))

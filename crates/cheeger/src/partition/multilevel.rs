@@ -133,7 +133,7 @@ impl Cycle<'_> {
 }
 
 /// Turns each vertex's cluster into the cluster's label, in place.
-fn project(coarse: Draft, mut clusters: Vec<u32>) -> Draft {
+pub fn project(coarse: Draft, mut clusters: Vec<u32>) -> Draft {
     let near = coarse.near.map(|near| {
         let mut is_near = vec![false; coarse.labels.len()];
         near.iter().for_each(|&cluster| is_near[cluster as usize] = true);

@@ -170,7 +170,7 @@ fn expands(graph: &Graph) -> bool {
     if n < 2000 {
         return false;
     }
-    let (size, mut inside) = ((n / 6).min(4000), vec![false; n]);
+    let (size, mut inside) = ((n / 6).min(4000), vec![false; graph.extent()]);
     let (mut ball, mut roots) = (Vec::with_capacity(size), (n / 2..n).chain(0..n / 2));
     let (mut leaving, mut all) = (0, 0);
     for next in 0..size {

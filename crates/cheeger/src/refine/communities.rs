@@ -12,7 +12,10 @@ struct Modularity<'a> {
     mass: &'a [f64],
     totals: Vec<f64>,
     price: f64,
+    largest: f64,
     within: &'a [u32],
+    /// Communities from this one on are closed.
+    open: u32,
 }
 
 impl Objective for Modularity<'_> {
@@ -23,7 +26,8 @@ impl Objective for Modularity<'_> {
             || self.within[step.vertex as usize] == self.within[step.to as usize];
         let mass = self.mass[step.vertex as usize];
         let growth = self.totals[step.to as usize] - self.totals[step.from as usize] + mass;
-        allowed.then_some(step.tie_to - step.tie_from - self.price * growth * mass)
+        let fits = step.to < self.open && self.totals[step.to as usize] + mass <= self.largest;
+        (allowed && fits).then_some(step.tie_to - step.tie_from - self.price * growth * mass)
     }
 
     #[inline]
@@ -35,10 +39,11 @@ impl Objective for Modularity<'_> {
 }
 
 /// The community of each vertex, and their number. A community pays `price` times half
-/// its squared mass, so a higher price gives smaller ones. Unless `within` is empty, none straddles its labels.
+/// its squared mass, so a higher price gives smaller ones, and none grows past the mass `largest`.
+/// Unless `within` is empty, none straddles its labels.
 pub fn communities(
     level: &Level<'_>,
-    price: f64,
+    [price, largest]: [f64; 2],
     within: &[u32],
     rounds: usize,
     rng: &mut Rng,
@@ -55,12 +60,21 @@ pub fn communities(
         within.into()
     }[..];
     let mut labels: Vec<u32> = (0..mass.len() as u32).collect();
+    // Where few edges cross between ranks, each rank can keep to its own vertices.
+    let is_tangled = graph.halo().is_some_and(|halo| halo.tangled);
+    let open = if is_tangled { mass.len() } else { n } as u32;
     let search = |labels: &mut [u32], active: Vec<u32>, rounds: usize| {
-        let mut objective =
-            Modularity { mass, totals: measure::totals(labels, mass.len(), mass), price, within };
+        let mut objective = Modularity {
+            mass,
+            totals: measure::totals(labels, mass.len(), mass),
+            price,
+            largest,
+            within,
+            open,
+        };
         greedy(graph, labels, mass.len(), &mut objective, active, rounds, 0.0);
     };
-    if graph.team().is_alone() {
+    if !is_tangled {
         search(&mut labels, order, rounds);
     } else {
         // Communities grow across ranks under global names, and each rank then merges its share
@@ -77,8 +91,8 @@ pub fn communities(
             labels =
                 names.iter().zip(0..).map(|(&name, v)| *firsts.entry(name).or_insert(v)).collect();
         }
-        labels.truncate(n);
     }
+    labels.truncate(n);
     let count = measure::number_by_first(&mut labels, mass.len()).len();
     (labels, count)
 }

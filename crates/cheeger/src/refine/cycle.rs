@@ -57,22 +57,24 @@ impl<'a> Level<'a> {
         }
         // Ranks that move at once each count on the others standing still, so the result is
         // measured, and kept only if it is better. Then they take turns.
-        let mut tally = Tally::new(self, labels, k, cost);
+        let mut all = graph.with_ghosts(labels, 1).into_owned();
+        let mut tally = Tally::new(self, &all, k, cost);
         let turns = team.ranks().min(4);
         for round in 0..=2 * turns {
-            let mut next = graph.with_ghosts(labels, 1).into_owned();
+            let mut next = all.clone();
             if round == 0 || team.rank() % turns == round % turns {
                 self.search(&mut next, k, &mut tally.clone(), climbs);
             }
+            graph.share(&mut next, 1);
             let found = Tally::new(self, &next, k, cost);
             if found.total() <= tally.total() {
-                labels.copy_from_slice(&next[..self.size()]);
-                tally = found;
-                if round == 0 && !graph.borders_cross_ranks(labels) {
+                (all, tally) = (next, found);
+                if round == 0 && !graph.borders_cross_ranks(&all, &boundary(graph, &all)) {
                     break;
                 }
             }
         }
+        labels.copy_from_slice(&all[..self.size()]);
         tally.total()
     }
 

@@ -220,3 +220,13 @@ fn threads_do_not_change_the_answer() {
         });
     }
 }
+
+#[test]
+fn two_large_stars_part_at_the_edge_between_their_hubs() {
+    let spokes = (2..40_000).map(|leaf| (leaf % 2, leaf));
+    let stars = Graph::from_edges(40_000, spokes.chain([(0, 1)])).unwrap();
+    let found = cluster(&stars, &options(Method::Auto, 2)).unwrap();
+    assert_eq!((found.cut, found.sizes), (1.0, vec![20_000, 20_000]));
+    let many = cluster(&stars, &options(Method::Auto, 2000)).unwrap();
+    assert!(many.sizes.len() == 2000 && !many.sizes.contains(&0));
+}

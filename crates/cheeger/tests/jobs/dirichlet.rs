@@ -1,6 +1,6 @@
 use std::f64::consts::PI;
 
-use cheeger::{ClusterOptions, Laplacian, Method, NONE, cluster, dirichlet, generate};
+use cheeger::{ClusterOptions, Graph, Laplacian, Method, NONE, cluster, dirichlet, generate};
 use fastrand::Rng;
 
 use crate::support::*;
@@ -143,4 +143,23 @@ fn rearrangement_separates_the_five_moons() {
     assert!(
         accuracy(&cluster(&graph, &options(Method::Dirichlet, 5)).unwrap().labels, &truth) > 0.94
     );
+}
+
+/// The normalised cut of any partition bounds its Dirichlet energy, and a tree has tiny cuts.
+#[test]
+fn cells_on_trees_and_roads_beat_the_default_cut() {
+    for_seeds(4, |rng| {
+        let tree = connected(3000, 0, 0.0, rng);
+        // Every edge becomes a chain of three, and a few shortcuts close loops.
+        let chains = tree.edges().zip((3000..).step_by(2)).flat_map(|((u, v, _), middle)| {
+            [(u as u32, middle), (middle, middle + 1), (middle + 1, v as u32)]
+        });
+        let shortcuts: Vec<_> = (0..20).map(|_| (rng.u32(..3000), rng.u32(..3000))).collect();
+        let roads = Graph::from_edges(8998, chains.chain(shortcuts)).unwrap();
+        for graph in [tree, roads] {
+            let cells = cluster(&graph, &options(Method::Dirichlet, 8)).unwrap();
+            let cut = cluster(&graph, &options(Method::Auto, 8)).unwrap().normalized_cut;
+            assert_at_most(cells.dirichlet_energy.unwrap(), cut);
+        }
+    });
 }

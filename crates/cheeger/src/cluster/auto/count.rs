@@ -51,8 +51,9 @@ pub fn choose_k(task: &Task<'_>) -> Result<(usize, Vec<Candidate>)> {
     // Where communities are noisy the gaps blur, but plain modularity still counts them.
     for resolution in [1.0, 2.0] {
         let price = search.objective.price(resolution);
-        let merge =
-            |level: &Level<'_>, _: &[u32]| Some(communities(level, price, &[], 10, &mut rng));
+        let merge = |level: &Level<'_>, _: &[u32]| {
+            Some(communities(level, [price, f64::INFINITY], &[], 10, &mut rng))
+        };
         proposals.push(
             Pyramid::new(&search.level, &mut None, &options.monitor, merge)?.coarsest().size(),
         );

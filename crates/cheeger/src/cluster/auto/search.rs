@@ -75,8 +75,13 @@ impl<'a> Search<'a> {
             // A community of mass share s holds together up to a resolution of about 1 / s.
             resolution = resolution.min(0.4 * (n / SHRINKAGE).max(goal) as f64);
             for _ in 0..12 {
-                let (groups, count) =
-                    communities(level, self.objective.price(resolution), labels, ROUNDS, rng);
+                let (groups, count) = communities(
+                    level,
+                    [self.objective.price(resolution), f64::INFINITY],
+                    labels,
+                    ROUNDS,
+                    rng,
+                );
                 let total = level.graph.team().count(count);
                 if 10 * total <= 8 * n {
                     if total >= self.k.max(goal / 4) {
