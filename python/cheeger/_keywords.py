@@ -100,6 +100,7 @@ class Compare(Spectral, total=False):
 
 class Convert(Reading, total=False):
     to: str | None
+    plot: Path | None
 
 
 class Generate(TypedDict, total=False):
@@ -116,4 +117,5 @@ class Generate(TypedDict, total=False):
     seed: int | None
     to: str | None
     truth: Path | None
+    plot: Path | None
     threads: int | None

@@ -64,6 +64,14 @@ impl Answer {
         )
     }
 
+    /// Makes the picture one of the input itself, coloured by its `classes` or else its components.
+    pub fn show_input(&mut self, dataset: &Dataset, classes: Option<Values>) -> &mut Self {
+        let components = || Values::labels("component", dataset.graph.components().labels);
+        self.findings.parts = Some(classes.unwrap_or_else(components));
+        self.findings.headline = format!("The input: {}.", dataset.description);
+        self
+    }
+
     /// Adds a note.
     pub fn note(&mut self, note: impl Into<String>) -> &mut Self {
         self.notes.push(note.into());

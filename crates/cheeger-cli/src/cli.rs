@@ -142,7 +142,7 @@ impl Cli {
             Command::Partition(call) => self.invoke(call, line),
             Command::Score(call) => self.invoke(call, line),
             Command::Compare(call) => self.invoke(call, line),
-            Command::Convert(args) => self.report(&[&args.output], &|monitor| args.run(monitor)),
+            Command::Convert(args) => self.report(&args.outputs(), &|monitor| args.run(monitor)),
             Command::Generate(args) => self.report(&args.outputs(), &|_| args.run()),
             Command::Completions(args) => args.run(),
             Command::Man(args) => args.run(),
@@ -159,9 +159,8 @@ impl Cli {
             if plot.is_some() || report.is_some() {
                 check_outputs(&outputs, Some(input))?;
             }
-            let mut outcome = run(job, Origin::File(input), reading, output.as_deref(), monitor)?;
-            pictures.write(&mut outcome, monitor)?;
-            Ok(outcome)
+            let outcome = run(job, Origin::File(input), reading, output.as_deref(), monitor)?;
+            pictures.write(outcome, monitor)
         })
     }
 

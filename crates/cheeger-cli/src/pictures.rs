@@ -40,6 +40,7 @@ pub fn check_picture(path: &Path, is_plot: bool) -> Result<()> {
 }
 
 /// The pictures that a command line asks for.
+#[derive(Default)]
 pub(crate) struct Pictures<'a> {
     pub plot: Option<&'a Path>,
     pub report: Option<&'a Path>,
@@ -52,7 +53,7 @@ impl Pictures<'_> {
         self.report.map_or(Ok(()), |path| check_picture(path, false))
     }
 
-    pub fn write(&self, outcome: &mut Outcome, monitor: &Monitor) -> Result<()> {
+    pub fn write<'a>(&self, mut outcome: Outcome<'a>, monitor: &Monitor) -> Result<Outcome<'a>> {
         let start = Instant::now();
         let save = |path, bytes: &[u8]| write_whole(path, |out| Ok(out.write_all(bytes)?));
         if let Some(path) = self.plot {
@@ -64,6 +65,6 @@ impl Pictures<'_> {
             save(path, outcome.report(self.command)?.as_bytes())?;
         }
         outcome.seconds.write += start.elapsed().as_secs_f64();
-        Ok(())
+        Ok(outcome)
     }
 }

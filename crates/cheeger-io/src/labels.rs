@@ -28,7 +28,7 @@ pub struct Labels {
 }
 
 impl Labels {
-    /// Labels from their names, one for each row. An empty name and -1 stand for unknown.
+    /// Labels from their names, one for each row. An empty name, NaN and -1 stand for unknown.
     pub fn from_names<T: AsRef<[u8]>>(names: impl IntoIterator<Item = T>) -> Self {
         let mut known = Interner::default();
         let indices = names.into_iter().map(|name| known.intern(name.as_ref())).collect();
@@ -52,6 +52,21 @@ impl Labels {
         Ok(self.indices.iter().map(|&i| numbers.get(i as usize).copied().unwrap_or(NONE)).collect())
     }
 
+    /// Where labels may be unknown, refuses a name that could as well stand for that.
+    fn without_doubt(self, coverage: Coverage) -> Result<Self> {
+        let is_doubtful = |name: &&String| {
+            matches!(&***name, "NA" | "N/A" | "n/a" | "NULL" | "null" | "None" | "?")
+        };
+        if let Some(name) =
+            self.names.iter().find(is_doubtful).filter(|_| coverage == Coverage::Some)
+        {
+            refuse!(
+                "{name:?} could be a class or a missing value; write -1 where the label is unknown, or rename the class"
+            );
+        }
+        Ok(self)
+    }
+
     /// Drops the names that are unused or mean unknown, and sorts the rest.
     fn tidied(mut self) -> Self {
         let mut used = vec![false; self.names.len()];
@@ -61,22 +76,38 @@ impl Labels {
             }
         }
         let values: Vec<_> = self.names.iter().map(|name| parse_real(name.as_bytes())).collect();
-        let unknown = |i: usize| self.names[i].is_empty() || values[i] == Some(-1.0);
+        let unknown = |i: usize| {
+            matches!(&*self.names[i], "" | "#N/A")
+                || values[i].is_some_and(|v| v == -1.0 || v.is_nan())
+        };
         let mut order: Vec<_> = (0..used.len()).filter(|&i| used[i] && !unknown(i)).collect();
         order.sort_by_key(|&i| &self.names[i]);
         if order.iter().all(|&i| values[i].is_some()) {
             order.sort_by(|&a, &b| values[a].unwrap_or(0.0).total_cmp(&values[b].unwrap_or(0.0)));
         }
         let mut places = vec![NONE; used.len()];
-        for (place, &index) in order.iter().enumerate() {
-            places[index] = place as u32;
+        let mut kept: Vec<usize> = Vec::new();
+        for index in order {
+            if !kept
+                .last()
+                .is_some_and(|&last| are_one_number(&self.names[last], &self.names[index]))
+            {
+                kept.push(index);
+            }
+            places[index] = kept.len() as u32 - 1;
         }
         for index in &mut self.indices {
             *index = places.get(*index as usize).copied().unwrap_or(NONE);
         }
-        self.names = order.iter().map(|&i| std::mem::take(&mut self.names[i])).collect();
+        self.names = kept.iter().map(|&i| std::mem::take(&mut self.names[i])).collect();
         self
     }
+}
+
+/// Whether two names are one whole number, with and without a zero fraction.
+fn are_one_number(a: &str, b: &str) -> bool {
+    (a.contains('.') || b.contains('.'))
+        && integer_name(a).is_some_and(|a| Some(a) == integer_name(b))
 }
 
 /// The value of a name such as `3` or, as NumPy saves it, `3.000e+00`.
@@ -91,6 +122,7 @@ impl Dataset<'_> {
     pub fn read_labels(&self, path: &Path, coverage: Coverage) -> Result<Labels> {
         read_label_rows(path, &self.ids)
             .and_then(|by_row| self.labels_by_vertex(by_row, coverage))
+            .and_then(|labels| labels.without_doubt(coverage))
             .map_err(|error| error.in_file(path.display()))
     }
 
@@ -98,9 +130,10 @@ impl Dataset<'_> {
     pub fn labels_by_vertex(&self, by_row: Labels, coverage: Coverage) -> Result<Labels> {
         let (given, rows) = (by_row.indices.len(), self.ids.count());
         if given != rows {
+            let header = if given == rows + 1 { "remove the header, or " } else { "" };
             refuse!(
-                "there are {given} labels for {rows} vertices; give one for each vertex, with -1 \
-                 where it is unknown, or rows of id and label"
+                "there are {given} labels for {rows} vertices; {header}give one for each vertex, \
+                 with -1 where it is unknown, or rows of id and label"
             );
         }
         let n = self.graph.vertex_count();

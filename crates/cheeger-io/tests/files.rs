@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use cheeger::construct::Image;
-use cheeger::{Graph, Points, generate};
+use cheeger::{Graph, NONE, Points, generate};
 use cheeger_io::*;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -33,6 +33,12 @@ fn tables_as_people_save_them_give_the_clean_graph() {
         ",source,target,time,weight\r0,1,2,9,0.5\r1,2,3,9,2.5\r",
         "\"source\",\"target\",\"weight\"\n\"a;x\",\"b;x\",0.5\n\"b;x\",\"c;x\",2.5\n",
         "a b {'weight': 0.5}\nb c {'weight': 2.5}\n",
+        "from,to,weight\n#1,b,0.5\n# a remark\nb,c,2.5\n",
+        "from,to,weight\n1,2,0.5\n#1,3,9\nfrom,to,weight\n2,3,2.5\n",
+        "<graphml><key id='d' for='edge' attr.name='value' attr.type='double'/><graph>\
+         <node id='a'/><node id='b'/><node id='c'/>\
+         <edge source='a' target='b'><data key='d'>0.5</data></edge>\
+         <edge source='b' target='c'><data key='d'>2.5</data></edge></graph></graphml>",
         ",a,b,c\na,0,0.5,0\nb,0.5,0,2.5\nc,0,2.5,0\n",
         "%%MatrixMarket matrix coordinate real symmetric\n3 3 5\n1 1 .5\n2 1 -.5\n2 2 3\n3 2 -2.5\n3 3 2.5",
     ] {
@@ -47,6 +53,9 @@ fn refusals_name_the_line_and_the_cause() {
         ("a.edges", "1 2 1\n2 1 9\n", "line 2"),
         ("a.csv", "x,y\n0.5,1\n2,\n3,4\n", "line 3: column 2"),
         ("a.csv", "1,2\n3,4\n5,6\n", "--as"),
+        ("a.csv", "x,y\n#N/A,1.5\n0.5,2.5\n1.5,0.1\n2.5,0.7\n", "line 2: column 1"),
+        ("a.csv", "x,y\n<0.1,<0.1\n0.1,0.2\n0.3,0.9\n1.1,1.2\n1.7,0.3\n", "line 2: column 1"),
+        ("a.csv", "x,y\n0.1kg,0.4kg\n0.1,0.2\n0.3,0.9\n1.1,1.2\n1.7,0.3\n", "line 2: column 1"),
         ("a.graph", "1000000000000 2\n", "1000000000000"),
         ("a.gml", &"a [".repeat(1000), "nesting"),
         ("a.graphml", "<!DOCTYPE a [<!ENTITY b \"c\">]><graphml/>", "entities"),
@@ -92,6 +101,26 @@ fn labels_find_their_vertices_again_in_every_form() {
         let labels = dataset.read_labels(&path, Coverage::All).unwrap();
         assert_eq!(labels.numbers().unwrap(), [2, 0, 2], "{name}");
     }
+}
+
+#[test]
+fn label_files_as_other_programs_write_them() {
+    let (path, folder) =
+        (load("a.edges", "0 1\n1 2\n2 3\n").unwrap(), tempfile::tempdir().unwrap());
+    let read = |text: &str| {
+        std::fs::write(folder.path().join("a.csv"), text).unwrap();
+        path.read_labels(&folder.path().join("a.csv"), Coverage::Some).map(|labels| labels.indices)
+    };
+    for text in [
+        "Id,Label,modularity_class\n0,w,5\n1,x,5\n2,y,7\n3,z,7\n",
+        ",0\n0,0\n1,0\n2,1\n3,1\n",
+        "person,group\n0,a\n1,a\n2,b\n3,b\n",
+        "0\n0.0\n1.0\n1\n",
+    ] {
+        assert_eq!(read(text).unwrap(), [0, 0, 1, 1], "{text}");
+    }
+    assert_eq!(read("a\nNaN\nb\n-1\n").unwrap(), [0, NONE, 1, NONE]);
+    assert!(read("EU\nNA\nEU\nAS\n").unwrap_err().to_string().contains("missing value"));
 }
 
 #[test]

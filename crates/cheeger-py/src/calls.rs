@@ -47,6 +47,7 @@ impl Job for Convert {
 
     fn run(&self, dataset: &Dataset, _: &Monitor) -> Result<Answer> {
         let mut answer = Answer::default();
+        answer.show_input(dataset, None);
         if let Some(file) = &self.file {
             answer.notes = cheeger_io::write_graph(file, self.to, dataset)?;
             answer.row("output", file.display());

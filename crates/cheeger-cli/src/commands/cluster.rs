@@ -218,20 +218,23 @@ fn describe(found: &Clustering, names: &[String], representatives: &[Value], ans
     );
     answer.row("clusters", format!("{}, of {} vertices", found.k, list(&found.sizes)));
     if let [best, others @ ..] = &found.k_candidates[..] {
+        let times =
+            |ratio: f64| if ratio < 0.1 { "under 0.1".into() } else { format!("{ratio:.1}") };
         answer.row(
             "k was chosen",
             format!(
-                "at k = {}, ties inside clusters are {:.1} times those between them",
-                best.k, best.separation
+                "at k = {}, ties inside clusters are {} times those between them",
+                best.k,
+                times(best.separation)
             ),
         );
         if !others.is_empty() {
             answer.row(
                 "runners-up",
                 list(
-                    others
-                        .iter()
-                        .map(|other| format!("k = {} ({:.1} times)", other.k, other.separation)),
+                    others.iter().map(|other| {
+                        format!("k = {} ({} times)", other.k, times(other.separation))
+                    }),
                 ),
             );
         }

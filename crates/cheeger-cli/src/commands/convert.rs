@@ -1,11 +1,12 @@
 //! `cheeger convert`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use cheeger::Monitor;
 use cheeger_io::{Format, write_graph};
 
+use crate::pictures::Pictures;
 use crate::shell::{Purpose, Stopwatch, check_outputs, load};
 use crate::{Answer, Origin, Outcome, Reading, Result};
 
@@ -25,16 +26,25 @@ pub struct Args {
     /// The format to write, where the name does not tell [default: edges].
     #[arg(long, value_name = "FORMAT", ignore_case = true, hide_possible_values = true)]
     pub to: Option<Format>,
+    /// Also draw the graph, as .png or .svg.
+    #[arg(long, value_name = "FILE")]
+    pub plot: Option<PathBuf>,
     /// How the input is read.
     #[command(flatten)]
     pub reading: Reading,
 }
 
 impl Args {
+    pub(crate) fn outputs(&self) -> Vec<&Path> {
+        [&*self.output].into_iter().chain(self.plot.as_deref()).collect()
+    }
+
     /// Reads the input and writes its graph.
     pub fn run(&self, monitor: &Monitor) -> Result<Outcome<'_>> {
         let mut clock = Stopwatch(Instant::now());
-        check_outputs(&[&self.output], Some(&self.input))?;
+        let pictures = Pictures { plot: self.plot.as_deref(), ..Pictures::default() };
+        pictures.check()?;
+        check_outputs(&self.outputs(), Some(&self.input))?;
         let (dataset, mut seconds) = load(
             Origin::File(&self.input),
             &self.reading,
@@ -45,8 +55,8 @@ impl Args {
         monitor.report("writing", 0.0)?;
         let mut answer =
             Answer { notes: write_graph(&self.output, self.to, &dataset)?, ..Answer::default() };
-        answer.row("output", self.output.display());
+        answer.row("output", self.output.display()).show_input(&dataset, None);
         seconds.write = clock.lap();
-        Ok(Outcome { dataset, answer, seconds })
+        pictures.write(Outcome { dataset, answer, seconds }, monitor)
     }
 }

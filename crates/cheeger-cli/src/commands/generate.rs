@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use cheeger::Graph;
 use cheeger::generate::{self, BlocksOptions, MoonsOptions};
+use cheeger::{Graph, Monitor, NeighborGraph};
 use cheeger_io::{Format, Ids, Input, write_graph, write_points, write_values};
 
-use crate::Seconds;
+use crate::pictures::Pictures;
 use crate::shell::{Stopwatch, check_outputs};
-use crate::{Answer, Error, Outcome, Result, Values};
+use crate::{Answer, Error, Outcome, Result, Seconds, Values};
 
 pub(crate) const EXAMPLES: &str = "\
 Examples:
@@ -39,6 +39,9 @@ pub struct Args {
     /// Also write the planted labels to this file.
     #[arg(long, global = true, value_name = "FILE")]
     pub truth: Option<PathBuf>,
+    /// Also draw it, as .png or .svg.
+    #[arg(long, global = true, value_name = "FILE")]
+    pub plot: Option<PathBuf>,
 }
 
 /// The kinds of input.
@@ -79,7 +82,11 @@ pub struct Lattice {
 
 impl Args {
     pub(crate) fn outputs(&self) -> Vec<&Path> {
-        [&*self.output].into_iter().chain(self.truth.as_deref()).collect()
+        [&*self.output]
+            .into_iter()
+            .chain(self.truth.as_deref())
+            .chain(self.plot.as_deref())
+            .collect()
     }
 
     /// The input, and its planted labels if it has any.
@@ -120,6 +127,8 @@ impl Args {
                 "only blocks and moons have planted labels; leave out --truth",
             ));
         }
+        let pictures = Pictures { plot: self.plot.as_deref(), ..Pictures::default() };
+        pictures.check()?;
         check_outputs(&self.outputs(), None)?;
         let format = self.to.or(Format::of_path(&self.output));
         let (mut input, truth) = self.make(format)?;
@@ -127,18 +136,23 @@ impl Args {
         if matches!(format, Some(Format::Metis | Format::Mtx | Format::Pajek | Format::Dimacs)) {
             input.ids = Ids::from_one(input.ids.count());
         }
-        let dataset = input.build(|points, _| Ok(Graph::from_edges(points.count(), [])?))?;
+        // Points need their neighbours only to be laid out.
+        let dataset = input.build(|points, _| match self.plot {
+            Some(_) => Ok(NeighborGraph::new(points, &Default::default())?.graph),
+            None => Ok(Graph::from_edges(points.count(), [])?),
+        })?;
         let (mut seconds, mut answer) =
             (Seconds { build: clock.lap(), ..Seconds::default() }, Answer::default());
         match &dataset.points {
             Some(points) => write_points(&self.output, format, points)?,
             None => answer.notes = write_graph(&self.output, format, &dataset)?,
         }
-        if let Some((path, labels)) = self.truth.as_ref().zip(truth) {
-            write_values(path, &dataset, &Values::labels("class", labels))?;
+        let classes = truth.map(|labels| Values::labels("class", labels));
+        if let Some((path, classes)) = self.truth.as_ref().zip(classes.as_ref()) {
+            write_values(path, &dataset, classes)?;
         }
-        answer.row("output", self.output.display());
+        answer.row("output", self.output.display()).show_input(&dataset, classes);
         seconds.write = clock.lap();
-        Ok(Outcome { dataset, answer, seconds })
+        pictures.write(Outcome { dataset, answer, seconds }, &Monitor::default())
     }
 }

@@ -31,7 +31,11 @@ fn every_job_draws_every_kind_of_input() {
         }
         folder.run(&format!("bisect {input} --plot plot.png"));
         assert!(folder.bytes("plot.png").starts_with(b"\x89PNG"));
+        folder.run(&format!("convert {input} copy.mtx --plot input.svg"));
+        assert!(folder.text("input.svg").contains("component 0"));
     }
+    folder.run("generate moons -k 3 -n 90 -o moons.npy --plot input.svg");
+    assert!(folder.text("input.svg").contains("class 2 (30)"));
 }
 
 #[test]

@@ -49,8 +49,9 @@ pub fn read(mut source: Source, options: &ReadOptions) -> Result<Input<'static>>
     }
 }
 
-fn read_from(mut bytes: impl Bytes, length: u64, options: &ReadOptions) -> Result<Input<'static>> {
-    let mut archive = ZipArchive::new(bytes.clone()).map_err(damaged)?;
+/// The archive with the names of its members, unless it would expand too far.
+fn open<R: Bytes>(bytes: R, length: u64) -> Result<(ZipArchive<R>, Vec<String>)> {
+    let mut archive = ZipArchive::new(bytes).map_err(damaged)?;
     let (mut names, mut unpacked) = (Vec::new(), 0u64);
     for index in 0..archive.len() {
         let member = archive.by_index_raw(index).map_err(damaged)?;
@@ -58,11 +59,24 @@ fn read_from(mut bytes: impl Bytes, length: u64, options: &ReadOptions) -> Resul
         names.push(member.name().map_err(damaged)?.into_owned());
     }
     check_expansion(length, unpacked)?;
+    Ok((archive, names))
+}
+
+fn read_from(mut bytes: impl Bytes, length: u64, options: &ReadOptions) -> Result<Input<'static>> {
+    let (archive, names) = open(bytes.clone(), length)?;
     let arrays: Vec<_> =
         names.iter().filter_map(|name| Some(name.strip_suffix(".npy")?.to_owned())).collect();
     if !arrays.is_empty() {
         return npz::read(&archive, &arrays, options);
     }
+    let mut whole = Vec::new();
+    bytes.read_to_end(&mut whole)?;
+    xlsx::read(&whole, options)
+}
+
+/// Refuses bytes that are not those of a workbook of bounded size.
+pub fn check_workbook(bytes: &[u8]) -> Result<()> {
+    let (mut archive, names) = open(Cursor::new(bytes), bytes.len() as u64)?;
     if !names.iter().any(|name| name.to_lowercase().ends_with("workbook.xml")) {
         crate::error::refuse!(
             "the zip archive is neither .npz nor .xlsx; unpack it, or save a spreadsheet as .xlsx or .csv"
@@ -76,7 +90,5 @@ fn read_from(mut bytes: impl Bytes, length: u64, options: &ReadOptions) -> Resul
             return Err(damaged("a member is larger than it says"));
         }
     }
-    let mut whole = Vec::new();
-    bytes.read_to_end(&mut whole)?;
-    xlsx::read(&whole, options)
+    Ok(())
 }

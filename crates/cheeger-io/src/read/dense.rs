@@ -4,11 +4,14 @@ use cheeger::graph::{Entries, Listing};
 use cheeger::{Coordinates, Points};
 use rayon::prelude::*;
 
-use super::listed::{self, Listed, Run, check_declared};
+use super::listed::{self, Listed, Run};
 use super::table::{number_ids, select_columns};
 use super::{ReadOptions, Role};
 use crate::error::refuse;
 use crate::{Error, Ids, Input, Result};
+
+/// Sparse points may have this many rows more than entries.
+const MAX_EMPTY_ROWS: usize = 1 << 20;
 
 /// Evaluates `$body` with `$values` bound to the coordinates, whatever their number type.
 macro_rules! with_values {
@@ -140,7 +143,12 @@ pub fn sparse_points_input(
     source: &str,
     options: &ReadOptions,
 ) -> Result<Input<'static>> {
-    check_declared(count, listed::count(runs))?;
+    let entries = listed::count(runs);
+    if count > entries + MAX_EMPTY_ROWS {
+        refuse!(
+            "there are {count} points with only {entries} entries, and at most {MAX_EMPTY_ROWS} may be empty; remove those"
+        );
+    }
     let mut chosen = select_columns(&options.columns, &[], dimension)?;
     chosen.sort_unstable();
     let is_chosen =

@@ -16,12 +16,22 @@ use crate::{Error, Format, Ids, Labels, Result};
 pub fn read_label_rows(path: &Path, ids: &Ids) -> Result<Labels> {
     let source = Source::open(path)?;
     match Format::of_magic(source.start()) {
-        Some(Format::Npy) => return from_array(source),
+        Some(Format::Npy) => from_array(source),
         Some(Format::Png) => {
-            return from_numbers(&super::geometry::image::read_labels(&source.into_bytes()?)?);
+            from_numbers(&super::geometry::image::read_labels(&source.into_bytes()?)?)
         }
-        _ => {}
+        Some(Format::Npz | Format::Xlsx) if Format::of_path(path) == Some(Format::Npz) => {
+            refuse!("labels are not read from an .npz archive; save them as .npy")
+        }
+        Some(Format::Npz | Format::Xlsx) => {
+            let sheet = super::xlsx::sheet(&source.into_bytes()?, &Default::default())?;
+            from_table(Source::new(&sheet.text[..], None)?, ids)
+        }
+        _ => from_table(source, ids),
     }
+}
+
+fn from_table(source: Source, ids: &Ids) -> Result<Labels> {
     let text = Text::new(source)?;
     let layout = Layout::detect(&text, None)?;
     let bytes = text.into_bytes()?;
@@ -32,7 +42,13 @@ pub fn read_label_rows(path: &Path, ids: &Ids) -> Result<Labels> {
         _ => {
             let id = layout.find(names::is_id).unwrap_or(layout.columns[0]);
             let other = layout.columns.iter().copied().find(|&column| column != id);
-            [id, layout.find(names::is_class).filter(|&column| column != id).or(other).unwrap_or(1)]
+            let classes = || {
+                let others = layout.columns.iter().copied().filter(|&column| column != id);
+                others.filter(|&column| names::is_class(&layout.name(column)))
+            };
+            // In Gephi's tables the "Label" is a name for each node, and the classes come later.
+            let shared = classes().find(|&column| !layout.is_distinct(column));
+            [id, shared.or(classes().next()).or(other).unwrap_or(1)]
         }
     };
     by_id(Records::new(body, layout.dialect), [id, label], ids).or_else(|error| {
@@ -95,7 +111,9 @@ fn by_id(mut records: Records, [id, label]: [usize; 2], ids: &Ids) -> Result<Lab
         let (id, line) = (records.field(id), records.line);
         let may_be_header = std::mem::take(&mut first) && super::parse_real(id).is_none();
         let Some(row) = find(unguarded(id)).or_else(|| find(id)) else {
-            if may_be_header && names::is_id(&names::simplified(id)) {
+            let names_column = names::is_id(&names::simplified(id))
+                || names::is_class(&names::simplified(records.field(label)));
+            if may_be_header && (id.is_empty() || names_column) {
                 continue;
             }
             let problem = format!(

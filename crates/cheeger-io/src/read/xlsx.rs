@@ -64,6 +64,28 @@ fn sheet_text(workbook: &mut Xlsx<Cursor<&[u8]>>, name: &str, packed: usize) -> 
 }
 
 pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
+    let Sheet { text, name, names } = sheet(bytes, options)?;
+    let mut input = table::read(Text::new(Source::new(&text[..], None)?)?, Format::Xlsx, options)?;
+    input.description += &format!(" on the sheet {}", shown(name.as_bytes()));
+    if names.len() > 1 {
+        input.notes.push(format!(
+            "the workbook has the sheets {}; --sheet chooses one",
+            archive::listed(&names)
+        ));
+    }
+    Ok(input)
+}
+
+/// One sheet as text, with its name among those of all.
+pub struct Sheet {
+    pub text: Vec<u8>,
+    name: String,
+    names: Vec<String>,
+}
+
+/// The sheet that the options name, or else the likeliest one that is not empty.
+pub fn sheet(bytes: &[u8], options: &ReadOptions) -> Result<Sheet> {
+    archive::check_workbook(bytes)?;
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
     let visible = workbook.sheets_metadata().iter().filter(|sheet| {
         sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible
@@ -76,19 +98,9 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
     let edges = names.iter().filter(|name| name.eq_ignore_ascii_case("edges"));
     for name in edges.chain(&names) {
         let text = sheet_text(&mut workbook, name, bytes.len())?;
-        if text.is_empty() {
-            continue;
+        if !text.is_empty() {
+            return Ok(Sheet { text, name: name.clone(), names: names.clone() });
         }
-        let mut input =
-            table::read(Text::new(Source::new(&text[..], None)?)?, Format::Xlsx, options)?;
-        input.description += &format!(" on the sheet {}", shown(name.as_bytes()));
-        if names.len() > 1 {
-            input.notes.push(format!(
-                "the workbook has the sheets {}; --sheet chooses one",
-                archive::listed(&names)
-            ));
-        }
-        return Ok(input);
     }
     refuse!("the sheet is empty; put one edge or one point on each row")
 }

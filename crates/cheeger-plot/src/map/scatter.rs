@@ -20,6 +20,8 @@ const MOST_LINES: usize = 20_000;
 const MOST_NAMED: usize = 80;
 /// The length of all lines of one kind, past which a sample is drawn.
 const MOST_LENGTH: f32 = 3e6;
+/// The radius of the dot that marks a tiny cut edge.
+const SPECK: f32 = 2.2;
 
 /// The edges inside parts, or those between them.
 struct Edges {
@@ -230,9 +232,17 @@ impl Scatter<'_> {
         for vertex in self.subject.vertices() {
             canvas.dot(self.places[vertex], self.radius, self.colour(vertex as u32));
         }
+        // On a road network cut edges do not line up into borders, and each alone is too small to see.
+        let graph = &self.subject.dataset.graph;
+        let are_specks =
+            4 * graph.edge_count() < 5 * graph.vertex_count() && cut.pairs.len() <= MOST_DOTS / 4;
         for pair in cut.pairs.iter().filter(|_| self.fabric) {
             if ends(pair).iter().all(|&end| !canvas.hides(end, self.thickness())) {
                 canvas.bold_line(ends(pair), INK);
+                if are_specks {
+                    let [x, y, _] = ends(pair)[0];
+                    canvas.dot([x, y, f32::MAX], SPECK, INK);
+                }
             }
         }
     }

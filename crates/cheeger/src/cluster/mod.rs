@@ -23,6 +23,9 @@ pub use flows::curvature::curvature;
 pub use options::{ClusterOptions, Constraint, FlowOptions, Method};
 use task::{Outcome, Reduction, Task};
 
+/// The separation that a uniform mesh reaches, which has no clusters at all.
+const UNIFORM: f64 = 4.0;
+
 /// Groups of vertices, with the evidence for them.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -94,6 +97,10 @@ pub fn cluster(graph: &Graph, options: &ClusterOptions) -> Result<Clustering> {
         let reduction = Reduction::new(graph, &masses, Some(k), options)?;
         let outcome = reduction.expand(solve(&reduction.task)?);
         let Outcome { labels, history, objective, fields, parameters, mut notes } = outcome;
+
+        if k_candidates.first().is_some_and(|best| best.separation < UNIFORM) {
+            notes.push("no number of clusters stands out, so the choice of k is weak; give k if you know it".into());
+        }
 
         let exact = options.method == Method::Dirichlet;
         let cells = |request| Cells::new(graph, &masses, &labels, None, &request);

@@ -3,12 +3,15 @@
 use super::initial::spread;
 use super::level::Level;
 use super::limits::{Limits, Loads};
-use super::multilevel::cycle;
+use super::multilevel::{Solution, cycle};
 use super::plan::Plan;
 use super::refine::refine;
 use super::tree::cut_tree;
 use crate::graph::Components;
 use crate::{NONE, Result, random};
+
+/// The search ends at a cut within this factor of the one that needed no connected parts.
+const FAIR: f64 = 1.25;
 
 /// The connected pieces of all parts.
 pub fn pieces(level: &Level, labels: &[u32]) -> Components {
@@ -24,42 +27,47 @@ pub fn connect(
     labels: Vec<u32>,
     seed: u64,
 ) -> Result<Option<Vec<u32>>> {
-    let plan = Plan { connected: true, ..plan.clone() };
+    let (free, plan) = (plan, Plan { connected: true, ..plan.clone() });
     let overload = |labels: &[u32]| Loads::new(level, limits, labels).overload();
     if pieces(level, &labels).count() == limits.parts() && overload(&labels) == 0.0 {
         return Ok(Some(labels));
     }
-    let mut best: Option<(f64, Vec<u32>)> = None;
+    let fair = FAIR * level.cost(&labels);
+    let is_good = |found: &Solution| found.overload == 0.0 && found.cost <= fair;
+    let mut best: Option<Solution> = None;
     for attempt in 0..(2_000_000 / level.work() as u64).clamp(3, 40) {
         let seed = random::hash(seed, attempt);
-        // Later attempts start from a spanning tree: first one that follows the parts.
+        // Balance comes easiest from a spanning tree, and a small cut from another partition.
         let start = match attempt {
             0 => labels.clone(),
+            _ if attempt % 2 == 0 && best.as_ref().is_some_and(|best| best.overload == 0.0) => {
+                cycle(level, limits, free, &[], seed)?
+            }
             _ => cut_tree(level, limits, (attempt % 2 == 1).then_some(&labels), seed),
         };
         let Some(mended) = mend(level, limits, start, seed) else { continue };
-        let mut labels = refine(level, limits, &plan, mended.into(), true, seed)?.labels;
-        let mut over = overload(&labels);
+        let refined = refine(level, limits, &plan, mended.into(), true, seed)?.labels;
+        let mut found = Solution::new(level, limits, refined);
         // Only on a coarse level can a vertex take along what hangs from it.
         for round in 0..12 {
-            if over == 0.0 {
+            if is_good(&found) {
                 break;
             }
-            let next = cycle(level, limits, &plan, &[&labels], random::hash(seed, round))?;
-            let after = overload(&next);
-            if after >= over && round >= 2 {
+            let next = cycle(level, limits, &plan, &[&found.labels], random::hash(seed, round))?;
+            let next = Solution::new(level, limits, next);
+            let gains = next.overload < found.overload
+                || (next.overload == 0.0 && next.cost < 0.98 * found.cost);
+            if !gains && (round >= 2 || found.overload == 0.0) {
                 break;
             }
-            (labels, over) = (next, after);
+            found = next;
         }
-        if best.as_ref().is_none_or(|(least, _)| over < *least) {
-            best = Some((over, labels));
-        }
-        if over == 0.0 {
+        best = best.into_iter().chain([found]).min_by(Solution::compare);
+        if best.as_ref().is_some_and(is_good) {
             break;
         }
     }
-    Ok(best.map(|(_, labels)| labels))
+    Ok(best.map(|best| best.labels))
 }
 
 /// Keeps one piece of each part, joins the part's pins to it, and shares out the other pieces.

@@ -61,7 +61,7 @@ pub fn cut_tree(level: &Level, limits: &Limits, guide: Option<&Vec<u32>>, seed: 
 }
 
 /// The vertices with every parent before its children, and the parents, by Prim's algorithm on
-/// random lengths.
+/// the weights times random factors.
 fn spanning_forest(level: &Level, guide: Option<&Vec<u32>>, seed: u64) -> (Vec<usize>, Vec<u32>) {
     let (n, mut rng) = (level.len(), random::stream(seed, 0));
     let (mut order, mut parents, mut seen) = (Vec::with_capacity(n), vec![NONE; n], vec![false; n]);
@@ -75,9 +75,9 @@ fn spanning_forest(level: &Level, guide: Option<&Vec<u32>>, seed: u64) -> (Vec<u
             }
             parents[v as usize] = parent;
             order.push(v as usize);
-            for &u in level.graph.neighbors(v as usize).iter().filter(|&&u| !seen[u as usize]) {
-                let inside = guide.is_some_and(|labels| labels[u as usize] == labels[v as usize]);
-                heap.push((inside, rng.u32(..), u, v));
+            for (u, weight) in level.graph.edges_of(v as usize).filter(|&(u, _)| !seen[u]) {
+                let inside = guide.is_some_and(|labels| labels[u] == labels[v as usize]);
+                heap.push((inside, (weight as f32 * rng.f32()).to_bits(), u as u32, v));
             }
         }
     }

@@ -230,3 +230,19 @@ fn two_large_stars_part_at_the_edge_between_their_hubs() {
     let many = cluster(&stars, &options(Method::Auto, 2000)).unwrap();
     assert!(many.sizes.len() == 2000 && !many.sizes.contains(&0));
 }
+
+#[test]
+fn a_small_group_that_stands_apart_keeps_its_cluster() {
+    for_seeds(3, |rng| {
+        let (graph, truth) = blobs(&[(0.0, 0.0, 3000), (60.0, 0.0, 300), (0.0, 60.0, 30)], rng);
+        let labelled =
+            ClusterOptions { labels: Some(reveal(&truth, 1, rng)), ..Default::default() };
+        for options in [options(Method::Auto, 3), labelled, ClusterOptions::default()] {
+            assert_eq!(accuracy(&cluster(&graph, &options).unwrap().labels, &truth), 1.0);
+        }
+    });
+    let cliques = union(&[5, 10, 40, 160].map(complete));
+    let edges = cliques.edges().map(|(u, v, _)| (u as u32, v as u32));
+    let chain = Graph::from_edges(215, edges.chain([(4, 5), (14, 15), (54, 55)])).unwrap();
+    assert_eq!(cluster(&chain, &options(Method::Auto, 4)).unwrap().sizes, [5, 10, 40, 160]);
+}

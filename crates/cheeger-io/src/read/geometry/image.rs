@@ -43,7 +43,10 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
     let last = |marker: &[u8]| memchr::memmem::rfind(bytes, marker);
     let first_scan = || memchr::memmem::find(bytes, b"\xff\xda");
     let ended = || last(b"\xff\xd9") > last(b"\xff\xda") || last(b"ftyp") > first_scan();
-    if bytes.starts_with(b"\xff\xd8") && !ended() {
+    // Each block of 64 pixels takes at least a bit.
+    let (width, height) = decoder.dimensions();
+    let is_filled = u64::from(width) * u64::from(height) <= 512 * bytes.len() as u64;
+    if bytes.starts_with(b"\xff\xd8") && !(ended() && is_filled) {
         refuse!("the image is cut short; copy it again");
     }
     let orientation = decoder.orientation().map_err(damaged)?;

@@ -47,6 +47,8 @@ struct Document {
     open: Vec<Open>,
     /// What the ids of attributes mean, for nodes and for edges.
     keys: [HashMap<String, Meaning>; 2],
+    /// The attribute "value", while it stands in for the weight, as it does in GML.
+    value_key: Option<String>,
     declaring_edges: bool,
     default_weight: Option<f64>,
     /// The ends of the open edge, and the text of the open value.
@@ -149,7 +151,12 @@ impl Document {
     }
 
     fn declare(&mut self, tag: &BytesStart) -> Result<Open> {
-        let [id, owner, name, title] = attributes(tag, ["id", "for", "attr.name", "title"])?;
+        let [id, owner, name, title, kind, gexf_kind] =
+            attributes(tag, ["id", "for", "attr.name", "title", "attr.type", "type"])?;
+        let is_number = matches!(
+            kind.or(gexf_kind).as_deref(),
+            Some("int" | "integer" | "long" | "float" | "double")
+        );
         let owner = match &title {
             Some(_) => {
                 if self.declaring_edges {
@@ -162,7 +169,17 @@ impl Document {
         };
         let name = name.as_ref().or(title.as_ref()).or(id.as_ref()).map(|name| name.to_lowercase());
         let meaning = match (owner, name.as_deref().unwrap_or("").as_bytes()) {
-            ("edge" | "all", b"weight") => Meaning::Weight,
+            ("edge" | "all", b"weight") => {
+                if let Some(stand_in) = self.value_key.take() {
+                    self.keys[1].remove(&stand_in);
+                    self.default_weight = None;
+                }
+                Meaning::Weight
+            }
+            ("edge", b"value") if is_number && self.keys[1].is_empty() => {
+                self.value_key = id.as_deref().map(String::from);
+                Meaning::Weight
+            }
             ("node" | "all", b"label" | b"name") => Meaning::Label,
             ("node" | "all", &[axis @ b'x'..=b'z']) => Meaning::Axis(usize::from(axis - b'x')),
             _ => return Ok(Open::Other),

@@ -27,6 +27,9 @@ pub struct Dialect {
     pub decimal: Decimal,
     /// Whether ids start with `#` or `%`, so that a comment needs a blank after its sign.
     pub signed_ids: bool,
+    /// Below a header whose first column holds names, its width; else 0. There a full row such
+    /// as `#2 pencil,1,4` is data, as it is to a spreadsheet.
+    pub named_width: usize,
 }
 
 impl Dialect {
@@ -88,7 +91,7 @@ impl Dialect {
     /// Whether some row has a second field such as `#rust`.
     fn has_signed_ids(self, head: Block) -> bool {
         let mut records = Records::new(head, Self { signed_ids: true, ..self });
-        let signed = |id: &[u8]| matches!(id, [b'#' | b'%', next, ..] if !is_space(*next) && !matches!(id, b"#N/A" | [.., b'!' | b'?']));
+        let signed = |id: &[u8]| matches!(id, [b'#' | b'%', next, ..] if !is_space(*next) && !is_cell_error(id));
         (0..10 * SAMPLE).any(|_| records.advance() && signed(records.field(1)))
     }
 
@@ -124,9 +127,19 @@ impl Dialect {
         match line {
             [b'#' | b'%', next, ..] if self.signed_ids => is_space(*next) || b"#%".contains(next),
             [b'#', next, ..] if Some(*next) == self.delimiter && *next != b'\n' => false,
-            [b'#' | b'%', ..] | [b'/', b'/', b' ', ..] => true,
+            [b'#' | b'%', next, ..] => is_space(*next) || !self.is_signed_row(line),
+            [b'#' | b'%'] | [b'/', b'/', b' ', ..] => true,
             _ => false,
         }
+    }
+
+    /// Whether a line that starts with the sign of a comment is a row all the same.
+    #[cold]
+    fn is_signed_row(self, line: &[u8]) -> bool {
+        let line = &line[..memchr::memchr(b'\n', line).unwrap_or(line.len())];
+        let width =
+            self.delimiter.map(|delimiter| memchr::memchr_iter(delimiter, line).count() + 1);
+        is_cell_error(line) || width == Some(self.named_width)
     }
 
     /// The value of a field.
@@ -159,6 +172,12 @@ impl Dialect {
             "fill in a number or remove the row"
         }
     }
+}
+
+/// Whether a text starts with one of a spreadsheet's error values.
+fn is_cell_error(text: &[u8]) -> bool {
+    let errors = ["#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"];
+    errors.iter().any(|error| text.starts_with(error.as_bytes()))
 }
 
 /// The delimiters that occur outside quoted fields, or all of them if none does.

@@ -104,6 +104,9 @@ impl Layout {
             layout.header.insert(0, String::new());
         }
         layout.width = layout.width.max(layout.header.len());
+        if named && !layout.is_numeric(0) {
+            layout.dialect.named_width = layout.width;
+        }
         let in_use = |&column: &usize| {
             !layout.name(column).is_empty() || layout.values(column).next().is_some()
         };
@@ -123,7 +126,9 @@ impl Layout {
                 && numeric.iter().all(|&c| is_number(row.field(c)))
         };
         let recurs = |at: usize, name: &[u8]| {
-            rows[at + 1..].iter().any(|row| row.fields.iter().take(3).any(|f| f == name))
+            // Files that were joined repeat their header, which says nothing against it.
+            let mut others = rows[at + 1..].iter().filter(|row| row.fields != rows[at].fields);
+            others.any(|row| row.fields.iter().take(3).any(|f| f == name))
         };
         let leading = rows.iter().take(MAX_TITLES + 1).take_while(|row| !fits(row)).count();
         let names_ends = |at: usize| {
@@ -145,8 +150,7 @@ impl Layout {
             } else {
                 row.width() <= self.width
             };
-            let is_word =
-                |field: &[u8]| !field.is_empty() && !is_number(field) && !is_missing(field);
+            let is_word = |field: &[u8]| is_name(field) && !is_number(field) && !is_missing(field);
             let words = numeric.iter().filter(|&&c| is_word(row.field(c))).count();
             let ids = self.width <= 3
                 && numeric.iter().any(|&c| recurs(at, row.field(c)) && !row.field(c).is_empty());
@@ -378,6 +382,15 @@ impl Layout {
             && uneven > 0
             && self.sample.first().is_some_and(counts)
     }
+}
+
+/// Whether a field could name a column, which a number in disguise such as `<0.1` or `2.5kg` cannot.
+fn is_name(field: &[u8]) -> bool {
+    let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
+    let before = field.iter().position(is_letter).map(|letter| &field[..letter]);
+    before.is_some_and(|before| {
+        !before.iter().any(|byte| b".,<>".contains(byte)) || !before.iter().any(u8::is_ascii_digit)
+    })
 }
 
 /// Whether a field is one of the usual marks for a missing value.

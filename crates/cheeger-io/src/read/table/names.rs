@@ -42,11 +42,18 @@ pub fn are_endpoints(first: &str, second: &str) -> bool {
         || [("1", "2"), ("a", "b"), ("0", "1")].into_iter().any(numbered)
 }
 
+/// What the rows of a table often are.
+const SUBJECTS: &str = "node vertex row point sample item record object case subject patient \
+                        customer user cell gene passenger student product file image";
+
+/// Whether the name is that of the thing in each row, such as "customer".
+pub fn is_subject(name: &str) -> bool {
+    among(name, SUBJECTS)
+}
+
 /// Whether the column names the thing that its row describes.
 pub fn is_id(name: &str) -> bool {
-    const THINGS: &str = "node vertex row point sample item record object case subject patient \
-                          customer user cell gene passenger student product file image";
-    let suffixed = |suffix| name.strip_suffix(suffix).is_some_and(|stem| among(stem, THINGS));
+    let suffixed = |suffix| name.strip_suffix(suffix).is_some_and(is_subject);
     among(
         name,
         "id name index idx key node vertex row point sample no nr uid uuid unnamed0 barcode",
@@ -67,6 +74,7 @@ pub fn is_class(name: &str) -> bool {
     const WORDS: &str = "class classes label labels cluster clusters part partition group category \
                          species target truth groundtruth community type variety digit outcome";
     among(name, WORDS)
+        || among(name, "modularityclass componentnumber")
         || ["id", "name", "label"]
             .iter()
             .any(|end| name.strip_suffix(end).is_some_and(|stem| among(stem, WORDS)))

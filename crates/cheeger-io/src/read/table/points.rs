@@ -134,6 +134,7 @@ fn is_id(layout: &Layout, column: usize) -> bool {
     let counter =
         first && layout.columns.len() > 2 && layout.sample.len() > 3 && layout.counts_rows(column);
     let named = names::is_id(&name)
+        || (names::is_subject(&name) && layout.is_distinct(column))
         || layout.header.get(column).is_some_and(|name| names::ends_in_id(name));
     (named && !names::is_class(&name) && !layout.has_fractions(column))
         || (first && layout.has_index())

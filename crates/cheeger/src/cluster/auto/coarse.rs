@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::dendrogram::Dendrogram;
-use super::objective::Objective;
+use super::objective::{Kind, Objective};
 use crate::cluster::seeds;
 use crate::random::Rng;
 use crate::refine::{Cost, Level};
@@ -32,7 +32,13 @@ pub fn search(
     for trial in 0..if k > 1 && k < level.size() { trials } else { 0 } {
         monitor.check()?;
         let mut next = labels.clone();
-        let vertex = rng.usize(..next.len());
+        let vertex = match objective.kind {
+            // Small clusters are what this search is for, so each gets its turn.
+            Kind::BareCut => {
+                next.iter().position(|&label| label as usize == trial % k).unwrap_or(0)
+            }
+            _ => rng.usize(..next.len()),
+        };
         let old = next[vertex];
         seeds::split(&level.graph, &mut next, &[], vertex, k as u32);
         if !next.contains(&(k as u32)) {

@@ -8,6 +8,7 @@
 use serde::Serialize;
 
 use super::dendrogram::Dendrogram;
+use super::objective::SEPARATE;
 use super::search::Search;
 use crate::bisect::sweep;
 use crate::cluster::Task;
@@ -18,8 +19,6 @@ use crate::{NONE, Result, eigen, random};
 
 /// How many gaps of the dendrogram are tried.
 const PROPOSALS: usize = 4;
-/// Ties below this share of the mean count alike: groups that far apart are simply separate.
-const SEPARATE: f64 = 1e-5;
 
 /// A number of clusters, and the evidence for it.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -64,7 +63,8 @@ pub fn choose_k(task: &Task<'_>) -> Result<(usize, Vec<Candidate>)> {
     proposals.push(2);
     proposals.retain(|&k| k >= 2);
     proposals.sort_unstable();
-    proposals.dedup();
+    // Large values that hardly differ would each cost a search, and tell the same.
+    proposals.dedup_by(|k, kept| *k <= *kept + *kept / 100);
 
     let weigh = |&k: &usize| {
         let search = Search::new(task, k);

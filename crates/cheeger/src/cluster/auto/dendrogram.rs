@@ -56,18 +56,18 @@ impl Linkage {
         kept
     }
 
-    /// Lets a hub take its next nearest groups too, for as long as it is theirs. Reading its
+    /// Lets a hub take its next nearest groups too, if it is nearly theirs. Reading its
     /// list again for each would take time quadratic in its degree.
     fn absorb(&mut self, mut hub: u32) -> u32 {
         self.nearest(hub);
         let mut next = self.edges[hub as usize].clone();
         next.sort_by(|&a, &b| self.strength(hub, b).total_cmp(&self.strength(hub, a)));
         for &(other, _) in &next[..next.len() / 4] {
-            match self.nearest(other) {
-                Some((strength, nearest)) if nearest == hub => {
-                    hub = self.merge(strength, hub, other)
-                }
-                _ => break,
+            let Some((strongest, _)) = self.nearest(other) else { continue };
+            let own = self.edges[other as usize].iter().find(|edge| edge.0 == hub);
+            let strength = own.map_or(0.0, |&edge| self.strength(other, edge));
+            if 2.0 * strength >= strongest {
+                hub = self.merge(strength, hub, other);
             }
         }
         hub

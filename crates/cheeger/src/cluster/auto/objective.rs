@@ -5,6 +5,12 @@ use crate::{NONE, measure};
 
 /// A cluster under this share of the mean mass pays for being small.
 const SMALL: f64 = 0.1;
+/// A cluster under this share of the vertices may be outliers, however far apart it lies.
+pub const HANDFUL: f64 = 0.005;
+/// How many times lower a cut must be for small clusters to go uncharged.
+pub const CLEANER: f64 = 3.0;
+/// Ties below this share of the mean count alike: groups that far apart are simply separate.
+pub const SEPARATE: f64 = 1e-5;
 /// The weight of unevenness: the root of the divergence of the masses from equal ones.
 const UNEVENNESS: f64 = 2.5;
 /// The weight of the known labels that disagree with their neighbours, when ten are known.
@@ -17,13 +23,15 @@ pub enum Kind {
     Modularity,
     /// The sum of cut over mass, where a tiny cluster also pays up to the edges of one vertex.
     NormalizedCut,
+    /// The same without that charge.
+    BareCut,
 }
 
 impl Kind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Modularity => "1 − modularity",
-            Self::NormalizedCut => "normalised cut",
+            Self::NormalizedCut | Self::BareCut => "normalised cut",
         }
     }
 }
@@ -66,13 +74,31 @@ impl Objective {
     }
 
     /// How good a partition is, whichever objective found it; lower is better.
+    ///
+    /// Small clusters are charged, unless they make the cut several times cleaner even so and
+    /// none is a mere handful of the vertices.
     pub fn rating(&self, level: &Level<'_>, labels: &[u32], k: usize) -> f64 {
         let (cuts, masses) = (
             measure::boundaries(&level.graph, labels, k),
             level.graph.team().sums(measure::totals(labels, k, &level.mass)),
         );
-        let ratio = self.with(Kind::NormalizedCut);
-        let leak: f64 = cuts.iter().zip(&masses).map(|(&cut, &mass)| ratio.of(cut, mass)).sum();
+        let leak = |kind| -> f64 {
+            cuts.iter().zip(&masses).map(|(&cut, &mass)| self.with(kind).of(cut, mass)).sum()
+        };
+        let mut sizes = level.graph.team().counts(measure::sizes(labels, k));
+        level
+            .pins
+            .iter()
+            .filter(|&&pin| pin != NONE)
+            .for_each(|&pin| sizes[pin as usize] = usize::MAX);
+        let bare = match sizes
+            .iter()
+            .all(|&size| size as f64 >= (HANDFUL * level.total() as f64).max(3.0))
+        {
+            true => CLEANER * leak(Kind::BareCut).max(SEPARATE * k as f64),
+            false => f64::INFINITY,
+        };
+        let leak = leak(Kind::NormalizedCut).min(bare);
         let shares = masses.iter().map(|mass| mass * self.inverse_mass);
         let unevenness: f64 = shares.map(|share| share * (share * k as f64).ln()).sum();
         leak.max(f64::MIN_POSITIVE).ln()
@@ -105,6 +131,7 @@ impl Cost for Objective {
             Kind::Modularity => {
                 cut * self.inverse_volume + self.resolution * (mass * self.inverse_mass).powi(2)
             }
+            Kind::BareCut => cut / mass,
             Kind::NormalizedCut => {
                 let lack = 1.0 - mass * self.inverse_small;
                 (cut + if lack > 0.0 { self.mean_degree * lack } else { 0.0 }) / mass

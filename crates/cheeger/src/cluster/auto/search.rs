@@ -1,10 +1,11 @@
 //! The multilevel search: many small communities, the best grouping of those, and refinement.
 
 use super::coarse;
-use super::objective::{Kind, Objective};
+use super::objective::{CLEANER, HANDFUL, Kind, Objective};
 use crate::Result;
 use crate::cluster::{ClusterOptions, Task};
 use crate::eigen::aggregate;
+use crate::measure::normalized_cut;
 use crate::random::{self, Rng};
 use crate::refine::{Level, Pyramid, communities};
 
@@ -111,19 +112,46 @@ impl<'a> Search<'a> {
                 self.coarsen(&mut None, self.coarsest_size(), &mut random::stream(seed, start))?;
             pyramid.gather(None);
             monitor.report("clusters", 0.3)?;
-            self.for_each_kind(|kind| {
-                let mut rng = random::stream(random::hash(seed, start), kind as u64);
-                self.ascend(&pyramid, self.search_coarsest(&pyramid, kind, &mut rng)?, kind)
-            })
+            let rng = |kind| random::stream(random::hash(seed, start), kind as u64);
+            let mut found = self.for_each_kind(|kind| {
+                self.ascend(&pyramid, self.search_coarsest(&pyramid, kind, &mut rng(kind))?, kind)
+            })?;
+            if start == 0 {
+                found.extend(self.separate_groups(
+                    &pyramid,
+                    found[1].history[0],
+                    &mut rng(Kind::BareCut),
+                )?);
+            }
+            Ok(found)
         };
         let mut found: Vec<Found> =
             self.level.graph.team().run(0..starts, start)?.into_iter().flatten().collect();
         found.sort_by(|a, b| a.history[0].total_cmp(&b.history[0]));
         monitor.report("clusters", 0.6)?;
-        self.for_each_kind(|kind| {
+        let mut polished = self.for_each_kind(|kind| {
             let best = found.iter().find(|found| found.kind == kind).unwrap_or(&found[0]);
             self.polish(best.labels.clone(), kind)
-        })
+        })?;
+        polished.extend(found.into_iter().filter(|found| found.kind == Kind::BareCut));
+        Ok(polished)
+    }
+
+    /// A partition with small clusters that stand well apart, if its cut is far under `rival`.
+    fn separate_groups(
+        &self,
+        pyramid: &Pyramid<'_>,
+        rival: f64,
+        rng: &mut Rng,
+    ) -> Result<Option<Found>> {
+        // With more clusters, any that is more than a handful goes uncharged anyway.
+        if self.k as f64 * HANDFUL > 0.2 {
+            return Ok(None);
+        }
+        let (level, bare) = (pyramid.coarsest(), self.objective.with(Kind::BareCut));
+        let labels = coarse::search(level, self.k, bare, self.k, rng, &self.options.monitor)?;
+        let cut = normalized_cut(&level.graph, &level.mass, &labels, self.k);
+        (CLEANER * cut < rival).then(|| self.ascend(pyramid, labels, Kind::BareCut)).transpose()
     }
 
     /// Spends about as much on the coarsest graph as a few passes over the finest would cost.

@@ -10,7 +10,7 @@ mod starts;
 mod upscale;
 
 use super::fields::Medium;
-use super::{Outcome, Task, flows, seeds};
+use super::{Outcome, Task, flows, seeds, spectral};
 use crate::eigen::{self, Problem, Request};
 use crate::graph::restrict;
 use crate::{Result, measure};
@@ -29,16 +29,14 @@ const TINY_TREE: usize = 100;
 type Settled = (State, f64);
 
 pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
-    let is_guided = !task.init.is_empty() || !task.known.is_empty();
-    let first = || if is_guided { flows::start(task) } else { starts::low_cut(task) };
     let mut settled;
     if task.total() > TINY_TREE && eigen::is_near_tree(&task.graph) {
-        settled = from_cuts(task, first()?)?;
+        settled = from_cuts(task)?.1;
     } else {
         settled = coarse_to_fine(task)?;
         if is_starved(task, &settled.0.labels) {
-            let rival = from_cuts(task, first()?)?;
-            if polish::energy(task, &rival.0.labels)? < polish::energy(task, &settled.0.labels)? {
+            let (energy, rival) = from_cuts(task)?;
+            if energy < polish::energy(task, &settled.0.labels)? {
                 settled = rival;
             }
         }
@@ -57,15 +55,26 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
 
 /// On a graph of necks, a cell's eigenvalue can be far above λₖ₊₁, and under the usual α the
 /// relaxation would give cells up. The cuts of a start bound those eigenvalues, and set α here.
-fn from_cuts(task: &Task<'_>, labels: Vec<u32>) -> Result<Settled> {
+///
+/// Returns the exact energy too. Where the relaxation raises that, the start stays.
+fn from_cuts(task: &Task<'_>) -> Result<(f64, Settled)> {
+    let rated = |labels: Vec<u32>| polish::energy(task, &labels).map(|energy| (energy, labels));
+    let lower = |a: (f64, Vec<u32>), b: (f64, Vec<u32>)| if b.0 < a.0 { b } else { a };
+    let start = if task.init.is_empty() && task.known.is_empty() {
+        lower(rated(starts::low_cut(task)?)?, rated(spectral::cluster(task)?.labels)?)
+    } else {
+        rated(flows::start(task)?)?
+    };
+    let labels = start.1.clone();
     let mean = measure::normalized_cut(&task.graph, &task.masses, &labels, task.k) / task.k as f64;
     let alpha = task.options.flow.alpha.unwrap_or(STIFF_ALPHA * mean.max(1e-7 * task.rate()));
     let medium = Medium::new(&task.graph, &task.masses, task.small_world);
     let mut state = State::new(labels, task.k);
     Relaxed { task, medium: &medium, alpha, pins: &task.known, precision: 1e-2 }
         .settle(&mut state)?;
-    polish::polish(task, &mut state.labels)?;
-    Ok((state, alpha))
+    let (energy, mut labels) = lower(start, rated(state.labels)?);
+    polish::polish(task, &mut labels)?;
+    Ok((energy, (State { labels, ..state }, alpha)))
 }
 
 fn coarse_to_fine(task: &Task<'_>) -> Result<Settled> {

@@ -143,8 +143,11 @@ impl Cycle<'_> {
         };
         attempt(&mut state, true, DEPTH, 0)?;
         let turns = TURNS.min(team.ranks());
-        for lap in 0..if crowded { LAPS } else { 0 } {
-            let before = state.cut;
+        for lap in 0..LAPS {
+            let (before, overload) = (state.cut, state.loads.overload());
+            if !crowded && overload == 0.0 {
+                break;
+            }
             for turn in 0..turns {
                 attempt(
                     &mut state,
@@ -153,7 +156,7 @@ impl Cycle<'_> {
                     (1 + lap * turns + turn) as u64,
                 )?;
             }
-            if state.cut > (1.0 - LITTLE) * before {
+            if state.cut > (1.0 - LITTLE) * before && state.loads.overload() >= overload {
                 break;
             }
         }
