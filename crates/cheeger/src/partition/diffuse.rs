@@ -11,7 +11,7 @@ pub fn diffuse(borders: &mut Borders, monitor: &Monitor, seed: u64) -> Result<()
     let mut overload = borders.loads.overload();
     let mut previous = vec![NONE; borders.loads.counts.len()];
     let mut blocked = HashSet::new();
-    let mut failures = 0;
+    let (mut failures, grains) = (0, borders.loads.level.grains());
     for round in 0..200 {
         if overload == 0.0 || failures == 2 {
             break;
@@ -27,7 +27,14 @@ pub fn diffuse(borders: &mut Borders, monitor: &Monitor, seed: u64) -> Result<()
                 let before = borders.loads.excess(part);
                 let c = fullest_weight(borders.loads, part);
                 let open = |from: u32, to: u32| !blocked.contains(&[from, to]);
-                let path = path_to_room(borders.loads, &neighbors, &mut previous, part, c, open);
+                let path = path_to_room(
+                    borders.loads,
+                    &neighbors,
+                    &mut previous,
+                    part,
+                    (c, grains[c]),
+                    open,
+                );
                 if path.is_empty() {
                     break;
                 }
@@ -43,7 +50,7 @@ pub fn diffuse(borders: &mut Borders, monitor: &Monitor, seed: u64) -> Result<()
 }
 
 /// What a part can still take of weight `c`; negative if it is over its limit.
-fn room(loads: &Loads, part: u32, c: usize) -> f64 {
+pub fn room(loads: &Loads, part: u32, c: usize) -> f64 {
     let at = loads.limits.of(part).start + c;
     loads.limits.limits[at] - loads.weights[at]
 }
@@ -53,16 +60,16 @@ fn fullest_weight(loads: &Loads, part: u32) -> usize {
     (0..loads.limits.width()).min_by(|&a, &b| share(a).total_cmp(&share(b))).unwrap_or(0)
 }
 
-/// The parts from the nearest with room back to `source`, or none. `previous` is left clean.
-fn path_to_room(
+/// The parts from the nearest with room back to `source`, or none. Room counts from half the
+/// `grain` of weight `c`. `previous` is left clean.
+pub fn path_to_room(
     loads: &Loads,
     neighbors: &[Vec<u32>],
     previous: &mut [u32],
     source: u32,
-    c: usize,
+    (c, grain): (usize, f64),
     open: impl Fn(u32, u32) -> bool,
 ) -> Vec<u32> {
-    let enough = 0.5 * loads.level.totals[c] / loads.level.len() as f64;
     let (mut queue, mut next) = (vec![source], 0);
     previous[source as usize] = source;
     let mut sink = None;
@@ -75,7 +82,7 @@ fn path_to_room(
             }
         }
         let rooms = queue[known..].iter().map(|&other| (room(loads, other, c), other));
-        sink = rooms.filter(|(room, _)| *room >= enough).max_by(|a, b| a.0.total_cmp(&b.0));
+        sink = rooms.filter(|(room, _)| *room >= 0.5 * grain).max_by(|a, b| a.0.total_cmp(&b.0));
         next += 1;
     }
     let step = |&part: &u32| (part != source).then(|| previous[part as usize]);

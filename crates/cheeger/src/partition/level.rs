@@ -67,6 +67,16 @@ impl<'a> Level<'a> {
             / self.totals.len() as f64
     }
 
+    /// The mean of each weight over the vertices that may move.
+    pub fn grains(&self) -> Vec<f64> {
+        let (mut totals, mut count) = (self.totals.clone(), self.graph.total_vertices());
+        for v in (0..self.fixed.len()).filter(|&v| self.fixed[v] != NONE) {
+            totals.iter_mut().zip(self.weight(v)).for_each(|(total, weight)| *total -= weight);
+            count -= 1;
+        }
+        totals.into_iter().map(|total| total.max(f64::MIN_POSITIVE) / count.max(1) as f64).collect()
+    }
+
     /// The part that the vertex must be in, or [`NONE`].
     #[inline(always)]
     pub fn pin(&self, vertex: usize) -> u32 {

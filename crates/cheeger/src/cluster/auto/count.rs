@@ -8,7 +8,7 @@
 use serde::Serialize;
 
 use super::dendrogram::Dendrogram;
-use super::objective::SEPARATE;
+use super::objective::{HANDFUL, SEPARATE};
 use super::search::Search;
 use crate::bisect::sweep;
 use crate::cluster::Task;
@@ -92,6 +92,7 @@ fn separation(
         .fold(floor, f64::max);
     let groups = Groups::new(labels, k);
     let places = groups.places(labels.len());
+    let total_mass: f64 = parts.mass.iter().sum();
     let quiet = task.options.monitor.silent();
     let weakest = |cluster: usize| {
         let members = groups.members(cluster);
@@ -103,9 +104,11 @@ fn separation(
             .induced(members, |v| if labels[v] as usize == cluster { places[v] } else { NONE });
         let masses: Vec<f64> = members.iter().map(|&v| task.masses[v as usize]).collect();
         let x = eigen::fiedler_vector(&graph, &masses, task.options.seed, &quiet)?;
-        // A stray vertex or two is no reason to split a cluster.
+        // A small share is no reason to split a cluster, unless it is a separate group.
+        let handful = HANDFUL * total_mass;
         let balanced = |cut: f64, a: f64, b: f64| {
-            tie(cut, a, b) + if 20.0 * a.min(b) < a + b { f64::MAX } else { 0.0 }
+            let is_group = a.min(b) >= handful && tie(cut, a, b) < 100.0 * floor;
+            if 20.0 * a.min(b) < a + b && !is_group { f64::MAX } else { tie(cut, a, b) }
         };
         Ok(sweep(&graph, &masses, &x, balanced).1.max(floor))
     };

@@ -4,6 +4,7 @@
 //! it with its own seed. On the way back each rank refines the band along its own borders, in
 //! which one fixed vertex for each part stands for everything else.
 
+mod routes;
 mod state;
 
 use std::borrow::Cow;
@@ -18,6 +19,7 @@ use super::{Effort, PartitionOptions};
 use crate::distributed::may_gather;
 use crate::refine::communities;
 use crate::{NONE, Result, random};
+use routes::Routes;
 use state::State;
 
 /// The price of size in the communities of a tangled graph. It is low, so that their cap decides.
@@ -29,6 +31,14 @@ const TURNS: usize = 4;
 /// They go round at most this often, and until a lap saves less than this share of the cut.
 const LAPS: usize = 4;
 const LITTLE: f64 = 0.01;
+
+/// Who moves vertices in one round.
+#[derive(Clone, Copy, PartialEq)]
+enum Turn {
+    All,
+    Own,
+    Others,
+}
 
 struct Cycle<'a> {
     limits: &'a Limits,
@@ -134,14 +144,26 @@ impl Cycle<'_> {
         let mut state = State::new(level, limits, draft);
         let crowded = self.options.effort != Effort::Fast
             && level.graph.borders_cross_ranks(&state.labels, &state.near);
-        let attempt = |state: &mut State, moves: bool, depth: usize, round: u64| -> Result<()> {
+        let attempt = |state: &mut State, turn: Turn, depth: usize, round: u64| -> Result<()> {
+            let moves = turn != Turn::Others;
             let band = if moves { state.band(depth) } else { Vec::new() };
+            // In an irregular graph every rank has every border, and needs no common plan.
+            let is_routed =
+                turn == Turn::All && !self.plan.irregular && state.loads.overload() > 0.0;
+            let routes = if is_routed { Routes::new(state) } else { Routes::none(state) };
             let (last, seed) = (last && depth == usize::MAX, random::hash(seed, round));
-            let parts = self.refine_band(state, &band, moves, last, seed)?;
+            let parts = self.refine_band(state, &band, &routes, moves, last, seed)?;
             state.offer(&band, &parts);
             Ok(())
         };
-        attempt(&mut state, true, DEPTH, 0)?;
+        for round in 0..LAPS {
+            let before = state.loads.overload();
+            attempt(&mut state, Turn::All, DEPTH, (round as u64) << 32)?;
+            if state.loads.overload() == 0.0 || state.loads.overload() >= before {
+                break;
+            }
+        }
+        let turn_of = |is_own: bool| if is_own { Turn::Own } else { Turn::Others };
         let turns = TURNS.min(team.ranks());
         for lap in 0..LAPS {
             let (before, overload) = (state.cut, state.loads.overload());
@@ -151,7 +173,7 @@ impl Cycle<'_> {
             for turn in 0..turns {
                 attempt(
                     &mut state,
-                    team.rank() % turns == turn,
+                    turn_of(team.rank() % turns == turn),
                     DEPTH,
                     (1 + lap * turns + turn) as u64,
                 )?;
@@ -165,7 +187,12 @@ impl Cycle<'_> {
             if state.loads.overload() == 0.0 {
                 break;
             }
-            attempt(&mut state, team.rank() == round % team.ranks(), usize::MAX, !(round as u64))?;
+            attempt(
+                &mut state,
+                turn_of(team.rank() == round % team.ranks()),
+                usize::MAX,
+                !(round as u64),
+            )?;
         }
         state.labels.truncate(level.len());
         Ok(Draft { labels: state.labels, near: Some(state.near) })
@@ -176,6 +203,7 @@ impl Cycle<'_> {
         &self,
         state: &State,
         band: &[u32],
+        routes: &Routes,
         moves: bool,
         last: bool,
         seed: u64,
@@ -187,7 +215,8 @@ impl Cycle<'_> {
         let mut places = vec![0u32; graph.extent()];
         band.iter().zip(1..).for_each(|(&v, place)| places[v as usize] = place);
 
-        // The room in a part, or its excess, is shared by how much of its band each rank has.
+        // What the routes leave of the room in a part, or of its excess, is shared by how much of
+        // its band each rank has.
         let (mut weights, mut held) =
             (Vec::with_capacity((band.len() + k) * width), vec![0.0; k * width]);
         let mut counts = vec![0.0; k];
@@ -205,8 +234,8 @@ impl Cycle<'_> {
             return Ok(Vec::new());
         }
         let rest = |at: usize| {
-            let room =
-                (limits.limits[at] - loads.weights[at]) * counts[at / width] / totals[at / width];
+            let left = limits.limits[at] - loads.weights[at] - routes.all[at];
+            let room = routes.own[at] + left * counts[at / width] / totals[at / width];
             (limits.limits[at] - room - held[at]).max(0.0)
         };
         weights.extend((0..k * width).map(rest));
