@@ -1,4 +1,4 @@
-"""Time and memory of the eigensolver and of clustering points, at one size and at ten times it."""
+"""Time and memory of each job, at one size and at ten times it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from harness import cached, parser, repeated
-from inputs import blobs, delaunay, graph_file, power_law, triangles
+from inputs import blobs, delaunay, graph_file, power_law
 
 
 def points(dimension: int, n: int) -> Path:
@@ -27,17 +27,15 @@ def report(name: str, file: Callable[[int], Path], sizes: list[int], *words: obj
 
 def main() -> None:
     only = parser(__doc__).parse_args().only
-    scattered, lattice, social = (partial(graph_file, f) for f in (delaunay, triangles, power_law))
+    mesh, social = partial(graph_file, delaunay), partial(graph_file, power_law)
     meshes, million = [500_000, 5_000_000], [10**5, 10**6]
     rows = [
-        ("Delaunay, Fiedler vector", scattered, [500_000], "spectrum"),
-        ("Delaunay, ten pairs", scattered, [500_000], "spectrum", "-k", 10),
-        ("mesh, Fiedler vector", lattice, meshes, "spectrum"),
-        ("mesh, ten pairs", lattice, meshes, "spectrum", "-k", 10),
-        ("mesh, bisect", lattice, meshes, "bisect"),
-        ("mesh, cluster", lattice, meshes, "cluster", "-k", 8),
-        ("mesh, dirichlet", lattice, meshes, "cluster", "-k", 8, "--method", "dirichlet"),
-        ("mesh, partition", lattice, meshes, "partition", "-k", 64),
+        ("mesh, Fiedler vector", mesh, meshes, "spectrum"),
+        ("mesh, ten pairs", mesh, meshes, "spectrum", "-k", 10),
+        ("mesh, bisect", mesh, meshes, "bisect"),
+        ("mesh, cluster", mesh, meshes, "cluster", "-k", 8),
+        ("mesh, dirichlet", mesh, meshes, "cluster", "-k", 8, "--method", "dirichlet"),
+        ("mesh, partition", mesh, meshes, "partition", "-k", 64),
         ("power law, Fiedler vector", social, million, "spectrum"),
         ("power law, cluster", social, million, "cluster", "-k", 8),
         ("power law, partition", social, million, "partition", "-k", 64),

@@ -15,7 +15,6 @@ mod task;
 
 use serde::Serialize;
 
-use crate::dirichlet::Cells;
 use crate::eigen::Request;
 use crate::{Block, Error, Graph, Laplacian, Result, measure, parallel};
 pub use auto::Candidate;
@@ -103,7 +102,7 @@ pub fn cluster(graph: &Graph, options: &ClusterOptions) -> Result<Clustering> {
         }
 
         let exact = options.method == Method::Dirichlet;
-        let cells = |request| Cells::new(graph, &masses, &labels, None, &request);
+        let cells = |request| reduction.cells(graph, &masses, &labels, &request);
         let rough = Request::rough(1, options.seed, &options.monitor);
         let cells = match cells(if exact {
             Request::exact(1, options.seed, &options.monitor)

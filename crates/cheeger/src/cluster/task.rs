@@ -1,10 +1,11 @@
 //! What a method sees of a job, and how its answer gets back to every vertex.
 
 use super::{ClusterOptions, Method};
-use crate::eigen::{fast_order, is_small_world, weight_range};
+use crate::dirichlet::Cells;
+use crate::eigen::{Request, fast_order, is_small_world, weight_range};
 use crate::error::ensure;
 use crate::graph::restrict;
-use crate::{Block, Graph, NONE, Result, measure};
+use crate::{Block, Graph, NONE, Result, measure, parallel};
 
 /// A component is too small to be a cluster if it has under this share of the mean size.
 const CRUMB: f64 = 0.1;
@@ -62,6 +63,8 @@ pub struct Reduction<'a> {
     pub task: Task<'a>,
     /// [`NONE`] for a vertex in a crumb.
     places: Vec<u32>,
+    /// The vertex at each place, if the task is the original graph in another order.
+    order: Option<Vec<u32>>,
 }
 
 impl<'a> Reduction<'a> {
@@ -104,6 +107,7 @@ impl<'a> Reduction<'a> {
             own_masses[place as usize] += mass;
         }
         let floor = LIGHTEST * graph.team().max(own_masses.iter().copied().fold(0.0, f64::max));
+        let is_raised = own_masses.iter().any(|&mass| mass < floor);
         own_masses.iter_mut().for_each(|mass| *mass = mass.max(floor));
         let carry = |labels: Option<&[u32]>| {
             labels.map_or(Vec::new(), |labels| restrict(labels, &places, order.len()))
@@ -136,7 +140,33 @@ impl<'a> Reduction<'a> {
                 crate::spectrum::ensure_room(task.total() / task.graph.team().ranks(), k)?;
             }
         }
-        Ok(Self { task, places })
+        let is_same = order.len() == n
+            && merged.is_none()
+            && lightest >= LIGHTEST * heaviest
+            && task.graph.halo().is_none()
+            && !is_raised;
+        Ok(Self { task, places, order: is_same.then_some(order) })
+    }
+
+    /// The Dirichlet eigenpairs of the clusters of the original graph. They are found in the
+    /// task's order where that is the same graph, as a scattered one is several times slower.
+    pub fn cells(
+        &self,
+        graph: &Graph,
+        masses: &[f64],
+        labels: &[u32],
+        request: &Request<'_>,
+    ) -> Result<Cells> {
+        let Some(order) = &self.order else {
+            return Cells::new(graph, masses, labels, None, request);
+        };
+        let labels = parallel::tabulate(order.len(), |place| labels[order[place] as usize]);
+        let mut cells = Cells::new(&self.task.graph, &self.task.masses, &labels, None, request)?;
+        cells.pieces.iter_mut().for_each(|piece| piece.peak = order[piece.peak] as usize);
+        let place = |vertex: usize| self.places[vertex] as usize;
+        cells.vector = parallel::tabulate(order.len(), |v| cells.vector[place(v)]);
+        cells.piece_of = parallel::tabulate(order.len(), |v| cells.piece_of[place(v)]);
+        Ok(cells)
     }
 
     /// The outcome for every vertex. Crumbs join the largest cluster.

@@ -248,7 +248,7 @@ fn search_round(
         simd(
             #[inline(always)]
             || {
-                let mut nearest = vec![Near::NOTHING; pool];
+                let (mut nearest, mut measured) = (vec![Near::NOTHING; pool], Vec::new());
                 for (point, row) in (batch * size..).zip(rows.chunks_mut(width)) {
                     let mut query = ruler.query(point);
                     nearest.fill(Near::NOTHING);
@@ -268,9 +268,15 @@ fn search_round(
                                 *mark |= 1;
                             }
                         }
+                        // Measured apart from the branches of the insertion, so that misses overlap.
+                        measured.clear();
                         for &other in &touched[fresh..count] {
-                            let near =
-                                Near::new(ruler.square(&mut query, other as usize), other as usize);
+                            measured.push(Near::new(
+                                ruler.square(&mut query, other as usize),
+                                other as usize,
+                            ));
+                        }
+                        for &near in &measured {
                             cursor = cursor.min(insert(&mut nearest, near));
                         }
                         let is_open = |near: &Near| marks.get(near.point()) == Some(&1);
