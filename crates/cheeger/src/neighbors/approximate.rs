@@ -248,7 +248,7 @@ fn search_round(
         simd(
             #[inline(always)]
             || {
-                let (mut nearest, mut measured) = (vec![Near::NOTHING; pool], Vec::new());
+                let mut nearest = vec![Near::NOTHING; pool];
                 for (point, row) in (batch * size..).zip(rows.chunks_mut(width)) {
                     let mut query = ruler.query(point);
                     nearest.fill(Near::NOTHING);
@@ -268,15 +268,9 @@ fn search_round(
                                 *mark |= 1;
                             }
                         }
-                        // Measured apart from the branches of the insertion, so that misses overlap.
-                        measured.clear();
                         for &other in &touched[fresh..count] {
-                            measured.push(Near::new(
-                                ruler.square(&mut query, other as usize),
-                                other as usize,
-                            ));
-                        }
-                        for &near in &measured {
+                            let near =
+                                Near::new(ruler.square(&mut query, other as usize), other as usize);
                             cursor = cursor.min(insert(&mut nearest, near));
                         }
                         let is_open = |near: &Near| marks.get(near.point()) == Some(&1);
