@@ -19,6 +19,10 @@ RELEASE = Path(__file__).parents[1] / "target/release"
 BINARY = os.environ.get("CHEEGER", RELEASE / "cheeger")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "cheeger-benchmarks"
 
+METHODS = (
+    "auto spectral dirichlet tv mbo ginzburg-landau curvature-flow nmf reaction-diffusion particles"
+)
+
 T = TypeVar("T")
 
 

@@ -6,9 +6,9 @@ has taken several times as long as we did.
 """
 
 import functools
+import itertools
 import json
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,13 +19,12 @@ import numpy as np
 import peers
 import pymetis
 import scipy.sparse as sp
-from harness import cached, cheeger, fastest, isolated, parser, repeated
+from harness import CACHE, cached, cheeger, fastest, isolated, parser, repeated
 from inputs import Labelled, Matrix
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.cluster import contingency_matrix
 
 GRAPHS: dict[str, Callable[[], Matrix]] = {
-    "mesh-36": lambda: inputs.triangles(36, 4),
     "mesh-1k": lambda: inputs.delaunay(1000),
     "mesh-20k": lambda: inputs.delaunay(20_000),
     "shuffled-300k": lambda: inputs.shuffled(inputs.delaunay(300_000)),
@@ -49,18 +48,20 @@ POINTS: dict[str, Callable[[], Labelled]] = {
     "wide-20000-2k": lambda: inputs.blobs(2000, 20_000),
     "sparse-30000-10k": lambda: inputs.documents(10_000),
 }
-# The command's words. Those with a large k run on the seeded graphs that are named.
-JOBS = {
-    "spectrum -k 2": "",
-    "spectrum -k 10 --laplacian normalized": "",
-    "spectrum -k 200": "mesh-20k",
-    "bisect": "",
-    "cluster -k 8": "",
-    "cluster -k 8 --method dirichlet": "",
-    "cluster -k 200": "mesh-20k planted-40k",
-    "partition -k 8": "",
-    "partition -k 256": "",
-}
+JOBS = [
+    "spectrum -k 2",
+    "spectrum -k 10 --laplacian normalized",
+    "bisect",
+    "cluster -k 8",
+    "cluster -k 8 --method dirichlet",
+    "partition -k 8",
+    "partition -k 256",
+]
+MANY_PARTS = [
+    ("mesh-20k", "spectrum -k 200"),
+    ("mesh-20k", "cluster -k 200"),
+    ("planted-40k", "cluster -k 200"),
+]
 
 
 @dataclass
@@ -119,6 +120,7 @@ def graph_peer(matrix: Matrix, words: list[str], limit: float) -> Outcome:
 class Table:
     def __init__(self, patience: float, reuse: bool) -> None:
         self.patience, self.reuse = patience, reuse
+        self.speedups: dict[str, dict[str, str]] = {}
         print("| Input | Job | Ours, ms | Peer, ms | Speed-up | Ours | Peer's | Peer |")
         print("|---|---|--:|--:|--:|--:|--:|---|")
 
@@ -126,24 +128,40 @@ class Table:
         def write(path: Path) -> None:
             path.write_text(json.dumps(vars(race(self.patience * ours.seconds + 0.2))))
 
-        record = cached(f"{name} {job}.json", write)
-        peer = Outcome(**json.loads(record.read_text()))
         if not self.reuse:
-            record.unlink()
+            (CACHE / f"{name} {job}.json").unlink(missing_ok=True)
+        peer = Outcome(**json.loads(cached(f"{name} {job}.json", write).read_text()))
         over = "" if peer.name else "> "
         times = [f"{1e3 * ours.seconds:.2f}", f"{over}{1e3 * peer.seconds:.2f}"]
         qualities = [
             f"{q:.4g}" if q is not None and q == q else "" for q in (ours.quality, peer.quality)
         ]
-        cells = [name, job, *times, f"{over}{peer.seconds / ours.seconds:.1f}", *qualities]
+        speedup = f"{over}{peer.seconds / ours.seconds:.1f}"
+        self.speedups.setdefault(name, {})[job] = speedup
+        cells = [name, job, *times, speedup, *qualities]
         print("|", " | ".join([*cells, peer.name]), "|", flush=True)
 
-    def graph(self, name: str, path: Path, job: str) -> None:
+    def digest(self, jobs: list[str]) -> None:
+        """The speed-ups alone, with a column for each job that ran on several inputs."""
+        jobs = [job for job in jobs if sum(job in row for row in self.speedups.values()) > 2]
+        print(
+            "\n| Input |", " | ".join(f"`{job}`" for job in jobs), "|\n|---|" + "--:|" * len(jobs)
+        )
+        for name, row in self.speedups.items():
+            if any(job in row for job in jobs):
+                print(f"| {name} |", " | ".join(row.get(job, "") for job in jobs), "|")
+
+    def graph(self, name: str, source: list[object], path: Path, job: str) -> None:
+        """`source` is what the command reads, and `path` the same graph for the peers."""
         words = job.split()
         flags = ["--tolerance", peers.TOLERANCE] if words[0] == "spectrum" else []
-        run = repeated(words[0], path, *words[1:], *flags, budget=0.7)
+        run = repeated(words[0], *source, *words[1:], *flags, budget=0.7)
         quality = run.summary.get({"cluster": "normalized_cut", "partition": "cut"}.get(words[0]))
         matrix = Matrix(sp.load_npz(path), dtype=float)
+        # scikit-learn and PyAMG take 32-bit indices only.
+        matrix.indptr, matrix.indices = (
+            a.astype(np.int32) for a in (matrix.indptr, matrix.indices)
+        )
         race = functools.partial(graph_peer, matrix, words)
         self.row(name, job, Outcome("", run.seconds, quality), race)
 
@@ -173,47 +191,53 @@ class Table:
             self.row(name, "the same", ours, lambda limit: first_home(leiden, judge, limit))
 
 
-def rows(table: Table, files: list[Path]) -> Iterator[tuple[str, Callable[[], None]]]:
-    def stored(name: str, make: Callable[[], Matrix]) -> Path:
-        return cached(f"{name}.npz", lambda path: sp.save_npz(path, make(), compressed=False))
+Rows = Iterator[tuple[str, Callable[[], None]]]
 
-    def graph_rows(name: str, path: Callable[[], Path]) -> Iterator[tuple[str, Callable[[], None]]]:
-        for job, names in JOBS.items():
-            if (not names or name in names.split()) and (name, job) != (
-                "mesh-36",
-                "partition -k 256",
-            ):
-                yield f"{name} {job}", lambda job=job: table.graph(name, path(), job)
 
-    for file in files:
-        name = file.name.split(".")[0]
-        if file.suffix == ".npz" and "y" in (arrays := np.load(file)):
-            is_graph = "edges" in arrays
-            data = inputs.symmetric(*arrays["edges"].T) if is_graph else arrays["X"].astype("f4")
-            role = "matrix" if is_graph else "points"
-            yield name, functools.partial(table.labelled, name, data, arrays["y"], role)
-        else:
-            flags = ("convert", "--largest-component", file)
-            convert = functools.partial(cached, f"{name}.npz", functools.partial(cheeger, *flags))
-            yield from graph_rows(name, convert)
-    if not files:
-        for name, make in GRAPHS.items():
-            yield from graph_rows(name, functools.partial(stored, name, make))
-        for name, sample in POINTS.items():
-            yield name, lambda name=name, sample=sample: table.labelled(name, *sample(), "points")
+def seeded_rows(table: Table, jobs: list[str]) -> Rows:
+    def graph(name: str, job: str) -> None:
+        path = cached(f"{name}.npz", lambda path: sp.save_npz(path, GRAPHS[name](), False))
+        table.graph(name, [path], path, job)
+
+    def points(name: str) -> None:
+        table.labelled(name, *POINTS[name](), "points")
+
+    pairs = [(name, job) for name in GRAPHS for job in jobs] + MANY_PARTS
+    yield from ((f"{name} {job}", functools.partial(graph, name, job)) for name, job in pairs)
+    yield from ((name, functools.partial(points, name)) for name in POINTS)
+
+
+def file_rows(table: Table, jobs: list[str], file: Path) -> Rows:
+    name, source = file.name.split(".")[0], [file, "--largest-component"]
+
+    def graph(job: str) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            cheeger("convert", *source, path := Path(folder, "graph.npz"))
+            table.graph(name, source, path, job)
+
+    if file.suffix != ".npz" or "y" not in (arrays := np.load(file)):
+        yield from ((f"{name} {job}", functools.partial(graph, job)) for job in jobs)
+    elif "edges" in arrays:
+        matrix = inputs.symmetric(*arrays["edges"].T)
+        yield name, functools.partial(table.labelled, name, matrix, arrays["y"], "matrix")
+    else:
+        points = arrays["X"].astype(np.float32)
+        yield name, functools.partial(table.labelled, name, points, arrays["y"], "points")
 
 
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("files", nargs="*", type=Path)
-    arguments.add_argument("--patience", type=float, default=6, help="a peer's time over ours")
+    arguments.add_argument("--patience", type=float, default=4, help="a peer's time over ours")
     arguments.add_argument("--reuse", action="store_true", help="keep peers' figures between runs")
+    arguments.add_argument("--job", action="append", help="a command and -k K, in place of ours")
     options = arguments.parse_args()
-    start, table = time.perf_counter(), Table(options.patience, options.reuse)
-    for name, run in rows(table, options.files):
+    table, jobs = Table(options.patience, options.reuse), options.job or JOBS
+    sources = [file_rows(table, jobs, file) for file in options.files] or [seeded_rows(table, jobs)]
+    for name, run in itertools.chain(*sources):
         if options.only.search(name):
             run()
-    print(f"\nThe run took {time.perf_counter() - start:.0f} s.")
+    table.digest(jobs)
 
 
 if __name__ == "__main__":

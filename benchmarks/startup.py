@@ -5,18 +5,14 @@ import tempfile
 from functools import partial
 
 import networkx as nx
-from harness import BINARY, fastest
+from harness import BINARY, METHODS, fastest
 
-METHODS = (
-    "spectral dirichlet tv mbo ginzburg-landau curvature-flow nmf reaction-diffusion particles"
-)
 JOBS = [
     "spectrum",
     "bisect --prove",
     "partition -k 4 -o parts.csv",
     "score parts.csv",
     "convert copy.graphml",
-    "cluster -k 2",
     "cluster",
     *(f"cluster -k 2 --method {method}" for method in METHODS.split()),
     "bisect --report page.html",

@@ -314,3 +314,17 @@ fn a_cancelled_search_stops() {
         assert!(matches!(partition(&grid(30, 30), &options), Err(Error::Cancelled)));
     });
 }
+
+#[test]
+fn connected_parts_keep_clear_of_heavy_edges() {
+    let mut rng = fastrand::Rng::with_seed(0);
+    let grid = cheeger::generate::grid(35, 35).unwrap();
+    let edges =
+        grid.edges().map(|(u, v, _)| (u as u32, v as u32, 10f64.powf(12.0 * rng.f64() - 6.0)));
+    let graph = Graph::from_weighted_edges(35 * 35, edges).unwrap();
+    let cut = |connected| {
+        partition(&graph, &PartitionOptions { k: 4, connected, ..Default::default() }).unwrap().cut
+    };
+    // One edge from the heavier half of the decades would cost far more than this slack.
+    assert!(cut(true) <= 10.0 * cut(false));
+}

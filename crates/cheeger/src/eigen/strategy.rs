@@ -124,7 +124,11 @@ impl<'a> Solver<'a> {
             let attempt =
                 run(self.first_vectors(), Budget { least_value, ..Budget::patience(12) })?;
             let last = attempt.estimates.get(self.request.count - 1);
-            if self.is_done(&attempt) || last.is_some_and(|last| last.value > 20.0 * least_value) {
+            // Multigrid would not help a well-conditioned small world, unless rounding is the trouble.
+            let suits = small_world
+                && self.single_precision
+                && last.is_some_and(|last| last.value > 20.0 * least_value);
+            if self.is_done(&attempt) || suits {
                 return self.rescue(attempt, Some(&run));
             }
         }

@@ -205,3 +205,16 @@ fn impossible_requests_are_errors() {
         Error::Cancelled
     ));
 }
+
+/// Across an edge of weight w between halves of n vertices, λ₂ = 2w / n to first order.
+#[test]
+fn a_feather_between_two_expanders_is_found_beside_ordinary_eigenvalues() {
+    let half = connected(1500, 6, 0.0, &mut fastrand::Rng::with_seed(0));
+    let both = union(&[half.clone(), half]);
+    let edges = both.edges().map(|(u, v, w)| (u as u32, v as u32, w));
+    let graph = Graph::from_weighted_edges(3000, edges.chain([(0, 1500, 1e-14)])).unwrap();
+    for k in [2, 6, 50] {
+        let options = SpectrumOptions { k, tolerance: Some(1e-3), ..Default::default() };
+        assert_close(spectrum(&graph, &options).unwrap().eigenvalues[1], 2e-14 / 1500.0, 1e-5);
+    }
+}

@@ -85,26 +85,25 @@ impl Objective {
         let leak = |kind| -> f64 {
             cuts.iter().zip(&masses).map(|(&cut, &mass)| self.with(kind).of(cut, mass)).sum()
         };
-        let mut sizes = level.graph.team().counts(measure::sizes(labels, k));
-        level
-            .pins
-            .iter()
-            .filter(|&&pin| pin != NONE)
-            .for_each(|&pin| sizes[pin as usize] = usize::MAX);
-        let bare = match sizes
-            .iter()
-            .all(|&size| size as f64 >= (HANDFUL * level.total() as f64).max(3.0))
-        {
-            true => CLEANER * leak(Kind::BareCut).max(SEPARATE * k as f64),
-            false => f64::INFINITY,
-        };
-        let leak = leak(Kind::NormalizedCut).min(bare);
+        let (charged, bare) = (leak(Kind::NormalizedCut), leak(Kind::BareCut));
+        let waived = CLEANER * bare.max(SEPARATE * k as f64);
+        let leak =
+            if waived < charged && !has_handful(level, labels, k) { waived } else { charged };
         let shares = masses.iter().map(|mass| mass * self.inverse_mass);
         let unevenness: f64 = shares.map(|share| share * (share * k as f64).ln()).sum();
         leak.max(f64::MIN_POSITIVE).ln()
             + UNEVENNESS * unevenness.max(0.0).sqrt()
             + disagreement(level, labels)
     }
+}
+
+/// Whether some cluster without a known label is a mere handful of the vertices.
+fn has_handful(level: &Level<'_>, labels: &[u32], k: usize) -> bool {
+    let mut sizes = level.graph.team().counts(measure::sizes(labels, k));
+    for &pin in level.pins.iter().filter(|&&pin| pin != NONE) {
+        sizes[pin as usize] = usize::MAX;
+    }
+    sizes.iter().any(|&size| (size as f64) < (HANDFUL * level.total() as f64).max(3.0))
 }
 
 /// Grows with the share of the known vertices' edges that are cut, and with their number.

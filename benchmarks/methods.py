@@ -1,0 +1,50 @@
+"""Each clustering method on labelled points, with no labels and with some of them known.
+
+The file is an .npz archive with points `X` and true classes `y`. The graph is built once, and its
+time is left out.
+"""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from harness import METHODS, cheeger, parser
+from race import accuracy
+
+KNOWN = 0.03
+
+
+def main() -> None:
+    arguments = parser(__doc__)
+    arguments.add_argument("file", type=Path)
+    options = arguments.parse_args()
+    truth = np.unique(np.load(options.file)["y"], return_inverse=True)[1]
+    order = np.random.default_rng(0).permutation(len(truth))
+    choices = [
+        order[np.unique(truth[order], return_index=True)[1]],
+        order[: int(KNOWN * len(truth))],
+    ]
+    print(f"| Method | No labels | s | One label a class | s | {KNOWN:.0%} labelled | s |")
+    print("|---|" + "--:|" * 6)
+    with tempfile.TemporaryDirectory() as folder:
+        graph, output = Path(folder, "graph.npz"), Path(folder, "labels.npy")
+        cheeger("convert", options.file, "--array", "X", graph)
+        guidance: list[list[object]] = [["-k", truth.max() + 1]]
+        for at, known in enumerate(choices):
+            labels = np.where(np.isin(np.arange(len(truth)), known), truth, -1)
+            np.save(path := Path(folder, f"known-{at}.npy"), labels)
+            guidance.append(["--labels", path])
+        for method in filter(options.only.search, METHODS.split()):
+            cells = []
+            for flags in guidance:
+                run = cheeger("cluster", graph, "--method", method, *flags, "-o", output)
+                cells.append(f"{accuracy(truth, np.load(output)):.1f} | {run.seconds:.2f}")
+            print(f"| `{method}` |", " | ".join(cells), "|", flush=True)
+            if method == "particles":
+                settings = run.summary["parameters"]
+                jumps = run.summary["k"] * settings["particles"] * settings["jumps"]
+                print(f"\n`particles` made {jumps / run.seconds / 1e6:.0f} million jumps a second.")
+
+
+if __name__ == "__main__":
+    main()
