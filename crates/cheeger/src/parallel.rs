@@ -108,11 +108,16 @@ pub fn filter(n: usize, size: usize, keep: impl Fn(usize) -> bool + Sync) -> Vec
 
 /// `Σ term(i)` over `0..n`.
 pub fn sum(n: usize, term: impl Fn(usize) -> f64 + Sync) -> f64 {
-    sum_spans(n, &|range| range.fold(0.0, |sum, i| sum + term(i)))
+    sum_by(n, 4 * CHUNK, term)
 }
 
-fn sum_spans(n: usize, part: &(dyn Fn(Range<usize>) -> f64 + Sync)) -> f64 {
-    if n <= 4 * CHUNK { part(0..n) } else { spans(n, 4 * CHUNK).par_map(part).iter().sum() }
+/// [`sum`] in chunks of `size`.
+pub fn sum_by(n: usize, size: usize, term: impl Fn(usize) -> f64 + Sync) -> f64 {
+    sum_spans(n, size, &|range| range.fold(0.0, |sum, i| sum + term(i)))
+}
+
+fn sum_spans(n: usize, size: usize, part: &(dyn Fn(Range<usize>) -> f64 + Sync)) -> f64 {
+    if n <= size { part(0..n) } else { spans(n, size).par_map(part).iter().sum() }
 }
 
 /// Calls `fill(first index, chunk)` on chunks of `size`. It is compiled once for each type.
@@ -129,8 +134,17 @@ pub fn fill_chunks<T: Send>(
 
 /// The vector of `entry(i)` over `0..n`.
 pub fn tabulate<T: Clone + Default + Send>(n: usize, entry: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    tabulate_by(n, 2 * CHUNK, entry)
+}
+
+/// [`tabulate`] in chunks of `size`.
+pub fn tabulate_by<T: Clone + Default + Send>(
+    n: usize,
+    size: usize,
+    entry: impl Fn(usize) -> T + Sync,
+) -> Vec<T> {
     let mut values = vec![T::default(); n];
-    fill_chunks(&mut values, 2 * CHUNK, &|first, chunk| {
+    fill_chunks(&mut values, size, &|first, chunk| {
         for (i, value) in (first..).zip(chunk) {
             *value = entry(i);
         }

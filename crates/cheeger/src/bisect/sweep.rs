@@ -59,7 +59,7 @@ struct Step {
 /// This rank's stretch of the sweep.
 fn steps(graph: &Graph, masses: &[f64], x: &[f64]) -> Vec<Step> {
     let (order, x) = (sorted(x), graph.with_ghosts(x, 1));
-    let changes = parallel::tabulate(order.len(), |v| {
+    let changes = graph.tabulate(|v| {
         let mut change = Compensated::default();
         graph.for_each_edge(v, |u, weight| {
             let is_later =

@@ -42,7 +42,7 @@ impl Task<'_> {
 
     /// The mean degree over the mean mass: the scale of the Laplacian's eigenvalues.
     pub fn rate(&self) -> f64 {
-        self.graph.team().total(self.size(), |v| self.graph.degree(v))
+        self.graph.total(|v| self.graph.degree(v))
             / self.graph.team().total(self.size(), |v| self.masses[v])
     }
 }

@@ -21,7 +21,7 @@ pub struct Polynomial<'a, T> {
 impl<'a, T: Real> Polynomial<'a, T> {
     pub fn new(problem: &'a Problem<'_>, scale: f64) -> Self {
         let n = problem.size();
-        let diagonal = parallel::tabulate(n, |v| problem.diagonal(v));
+        let diagonal = problem.graph.tabulate(|v| problem.diagonal(v));
         let team = problem.graph.team();
         let ceiling = -team
             .max(-diagonal.iter().zip(&*problem.mass).map(|(d, m)| d / m).fold(f64::MAX, f64::min));
@@ -86,7 +86,7 @@ impl<T: Real, const L: usize> Preconditioner<T, L> for Chebyshev<'_, T, L> {
             let (momentum, step) = (T::of(next * rho), T::of(2.0 * next / radius));
             scaled.graph.share(current, 1);
             let x = &*current;
-            for_each_row(
+            operator.for_each_row(
                 &mut previous[..inverse.len()],
                 #[inline(always)]
                 move |i, old| {

@@ -2,7 +2,7 @@
 //! orthogonality only repeats eigenvalues that have been found.
 
 use super::{Problem, Request};
-use crate::laplacian::{Lanes, for_each_row, sum_rows};
+use crate::laplacian::{Lanes, for_each_row};
 use crate::{Error, Result, random};
 
 /// λₙ of `L x = λ M x`, for any graph, with its residual within the request's tolerance.
@@ -26,7 +26,7 @@ pub fn largest_eigenvalue(problem: &Problem<'_>, request: &Request<'_>) -> Resul
     let mut value = 0.0;
     while diagonal.len() < steps {
         let x = &current[..];
-        let [norm] = sum_rows(
+        let [norm] = operator.sum_rows(
             &mut next[..n],
             #[inline(always)]
             move |i, y| {
@@ -55,7 +55,7 @@ pub fn largest_eigenvalue(problem: &Problem<'_>, request: &Request<'_>) -> Resul
         std::mem::swap(&mut next, &mut current);
         graph.share(&mut current, 1);
         let x = &current[..];
-        let [energy] = sum_rows(
+        let [energy] = operator.sum_rows(
             &mut next[..n],
             #[inline(always)]
             move |i, y| {

@@ -7,7 +7,7 @@
 use super::problem::Problem;
 use super::ritz::Subspace;
 use crate::Block;
-use crate::laplacian::{Lanes, Real, sum_rows};
+use crate::laplacian::{Lanes, Real};
 use crate::parallel::Share;
 use crate::parallel::{self, CHUNK, simd};
 use cheeger_linalg::{Matrix, add_gram, multiply};
@@ -118,7 +118,7 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
             // Residuals are stored near 1, so that single precision holds them.
             let boost = Lanes::from_fn(|lane| n / estimates[lane].residual.max(1e-12));
             let inverse_total = 1.0 / total;
-            let mut sums = sum_rows(
+            let mut sums = operator.sum_rows(
                 &mut residuals[..mass.len()],
                 #[inline(always)]
                 move |i, out| {
@@ -232,55 +232,56 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
         let size = 1 + old + new;
         let constant = f64::from(self.problem.ground.is_none());
         // Wide blocks get long chunks, so that the partial sums stay small beside the block.
-        let parts: Vec<Matrix> =
-            parallel::spans(mass.len(), CHUNK.max(64 * width)).par_map(|rows| {
-                simd(
-                    #[inline(always)]
-                    || {
-                        if width == 1 && count == 1 {
-                            let (w, mut sums) = (panel(0), [Lanes::<f64, 2>::zero(); 4]);
-                            for i in rows {
-                                let own = w(i).0[0];
-                                let right = Lanes([operator.row(i, w).0[0], own * mass[i]]);
-                                for (sum, left) in sums.iter_mut().zip([constant, x[i], p[i], own])
-                                {
-                                    *sum += right * left;
-                                }
+        let parts: Vec<Matrix> = parallel::spans(
+            mass.len(),
+            self.problem.graph.chunk().max(64 * width),
+        )
+        .par_map(|rows| {
+            simd(
+                #[inline(always)]
+                || {
+                    if width == 1 && count == 1 {
+                        let (w, mut sums) = (panel(0), [Lanes::<f64, 2>::zero(); 4]);
+                        for i in rows {
+                            let own = w(i).0[0];
+                            let right = Lanes([operator.row(i, w).0[0], own * mass[i]]);
+                            for (sum, left) in sums.iter_mut().zip([constant, x[i], p[i], own]) {
+                                *sum += right * left;
                             }
-                            return Matrix::from_fn(size, 2, |i, j| {
-                                sums[if i > old { 3 } else { i }].0[j]
-                            });
                         }
-                        let mut sums = Matrix::zeros(size, 2 * new);
-                        let (mut left, mut right) =
-                            (vec![constant; TILE * size], vec![0.0; TILE * 2 * new]);
-                        for first in rows.clone().step_by(TILE) {
-                            let tile = first..rows.end.min(first + TILE);
-                            for (i, left) in tile.clone().zip(left.chunks_exact_mut(size)) {
-                                copy::<L>(&x[i * width..][..from_x], &mut left[1..]);
-                                copy::<L>(&p[i * width..][..from_p], &mut left[1 + from_x..]);
-                            }
-                            for at in 0..count {
-                                let w = panel(at);
-                                let rows = left
-                                    .chunks_exact_mut(size)
-                                    .zip(right.chunks_exact_mut(2 * new));
-                                for (i, (left, right)) in tile.clone().zip(rows) {
-                                    left[1 + old + at * L..][..L].copy_from_slice(&w(i).0);
-                                    right[at * L..][..L].copy_from_slice(&operator.row(i, w).0);
-                                    right[new + at * L..][..L].copy_from_slice(&(w(i) * mass[i]).0);
-                                }
-                            }
-                            add_gram(
-                                &left[..tile.len() * size],
-                                &right[..tile.len() * 2 * new],
-                                &mut sums,
-                            );
+                        return Matrix::from_fn(size, 2, |i, j| {
+                            sums[if i > old { 3 } else { i }].0[j]
+                        });
+                    }
+                    let mut sums = Matrix::zeros(size, 2 * new);
+                    let (mut left, mut right) =
+                        (vec![constant; TILE * size], vec![0.0; TILE * 2 * new]);
+                    for first in rows.clone().step_by(TILE) {
+                        let tile = first..rows.end.min(first + TILE);
+                        for (i, left) in tile.clone().zip(left.chunks_exact_mut(size)) {
+                            copy::<L>(&x[i * width..][..from_x], &mut left[1..]);
+                            copy::<L>(&p[i * width..][..from_p], &mut left[1 + from_x..]);
                         }
-                        sums
-                    },
-                )
-            });
+                        for at in 0..count {
+                            let w = panel(at);
+                            let rows =
+                                left.chunks_exact_mut(size).zip(right.chunks_exact_mut(2 * new));
+                            for (i, (left, right)) in tile.clone().zip(rows) {
+                                left[1 + old + at * L..][..L].copy_from_slice(&w(i).0);
+                                right[at * L..][..L].copy_from_slice(&operator.row(i, w).0);
+                                right[new + at * L..][..L].copy_from_slice(&(w(i) * mass[i]).0);
+                            }
+                        }
+                        add_gram(
+                            &left[..tile.len() * size],
+                            &right[..tile.len() * 2 * new],
+                            &mut sums,
+                        );
+                    }
+                    sums
+                },
+            )
+        });
         let mut grams = Matrix::zeros(size, 2 * new);
         parts.iter().for_each(|part| grams.add(part));
         self.problem.graph.team().add_up(grams.values_mut());

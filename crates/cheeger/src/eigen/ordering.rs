@@ -77,9 +77,6 @@ pub fn fast_order(graph: &Graph, gather: bool) -> (Vec<u32>, Vec<u32>) {
         let sorted: Vec<u32> = groups.iter().flatten().map(|&at| window[at as usize]).collect();
         window.copy_from_slice(&sorted);
     });
-    let mut places = vec![0; n];
-    for (place, &vertex) in order.iter().enumerate() {
-        places[vertex as usize] = place as u32;
-    }
+    let places = crate::graph::inverse(&order);
     (order, places)
 }

@@ -105,7 +105,7 @@ impl<'a, T: Real> Scaled<'a, T> {
             graph: &problem.graph,
             weights: problem.graph.csr().2.map(convert),
             ground: problem.ground.as_deref().map(convert),
-            inverse_diagonal: parallel::tabulate(problem.size(), |v| {
+            inverse_diagonal: problem.graph.tabulate(|v| {
                 let diagonal = problem.diagonal(v) * scale;
                 T::of(if diagonal > 0.0 { 1.0 / diagonal } else { 0.0 })
             }),

@@ -27,12 +27,17 @@ impl Components {
         // Union-find reads the rows in memory order, which a search does not. A parent is
         // never above its child, so one ascending pass then numbers the components.
         let mut parent: Vec<u32> = (0..n as u32).collect();
+        let mut trees = n;
         for v in 0..n {
+            if trees == 1 {
+                break;
+            }
             let mut own = find(&mut parent, v as u32);
             for u in joined(v) {
                 if parent[u as usize] != own {
                     let other = find(&mut parent, u);
                     parent[own.max(other) as usize] = own.min(other);
+                    trees -= usize::from(own != other);
                     own = own.min(other);
                 }
             }

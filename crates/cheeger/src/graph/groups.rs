@@ -68,3 +68,10 @@ pub fn restrict(labels: &[u32], groups: &[u32], count: usize) -> Vec<u32> {
     }
     coarse
 }
+
+/// The place of each index in a permutation.
+pub fn inverse(order: &[u32]) -> Vec<u32> {
+    let mut places = vec![0; order.len()];
+    order.iter().zip(0..).for_each(|(&index, place)| places[index as usize] = place);
+    places
+}

@@ -18,12 +18,13 @@ pub use build::Entries;
 pub(crate) use build::edge_hash;
 pub use components::Components;
 pub(crate) use components::find;
-pub(crate) use groups::{Groups, restrict};
+pub(crate) use groups::{Groups, inverse, restrict};
 pub use rules::{Listing, Refusal, Rules, Symmetrize, Tally};
 
 use crate::distributed::halo::Halo;
 use crate::error::ensure;
-use crate::{Error, Result, parallel};
+use crate::parallel::{self, CHUNK};
+use crate::{Error, Result};
 
 /// The most vertices that a graph may have.
 pub const MAX_VERTICES: usize = (1 << 31) - 1;
@@ -233,6 +234,26 @@ impl Graph {
 
     /// The [`degree`](Self::degree) of every vertex.
     pub fn degrees(&self) -> Vec<f64> {
-        parallel::tabulate(self.vertex_count(), |vertex| self.degree(vertex))
+        self.tabulate(|vertex| self.degree(vertex))
+    }
+
+    /// The rows in one unit of parallel work that scans their edges: fewer where they are long.
+    #[inline]
+    pub(crate) fn chunk(&self) -> usize {
+        let mean_length = self.neighbors.len() / self.vertices.max(1);
+        (32 * CHUNK / mean_length.max(32)).max(16)
+    }
+
+    /// `entry(vertex)` for every vertex, where that scans its edges.
+    pub(crate) fn tabulate<T: Clone + Default + Send>(
+        &self,
+        entry: impl Fn(usize) -> T + Sync,
+    ) -> Vec<T> {
+        parallel::tabulate_by(self.vertices, 2 * self.chunk(), entry)
+    }
+
+    /// The sum of such a `term` over the vertices of all ranks.
+    pub(crate) fn total(&self, term: impl Fn(usize) -> f64 + Sync) -> f64 {
+        self.team().sum(parallel::sum_by(self.vertices, 4 * self.chunk(), term))
     }
 }

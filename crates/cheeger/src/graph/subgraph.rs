@@ -2,7 +2,7 @@
 
 use super::Graph;
 use crate::error::ensure;
-use crate::parallel::{self, CHUNK, Share};
+use crate::parallel::{self, Share};
 use crate::search::Ties;
 use crate::{NONE, Result};
 
@@ -74,7 +74,8 @@ impl Graph {
 
     /// `whole` promises that no neighbour is left out.
     fn rows_of(&self, vertices: &[u32], whole: bool, place: impl Fn(usize) -> u32 + Sync) -> Self {
-        let mut offsets = parallel::tabulate(vertices.len() + 1, |row| {
+        let chunk = self.chunk();
+        let mut offsets = parallel::tabulate_by(vertices.len() + 1, 2 * chunk, |row| {
             let Some(before) = row.checked_sub(1) else { return 0 };
             let neighbors = self.neighbors(vertices[before] as usize);
             if whole {
@@ -90,13 +91,13 @@ impl Graph {
         let mut neighbors = vec![0; total];
         let mut weights = vec![0.0; if weighted { total } else { 0 }];
         let lengths = || {
-            let firsts = (0..vertices.len()).step_by(CHUNK);
-            firsts.map(|row| (offsets[vertices.len().min(row + CHUNK)] - offsets[row]) as usize)
+            let firsts = (0..vertices.len()).step_by(chunk);
+            firsts.map(|row| (offsets[vertices.len().min(row + chunk)] - offsets[row]) as usize)
         };
         let weight_pieces =
             parallel::split(&mut weights, lengths().map(|n| n * usize::from(weighted)));
         vertices
-            .chunks(CHUNK)
+            .chunks(chunk)
             .zip(parallel::split(&mut neighbors, lengths()))
             .zip(weight_pieces)
             .par_each(|((vertices, neighbors), weights)| {

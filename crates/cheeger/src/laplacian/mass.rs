@@ -62,7 +62,10 @@ pub fn steepest(graph: &Graph, masses: &[f64]) -> f64 {
         span.map(|v| graph.degree(v) / masses[v]).fold(0.0, f64::max)
     };
     graph.team().max(
-        crate::parallel::spans(masses.len(), 1 << 14).par_map(most).into_iter().fold(0.0, f64::max),
+        crate::parallel::spans(masses.len(), 8 * graph.chunk())
+            .par_map(most)
+            .into_iter()
+            .fold(0.0, f64::max),
     )
 }
 

@@ -7,4 +7,4 @@ mod product;
 pub(crate) use lanes::{Lanes, Real, with_lanes};
 pub use mass::Laplacian;
 pub(crate) use mass::steepest;
-pub(crate) use product::{Operator, for_each_row, sum_rows};
+pub(crate) use product::{Operator, for_each_row};

@@ -12,13 +12,14 @@ pub struct Operator<'a, T> {
     neighbors: &'a [u32],
     weights: Option<&'a [T]>,
     ground: Option<&'a [T]>,
+    chunk: usize,
 }
 
 impl<'a, T: Real> Operator<'a, T> {
     /// The operator on the edges of `graph`, with these weights in place of the graph's own.
     pub fn new(graph: &'a Graph, weights: Option<&'a [T]>, ground: Option<&'a [T]>) -> Self {
         let (offsets, neighbors, _) = graph.csr();
-        Self { offsets, neighbors, weights, ground }
+        Self { offsets, neighbors, weights, ground, chunk: graph.chunk() }
     }
 
     /// One row of the product with the vectors that `x` looks up.
@@ -49,13 +50,56 @@ impl<'a, T: Real> Operator<'a, T> {
         }
         sum
     }
+
+    /// [`for_each_row`] for an update that calls [`row`](Self::row).
+    #[inline(always)]
+    pub fn for_each_row<V: Send>(
+        &self,
+        out: &mut [V],
+        update: impl Fn(usize, &mut V) + Sync + Copy,
+    ) {
+        update_chunks(out, self.chunk, update);
+    }
+
+    /// [`for_each_row`](Self::for_each_row), adding up the terms that `update` returns in a fixed order.
+    #[inline(always)]
+    pub fn sum_rows<V: Send, const L: usize, const N: usize>(
+        &self,
+        out: &mut [V],
+        update: impl Fn(usize, &mut V) -> [Lanes<f64, L>; N] + Sync + Copy,
+    ) -> [Lanes<f64, L>; N] {
+        sum_chunks(out, self.chunk, &|first, out| {
+            simd(
+                #[inline(always)]
+                move || {
+                    let mut sums = [Lanes::zero(); N];
+                    for (i, value) in (first..).zip(out) {
+                        let terms = update(i, value);
+                        for term in 0..N {
+                            sums[term] += terms[term];
+                        }
+                    }
+                    sums
+                },
+            )
+        })
+    }
 }
 
 /// Calls `update(i, &mut out[i])` for every row, in parallel and compiled for SIMD. Each chunk
 /// gets a copy of the closure, so that its captures stay in registers across the stores.
 #[inline(always)]
 pub fn for_each_row<V: Send>(out: &mut [V], update: impl Fn(usize, &mut V) + Sync + Copy) {
-    fill_chunks(out, CHUNK, &|first, out| {
+    update_chunks(out, CHUNK, update);
+}
+
+#[inline(always)]
+fn update_chunks<V: Send>(
+    out: &mut [V],
+    size: usize,
+    update: impl Fn(usize, &mut V) + Sync + Copy,
+) {
+    fill_chunks(out, size, &|first, out| {
         simd(
             #[inline(always)]
             move || {
@@ -67,39 +111,17 @@ pub fn for_each_row<V: Send>(out: &mut [V], update: impl Fn(usize, &mut V) + Syn
     });
 }
 
-/// [`for_each_row`], adding up the terms that `update` returns in a fixed order.
-#[inline(always)]
-pub fn sum_rows<V: Send, const L: usize, const N: usize>(
-    out: &mut [V],
-    update: impl Fn(usize, &mut V) -> [Lanes<f64, L>; N] + Sync + Copy,
-) -> [Lanes<f64, L>; N] {
-    sum_chunks(out, &|first, out| {
-        simd(
-            #[inline(always)]
-            move || {
-                let mut sums = [Lanes::zero(); N];
-                for (i, value) in (first..).zip(out) {
-                    let terms = update(i, value);
-                    for term in 0..N {
-                        sums[term] += terms[term];
-                    }
-                }
-                sums
-            },
-        )
-    })
-}
-
 type ChunkSums<'a, V, S> = dyn Fn(usize, &mut [V]) -> S + Sync + 'a;
 
 fn sum_chunks<V: Send, const L: usize, const N: usize>(
     out: &mut [V],
+    size: usize,
     chunk: &ChunkSums<'_, V, [Lanes<f64, L>; N]>,
 ) -> [Lanes<f64, L>; N] {
-    if out.len() <= CHUNK {
+    if out.len() <= size {
         return chunk(0, out);
     }
     let parts =
-        (0..).step_by(CHUNK).zip(out.chunks_mut(CHUNK)).par_map(|(first, out)| chunk(first, out));
+        (0..).step_by(size).zip(out.chunks_mut(size)).par_map(|(first, out)| chunk(first, out));
     std::array::from_fn(|term| parts.iter().fold(Lanes::zero(), |sum, part| sum + part[term]))
 }

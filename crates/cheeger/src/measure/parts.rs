@@ -1,8 +1,8 @@
 //! Cuts, sizes and neighbourhoods of the parts. Labels are below `k`.
 
 use crate::error::ensure;
+use crate::parallel;
 use crate::parallel::Share;
-use crate::parallel::{self, CHUNK};
 use crate::search::{Ties, boundary};
 use crate::{Graph, NONE, Result};
 
@@ -58,7 +58,7 @@ pub fn normalized_cut(graph: &Graph, masses: &[f64], labels: &[u32], k: usize) -
 /// The total weight of the edges between parts.
 pub fn cut(graph: &Graph, labels: &[u32]) -> f64 {
     let labels = graph.with_ghosts(labels, 1);
-    graph.team().total(graph.vertex_count(), |v| leaving(graph, &labels, v)) / 2.0
+    graph.total(|v| leaving(graph, &labels, v)) / 2.0
 }
 
 /// The weight of the edges from one vertex to other parts.
@@ -72,7 +72,7 @@ pub fn leaving(graph: &Graph, labels: &[u32], vertex: usize) -> f64 {
 /// The weight of the edges that leave each part.
 pub fn boundaries(graph: &Graph, labels: &[u32], k: usize) -> Vec<f64> {
     let labels = graph.with_ghosts(labels, 1);
-    let leaks = parallel::tabulate(graph.vertex_count(), |v| leaving(graph, &labels, v));
+    let leaks = graph.tabulate(|v| leaving(graph, &labels, v));
     graph.team().sums(totals(&labels, k, &leaks))
 }
 
@@ -119,7 +119,7 @@ impl Parts {
 
     fn of_boundary(graph: &Graph, labels: &[u32], k: usize) -> Self {
         let boundary = boundary(graph, labels);
-        let pieces = boundary.chunks(CHUNK.max(k)).par_map(|vertices| {
+        let pieces = boundary.chunks(graph.chunk().max(k)).par_map(|vertices| {
             let (mut ties, mut weight, mut touching) = (Ties::new(k), 0.0, Vec::new());
             // Remembering each part's last partner removes most repeats before the sort.
             let (mut volume, mut partner) = (0usize, vec![NONE; k]);

@@ -64,7 +64,7 @@ pub fn search(space: &Space<'_>, count: usize, monitor: &Monitor) -> Result<(Lis
         monitor.check()
     })?;
     drop(candidates);
-    Ok((lists.scattered(&order), Some(recall)))
+    Ok((lists.owned_by(order), Some(recall)))
 }
 
 /// A sample of points with their true neighbours.

@@ -59,7 +59,7 @@ fn search_in<const D: usize>(
         }
         monitor.check()
     })?;
-    Ok(lists.scattered(&asked.iter().map(|point| point.1).collect::<Vec<_>>()))
+    Ok(lists.owned_by(asked.iter().map(|point| point.1).collect()))
 }
 
 fn split<const D: usize>(points: &mut [([f64; D], u32)], splits: &mut [(usize, f64)]) {

@@ -1,7 +1,7 @@
 //! Lists of nearest neighbours.
 
 /// A point with its squared distance, packed so that integer order is order by distance.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Near(u64);
 
 impl Near {
@@ -45,24 +45,32 @@ pub fn insert(list: &mut [Near], near: Near) -> usize {
 pub struct Lists {
     pub entries: Vec<Near>,
     pub width: usize,
+    /// The point that each list belongs to, and the inverse. Both are empty for lists in order.
+    owners: Vec<u32>,
+    places: Vec<u32>,
 }
 
 impl Lists {
     pub fn new(points: usize, width: usize) -> Self {
-        Self { entries: vec![Near::NOTHING; points * width], width }
+        let entries = crate::parallel::tabulate(points * width, |_| Near::NOTHING);
+        Self { entries, width, owners: Vec::new(), places: Vec::new() }
     }
 
     #[inline(always)]
     pub fn of(&self, point: usize) -> &[Near] {
-        &self.entries[point * self.width..][..self.width]
+        let place = self.places.get(point).map_or(point, |&place| place as usize);
+        &self.entries[place * self.width..][..self.width]
     }
 
-    /// The lists with the one at `i` moved to `order[i]`.
-    pub fn scattered(self, order: &[u32]) -> Self {
-        let mut lists = Self::new(order.len(), self.width);
-        for (list, &point) in self.entries.chunks(self.width).zip(order) {
-            lists.entries[point as usize * self.width..][..self.width].copy_from_slice(list);
-        }
-        lists
+    /// The point whose list is stored at `place`. Points that are close there tend to be
+    /// neighbours, so that a pass in this order stays in the cache.
+    #[inline(always)]
+    pub fn owner(&self, place: usize) -> usize {
+        self.owners.get(place).map_or(place, |&point| point as usize)
+    }
+
+    /// Gives the list at `i` to the point `owners[i]`.
+    pub fn owned_by(self, owners: Vec<u32>) -> Self {
+        Self { places: crate::graph::inverse(&owners), owners, ..self }
     }
 }

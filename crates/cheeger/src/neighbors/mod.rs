@@ -109,7 +109,7 @@ impl NeighborGraph {
             // `space` has one point for each of `rows`, and serves to place bridges.
             let join = |space: &Space<'_>, rows: &[u32], originals, (lists, recall)| {
                 let (bridges, groups) = bridges::bridges(space, &lists, monitor)?;
-                let graph = weights::graph(rows, &lists, originals, &bridges)?;
+                let graph = weights::graph(rows, lists, originals, &bridges)?;
                 Ok(Self { graph, distinct: rows.len(), groups, recall })
             };
             if let Some(index) = sparse::Index::new(points, options) {

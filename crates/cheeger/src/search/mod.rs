@@ -69,5 +69,5 @@ pub fn best_move(
 /// The vertices with a neighbour in another part, ascending.
 pub fn boundary(graph: &Graph, labels: &[u32]) -> Vec<u32> {
     let crosses = |v: usize| graph.neighbors(v).iter().any(|&u| labels[u as usize] != labels[v]);
-    parallel::filter(graph.vertex_count(), 4 * parallel::CHUNK, crosses)
+    parallel::filter(graph.vertex_count(), 4 * graph.chunk(), crosses)
 }

@@ -78,6 +78,7 @@ impl<'a> Medium<'a> {
     ) -> [Vec<f64>; 2] {
         let (quads, values) = (x.quads, self.graph.with_ghosts(&x.values, x.quads));
         let sums = out.update_tiles(
+            self.graph.chunk(),
             #[inline(always)]
             |first, tile, sums, products| {
                 self.product(&values, 4 * quads, first, products);

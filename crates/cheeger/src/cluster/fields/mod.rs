@@ -6,7 +6,7 @@ mod solver;
 use crate::distributed::Team;
 use crate::laplacian::Lanes;
 use crate::parallel::Share;
-use crate::parallel::{self, simd};
+use crate::parallel::{self, CHUNK, simd};
 use crate::{Block, NONE};
 pub use medium::Medium;
 pub use solver::{Potential, Solver};
@@ -16,8 +16,6 @@ pub type Quad = Lanes<f32, 4>;
 
 /// Rows whose sums are taken in single precision before they are added in double.
 const TILE: usize = 64;
-/// Rows in one unit of parallel work.
-const CHUNK: usize = 16 * TILE;
 
 /// `k` values for each vertex, padded with zeros.
 #[derive(Clone)]
@@ -106,6 +104,7 @@ impl Fields {
     ) -> [Vec<f64>; 2] {
         let quads = self.quads;
         self.update_tiles(
+            CHUNK,
             #[inline(always)]
             |first, tile, sums, _| {
                 for (v, row) in (first..).zip(tile.chunks_exact_mut(quads)) {
@@ -115,13 +114,14 @@ impl Fields {
         )
     }
 
-    /// [`update`](Self::update) by tiles of rows, each with as much scratch space.
+    /// [`update`](Self::update) by tiles of rows, each with as much scratch space. A row of fields costs about two of a `chunk`.
     fn update_tiles(
         &mut self,
+        chunk: usize,
         visit: impl Fn(usize, &mut [Quad], &mut [Quad], &mut [Quad]) + Sync,
     ) -> [Vec<f64>; 2] {
-        let (quads, k) = (self.quads, self.k);
-        let chunk = |(chunk, rows): (usize, &mut [Quad])| {
+        let (quads, k, size) = (self.quads, self.k, (chunk / 2).next_multiple_of(TILE));
+        let update = |(chunk, rows): (usize, &mut [Quad])| {
             simd(
                 #[inline(always)]
                 || {
@@ -129,7 +129,7 @@ impl Fields {
                     let mut space = Lanes::zeros((2 + TILE) * quads);
                     let (sums, scratch) = space.split_at_mut(2 * quads);
                     for (first, tile) in
-                        (chunk * CHUNK..).step_by(TILE).zip(rows.chunks_mut(TILE * quads))
+                        (chunk * size..).step_by(TILE).zip(rows.chunks_mut(TILE * quads))
                     {
                         visit(first, tile, sums, &mut scratch[..tile.len()]);
                         for (total, sum) in totals.iter_mut().zip(&mut *sums) {
@@ -140,7 +140,7 @@ impl Fields {
                 },
             )
         };
-        let parts: Vec<_> = self.values.chunks_mut(CHUNK * quads).enumerate().par_map(chunk);
+        let parts: Vec<_> = self.values.chunks_mut(size * quads).enumerate().par_map(update);
         [0, quads].map(|start| {
             (0..k).map(|j| parts.iter().map(|part| part[start + j / 4].0[j % 4]).sum()).collect()
         })

@@ -27,7 +27,7 @@ pub fn curvature(graph: &Graph, laplacian: Laplacian, labels: &[u32]) -> Result<
 }
 
 fn curvatures(graph: &Graph, masses: &[f64], labels: &[u32]) -> Vec<f64> {
-    crate::parallel::tabulate(labels.len(), |v| measure::leaving(graph, labels, v) / masses[v])
+    graph.tabulate(|v| measure::leaving(graph, labels, v) / masses[v])
 }
 
 pub fn cluster(task: &Task<'_>) -> Result<Outcome> {

@@ -20,7 +20,7 @@ pub fn aggregate(
 ) -> (Vec<u32>, usize) {
     let n = graph.vertex_count();
     let weighted = graph.csr().2.is_some();
-    let floor = parallel::tabulate(if weighted { n } else { 0 }, |v| {
+    let floor = parallel::tabulate_by(if weighted { n } else { 0 }, 2 * graph.chunk(), |v| {
         (STRONG * graph.edges_of(v).fold(0.0, |most, (_, w)| if w > most { w } else { most }))
             .min(f64::MAX)
     });

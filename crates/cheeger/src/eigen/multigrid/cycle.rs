@@ -4,7 +4,7 @@ use super::coarsest::Coarsest;
 use super::{Hierarchy, Transfer};
 use crate::eigen::lobpcg::Preconditioner;
 use crate::eigen::problem::{Problem, Scaled};
-use crate::laplacian::{Lanes, Real, for_each_row, sum_rows};
+use crate::laplacian::{Lanes, Real, for_each_row};
 use crate::parallel::simd;
 
 /// The Jacobi steps of a smoothing: the inverse Chebyshev points of `[0.35, 1.9]`.
@@ -157,7 +157,7 @@ impl<T: Real> Levels<'_, T> {
                 self.smooth(level, DAMPING[1], b, spare, x);
                 graph.share(x, 1);
                 let smoothed = &*x;
-                for_each_row(
+                operator.for_each_row(
                     &mut spare[..n],
                     #[inline(always)]
                     move |i, r| {
@@ -207,7 +207,7 @@ impl<T: Real> Levels<'_, T> {
         scaled.graph.share(x, 1);
         let (operator, inverse, damping, x) =
             (scaled.operator(), &scaled.inverse_diagonal[..], T::of(damping), &*x);
-        for_each_row(
+        operator.for_each_row(
             &mut out[..inverse.len()],
             #[inline(always)]
             move |i, out| {
@@ -241,7 +241,7 @@ impl<T: Real> Levels<'_, T> {
         let measure = |z: &mut [Lanes<T, L>], b: &[Lanes<T, L>], product: &mut [Lanes<T, L>]| {
             graph.share(z, 1);
             let z = &*z;
-            let mut sums = sum_rows(
+            let mut sums = operator.sum_rows(
                 &mut product[..n],
                 #[inline(always)]
                 move |i, product| {
