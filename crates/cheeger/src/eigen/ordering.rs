@@ -53,9 +53,9 @@ pub fn is_small_world(graph: &Graph) -> bool {
 
 /// Whether neighbours mostly lie far apart in memory.
 fn is_scattered(graph: &Graph) -> bool {
-    let sample = (0..graph.vertex_count()).step_by(1 + graph.vertex_count() / 1000);
-    let gaps = sample.flat_map(|v| graph.neighbors(v).iter().map(move |&u| v.abs_diff(u as usize)));
-    let (far, all) = gaps.fold((0, 0), |(far, all), gap| (far + usize::from(gap > FAR), all + 1));
+    let (far, all) = graph
+        .sampled_gaps()
+        .fold((0, 0), |(far, all), gap| (far + usize::from(gap > FAR), all + 1));
     4 * far > all
 }
 

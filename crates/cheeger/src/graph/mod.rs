@@ -237,6 +237,12 @@ impl Graph {
         self.tabulate(|vertex| self.degree(vertex))
     }
 
+    /// How far apart in memory the ends of an edge lie, for the edges of about a thousand vertices.
+    pub(crate) fn sampled_gaps(&self) -> impl Iterator<Item = usize> + '_ {
+        let sample = (0..self.vertices).step_by(1 + self.vertices / 1000);
+        sample.flat_map(|v| self.neighbors(v).iter().map(move |&u| v.abs_diff(u as usize)))
+    }
+
     /// The rows in one unit of parallel work that scans their edges: fewer where they are long.
     #[inline]
     pub(crate) fn chunk(&self) -> usize {

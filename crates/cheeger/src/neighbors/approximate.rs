@@ -152,6 +152,22 @@ impl Candidates {
         &self.points[point * self.width..][..self.width]
     }
 
+    /// At most `width` of each point's candidates.
+    fn first(self, width: usize) -> Self {
+        if width >= self.width {
+            return self;
+        }
+        Self {
+            points: self
+                .points
+                .chunks(self.width)
+                .flat_map(|list| &list[..width])
+                .copied()
+                .collect(),
+            width,
+        }
+    }
+
     /// For each point, up to `width` points that list it but that it does not list, those that
     /// rank it highest first. Spare places hold the point itself.
     fn reversed(&self, width: usize) -> Self {
@@ -213,7 +229,10 @@ fn improve(
         candidates = search_round(ruler, &candidates, width, pool, monitor)?;
         let recall = probes.recall(ruler, &candidates);
         if recall >= RECALL && width >= probes.count {
-            return Ok(Some((candidates, recall)));
+            // The rest served the search, and are too far to be worth an exact distance.
+            let nearest = candidates.first(shortlist + shortlist / 4);
+            let recall = probes.recall(ruler, &nearest);
+            return Ok(Some((nearest, recall)));
         }
         monitor.report("neighbours", recall.powi(4))?;
         if round > 0 && 1.0 - recall > 0.4 * missing {

@@ -5,7 +5,7 @@ use super::lists::{Lists, Near};
 use super::space::Space;
 use super::{NeighborGraph, NeighborOptions};
 use crate::graph::{Components, Groups};
-use crate::parallel::Share;
+use crate::parallel::{self, Share};
 use crate::{Monitor, Points, Result};
 
 /// The weight of the shortest bridge, a tenth of the lightest ordinary edge.
@@ -25,14 +25,14 @@ pub fn bridges(
     lists: &Lists,
     monitor: &Monitor,
 ) -> Result<(Vec<Bridge>, usize)> {
-    let components = Components::of_pairs(space.count(), |point| {
-        lists.of(point).iter().map(|near| near.point() as u32)
+    let components = Components::of_pairs(space.count(), |place| {
+        lists.at(place).iter().map(|near| lists.place(near.point()) as u32)
     });
     if components.count() == 1 {
         return Ok((Vec::new(), 1));
     }
-    let (groups, dimension) =
-        (Groups::new(&components.labels, components.count()), space.dimension());
+    let labels = parallel::tabulate(space.count(), |point| components.labels[lists.place(point)]);
+    let (groups, dimension) = (Groups::new(&labels, components.count()), space.dimension());
     let sample = |group: usize| {
         let members = groups.members(group);
         members.iter().step_by(members.len().div_ceil(SAMPLE)).map(|&point| point as usize)

@@ -58,8 +58,19 @@ impl Lists {
 
     #[inline(always)]
     pub fn of(&self, point: usize) -> &[Near] {
-        let place = self.places.get(point).map_or(point, |&place| place as usize);
+        self.at(self.place(point))
+    }
+
+    /// The list that is stored at `place`.
+    #[inline(always)]
+    pub fn at(&self, place: usize) -> &[Near] {
         &self.entries[place * self.width..][..self.width]
+    }
+
+    /// Where a point's list is stored.
+    #[inline(always)]
+    pub fn place(&self, point: usize) -> usize {
+        self.places.get(point).map_or(point, |&place| place as usize)
     }
 
     /// The point whose list is stored at `place`. Points that are close there tend to be

@@ -27,7 +27,7 @@ pub fn graph(
     // An edge that both ends list is made by the lower, with both weights.
     let edges_of = |place: usize| {
         let point = lists.owner(place);
-        affinities(lists.of(point)).filter_map(move |(other, mut weight)| {
+        affinities(lists.at(place)).filter_map(move |(other, mut weight)| {
             let theirs = lists.of(other);
             if let Some(&back) = theirs.iter().find(|near| near.point() == point) {
                 if other < point {

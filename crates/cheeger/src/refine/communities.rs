@@ -1,12 +1,15 @@
 //! Many small communities, by local moves on modularity (Blondel et al., 2008).
 
 use super::Level;
-use crate::measure;
+use crate::parallel::{self, Share};
 use crate::random::{self, Rng};
 use crate::search::{Move, Objective, greedy};
+use crate::{Graph, NONE, measure};
 
 /// Vertices are visited in random order within runs of this many, which keeps memory access local.
 const RUN: usize = 512;
+/// The fewest vertices that a thread groups on its own.
+const BLOCK: usize = 1 << 14;
 
 struct Modularity<'a> {
     mass: &'a [f64],
@@ -38,22 +41,68 @@ impl Objective for Modularity<'_> {
     }
 }
 
-/// The community of each vertex, and their number. A community pays `price` times half
-/// its squared mass, so a higher price gives smaller ones, and none grows past the mass `largest`.
+/// The community of each vertex, and their number. `limits` are a price and a mass. A
+/// community pays the price times half its squared mass, and none grows past that mass.
 /// Unless `within` is empty, none straddles its labels.
 pub fn communities(
     level: &Level<'_>,
-    [price, largest]: [f64; 2],
+    limits: [f64; 2],
     within: &[u32],
     rounds: usize,
     rng: &mut Rng,
 ) -> (Vec<u32>, usize) {
-    let (graph, n) = (&*level.graph, level.size());
     // The caller's generator advances alike on every rank, whatever their sizes.
-    let rng = &mut Rng::with_seed(rng.u64(..));
+    let (graph, n, seed) = (&*level.graph, level.size(), rng.u64(..));
+    let blocks = if graph.halo().is_some() || n < 4 * BLOCK {
+        1
+    } else {
+        n / BLOCK.max(16 * usual_gap(graph))
+    };
+    if blocks < 2 {
+        return grow(graph, &level.mass, limits, within, rounds, seed);
+    }
+    // Few edges join blocks this long, so each can be searched without the others.
+    let found = parallel::spans(n, n.div_ceil(blocks.next_multiple_of(2))).par_map(|rows| {
+        let members: Vec<u32> = rows.clone().map(|v| v as u32).collect();
+        let block = graph
+            .induced(&members, |v| if rows.contains(&v) { (v - rows.start) as u32 } else { NONE });
+        let within = within.get(rows.clone()).unwrap_or_default();
+        grow(
+            &block,
+            &level.mass[rows.clone()],
+            limits,
+            within,
+            rounds,
+            random::hash(seed, rows.start as u64),
+        )
+    });
+    let (mut labels, mut total) = (Vec::with_capacity(n), 0);
+    for (own, count) in found {
+        labels.extend(own.iter().map(|label| label + total as u32));
+        total += count;
+    }
+    (labels, total)
+}
+
+/// The distance in memory that nine of ten edges stay within.
+fn usual_gap(graph: &Graph) -> usize {
+    let mut gaps: Vec<usize> = graph.sampled_gaps().collect();
+    let at = 9 * gaps.len() / 10;
+    if gaps.is_empty() { 0 } else { *gaps.select_nth_unstable(at).1 }
+}
+
+fn grow(
+    graph: &Graph,
+    mass: &[f64],
+    [price, largest]: [f64; 2],
+    within: &[u32],
+    rounds: usize,
+    seed: u64,
+) -> (Vec<u32>, usize) {
+    let (n, mut rng) = (graph.vertex_count(), Rng::with_seed(seed));
     let mut order: Vec<u32> = (0..n as u32).collect();
     order.chunks_mut(RUN).for_each(|run| rng.shuffle(run));
-    let mass = &graph.with_ghosts(&level.mass, 1)[..];
+    let mass = &graph.with_ghosts(mass, 1)[..];
     let within = &if graph.team().any(!within.is_empty()) {
         graph.with_ghosts(within, 1)
     } else {

@@ -1,10 +1,13 @@
 //! The multilevel search: many small communities, the best grouping of those, and refinement.
 
+use std::sync::Arc;
+
 use super::coarse;
 use super::objective::{CLEANER, HANDFUL, Kind, Objective};
 use crate::Result;
 use crate::cluster::{ClusterOptions, Task};
 use crate::eigen::aggregate;
+use crate::graph::restrict;
 use crate::measure::normalized_cut;
 use crate::random::{self, Rng};
 use crate::refine::{Level, Pyramid, communities};
@@ -18,6 +21,8 @@ const LARGEST_COARSEST: usize = 1000;
 const CYCLES: usize = 2;
 /// A small graph gets as many starts as make up this much work, which nobody waits for.
 const SMALL_WORK: usize = 40_000;
+/// Past this much work, the first communities are found once and serve every cycle.
+const LARGE_WORK: usize = 1_000_000;
 
 /// A partition, the objective that found it, and its value after each cycle.
 pub struct Found {
@@ -31,18 +36,33 @@ pub struct Search<'a> {
     pub level: Level<'a>,
     pub k: usize,
     pub objective: Objective,
+    /// The first communities of a large graph, and their number.
+    first: Option<Arc<(Vec<u32>, usize)>>,
     options: &'a ClusterOptions,
 }
 
 impl<'a> Search<'a> {
     pub fn new(task: &'a Task<'_>, k: usize) -> Self {
         let level = Level { pins: task.known.clone(), ..Level::new(&task.graph, &task.masses) };
-        Self { objective: Objective::new(&level, k), level, k, options: task.options }
+        let objective = Objective::new(&level, k);
+        let mut search = Self { objective, level, k, first: None, options: task.options };
+        if work(&search.level) > LARGE_WORK && search.level.total() > 100 * SHRINKAGE * k {
+            let (mut resolution, mut rng) =
+                (f64::INFINITY, random::stream(task.options.seed, u64::MAX));
+            search.first = search
+                .group(&search.level, &[], search.coarsest_size(), &mut resolution, &mut rng)
+                .map(Arc::new);
+        }
+        search
     }
 
     /// The same search with no vertex pinned.
     pub fn unpinned(&self) -> Search<'_> {
-        Search { level: Level::new(&self.level.graph, &self.level.mass), ..*self }
+        Search {
+            level: Level::new(&self.level.graph, &self.level.mass),
+            first: self.first.clone(),
+            ..*self
+        }
     }
 
     pub fn for_each_kind(&self, find: impl Fn(Kind) -> Result<Found> + Sync) -> Result<Vec<Found>> {
@@ -67,33 +87,43 @@ impl<'a> Search<'a> {
         goal: usize,
         rng: &mut Rng,
     ) -> Result<Pyramid<'_>> {
-        let mut resolution = f64::INFINITY;
+        let (mut resolution, mut first) = (f64::INFINITY, self.first.as_deref());
         Pyramid::new(&self.level, labels, &self.options.monitor, |level, labels| {
-            let n = level.total();
-            if 2 * n <= 3 * goal {
-                return None;
+            match first.take() {
+                Some((groups, count)) => Some(split_along(groups, *count, labels)),
+                None => self.group(level, labels, goal, &mut resolution, rng),
             }
-            // A community of mass share s holds together up to a resolution of about 1 / s.
-            resolution = resolution.min(0.4 * (n / SHRINKAGE).max(goal) as f64);
-            for _ in 0..12 {
-                let (groups, count) = communities(
-                    level,
-                    [self.objective.price(resolution), f64::INFINITY],
-                    labels,
-                    ROUNDS,
-                    rng,
-                );
-                let total = level.graph.team().count(count);
-                if 10 * total <= 8 * n {
-                    if total >= self.k.max(goal / 4) {
-                        return Some((groups, count));
-                    }
-                    break;
-                }
-                resolution /= 3.0;
-            }
-            (n > (8 * goal).max(LARGEST_COARSEST)).then(|| small_groups(level, labels))
         })
+    }
+
+    /// The communities of one level, unless it is coarse enough. It lowers `resolution` to theirs.
+    fn group(
+        &self,
+        level: &Level<'_>,
+        labels: &[u32],
+        goal: usize,
+        resolution: &mut f64,
+        rng: &mut Rng,
+    ) -> Option<(Vec<u32>, usize)> {
+        let n = level.total();
+        if 2 * n <= 3 * goal {
+            return None;
+        }
+        // A community of mass share s holds together up to a resolution of about 1 / s.
+        *resolution = resolution.min(0.4 * (n / SHRINKAGE).max(goal) as f64);
+        for _ in 0..12 {
+            let price = self.objective.price(*resolution);
+            let (groups, count) = communities(level, [price, f64::INFINITY], labels, ROUNDS, rng);
+            let total = level.graph.team().count(count);
+            if 10 * total <= 8 * n {
+                if total >= self.k.max(goal / 4) {
+                    return Some((groups, count));
+                }
+                break;
+            }
+            *resolution /= 3.0;
+        }
+        (n > (8 * goal).max(LARGEST_COARSEST)).then(|| small_groups(level, labels))
     }
 
     /// How many communities the coarsest graph should have.
@@ -204,6 +234,19 @@ impl<'a> Search<'a> {
         }
         Ok(Found { labels, kind, history })
     }
+}
+
+/// The groups, with those that straddle `labels` in pieces, and their number.
+fn split_along(groups: &[u32], count: usize, labels: &[u32]) -> (Vec<u32>, usize) {
+    let (main, mut groups) = (restrict(labels, groups, count), groups.to_vec());
+    let mut pieces = foldhash::HashMap::default();
+    for (group, &label) in groups.iter_mut().zip(labels) {
+        if main[*group as usize] != label {
+            let next = (count + pieces.len()) as u32;
+            *group = *pieces.entry((*group, label)).or_insert(next);
+        }
+    }
+    (groups, count + pieces.len())
 }
 
 /// Groups of a few vertices for a level whose communities are all or nothing, such as a clique
