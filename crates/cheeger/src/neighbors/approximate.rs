@@ -7,14 +7,13 @@ use super::forest::{offer_leaves, tree_order};
 use super::lists::{Lists, Near, insert};
 use super::sketch::{Exact, Ruler, Sketch};
 use super::space::Space;
+use super::walk::{Candidates, Walk};
 use crate::parallel::Share;
 use crate::parallel::simd;
 use crate::{Monitor, Result};
 
 /// Random trees that give the first guesses.
 const TREES: u64 = 3;
-/// The most points that list a point and are searched from it.
-const REVERSE: usize = 16;
 /// The recall that the sample must show. It is above the promised 0.97 by the sample's error.
 const RECALL: f64 = 0.983;
 /// Points whose true neighbours are found.
@@ -125,77 +124,22 @@ impl Probes {
         places.get(places.len() * 995 / 1000).map(|place| self.count.max(place + 1))
     }
 
-    /// The share of true neighbours among the candidates. A tie in distance counts.
-    fn recall(&self, ruler: &impl Ruler, candidates: &Candidates) -> f64 {
-        let found = self.points.iter().map(|(probe, nearest, truth)| {
+    /// The share of true neighbours among the `candidates` of each probe, given its number and
+    /// its point. A tie in distance counts.
+    fn recall<'a>(
+        &self,
+        ruler: &impl Ruler,
+        candidates: impl Fn(usize, usize) -> &'a [u32],
+    ) -> f64 {
+        let found = self.points.iter().enumerate().map(|(at, (probe, nearest, truth))| {
             let mut query = ruler.query(*probe);
-            let squares: Vec<f32> = candidates
-                .of(*probe)
+            let squares: Vec<f32> = candidates(at, *probe)
                 .iter()
                 .map(|&other| ruler.square(&mut query, other as usize))
                 .collect();
             truth.iter().filter(|&&place| squares.contains(&nearest[place].square())).count()
         });
         found.sum::<usize>() as f64 / (self.points.len() * self.count) as f64
-    }
-}
-
-/// For each point, the `width` nearest that are known, ascending.
-struct Candidates {
-    points: Vec<u32>,
-    width: usize,
-}
-
-impl Candidates {
-    #[inline(always)]
-    fn of(&self, point: usize) -> &[u32] {
-        &self.points[point * self.width..][..self.width]
-    }
-
-    /// At most `width` of each point's candidates.
-    fn first(self, width: usize) -> Self {
-        if width >= self.width {
-            return self;
-        }
-        Self {
-            points: self
-                .points
-                .chunks(self.width)
-                .flat_map(|list| &list[..width])
-                .copied()
-                .collect(),
-            width,
-        }
-    }
-
-    /// For each point, up to `width` points that list it but that it does not list, those that
-    /// rank it highest first. Spare places hold the point itself.
-    fn reversed(&self, width: usize) -> Self {
-        let n = self.points.len() / self.width;
-        let mut reversed =
-            Self { points: crate::parallel::tabulate(n * width, |at| (at / width) as u32), width };
-        let share = n.div_ceil(rayon::current_num_threads().min(8));
-        reversed.points.chunks_mut(share * width).enumerate().par_each(|(part, rows)| {
-            let mut counts = vec![0u16; rows.len() / width];
-            for ranks in [0..self.width / 3, self.width / 3..self.width] {
-                for point in 0..n {
-                    for &other in &self.of(point)[ranks.clone()] {
-                        let row = (other as usize).wrapping_sub(part * share);
-                        if let Some(count) =
-                            counts.get_mut(row).filter(|count| usize::from(**count) < width)
-                            && !self
-                                .of(other as usize)
-                                .iter()
-                                .fold(false, |known, &p| known | (p as usize == point))
-                        {
-                            rows[row * width + usize::from(*count)] = point as u32;
-                            *count += 1;
-                        }
-                    }
-                }
-            }
-        });
-        reversed
     }
 }
 
@@ -223,97 +167,34 @@ fn improve(
     };
     drop(lists);
 
-    let (mut pool, mut missing) = (first_width.max(12), 1.0);
-    let mut width = pool;
+    let (mut pool, mut width) = (first_width.max(12), first_width.max(12));
     for round in 0.. {
-        candidates = search_round(ruler, &candidates, width, pool, monitor)?;
-        let recall = probes.recall(ruler, &candidates);
+        let walk = Walk::new(ruler, &candidates);
+        if round > 0 {
+            // One round with a pool that the sample finds enough costs less than two with less.
+            let trials = [8, 9, 10, 12, 14, 16].map(|eighths| pool * eighths / 8);
+            let is_enough = |&pool: &usize| {
+                let found = walk.sample(probes.points.iter().map(|probe| probe.0), width, pool);
+                probes.recall(ruler, |at, _| found.of(at)) >= RECALL
+            };
+            let wider = if round > 1 { pool * 5 / 3 } else { pool };
+            pool = trials.into_iter().find(is_enough).unwrap_or(wider);
+            // A step of the search costs about as much as ten pairs in a matrix product.
+            if 10 * pool * width > n {
+                break;
+            }
+        }
+        candidates = walk.all(width, pool, monitor)?;
+        let recall = probes.recall(ruler, |_, point| candidates.of(point));
         if recall >= RECALL && width >= probes.count {
             // The rest served the search, and are too far to be worth an exact distance.
             let nearest = candidates.first(shortlist + shortlist / 4);
-            let recall = probes.recall(ruler, &nearest);
+            let recall = probes.recall(ruler, |_, point| nearest.of(point));
             return Ok(Some((nearest, recall)));
         }
         monitor.report("neighbours", recall.powi(4))?;
-        if round > 0 && 1.0 - recall > 0.4 * missing {
-            pool += pool * 2 / 3;
-        }
-        missing = 1.0 - recall;
         pool = pool.max(shortlist).max(2 * probes.count);
         width = pool.min(3 * probes.count).max(shortlist);
-        // A step of the search costs about as much as ten pairs in a matrix product.
-        if 10 * pool * width > n {
-            break;
-        }
     }
     Ok(None)
-}
-
-/// Each point keeps a pool of its nearest, and looks at the lists of each until none is new.
-fn search_round(
-    ruler: &impl Ruler,
-    known: &Candidates,
-    width: usize,
-    pool: usize,
-    monitor: &Monitor,
-) -> Result<Candidates> {
-    let n = known.points.len() / known.width;
-    let reversed = known.reversed(known.width.min(REVERSE));
-    let mut found = Candidates { points: vec![0; n * width], width };
-    // Two bits for each point: seen, and looked at.
-    let size = BATCH.max(n / 256);
-    found.points.chunks_mut(size * width).enumerate().par_try(|(batch, rows)| {
-        let (mut marks, mut touched) = (vec![0u8; n], vec![0u32; 1]);
-        simd(
-            #[inline(always)]
-            || {
-                let mut nearest = vec![Near::NOTHING; pool];
-                for (point, row) in (batch * size..).zip(rows.chunks_mut(width)) {
-                    let mut query = ruler.query(point);
-                    nearest.fill(Near::NOTHING);
-                    touched[0] = point as u32;
-                    let (mut current, mut count, mut cursor) = (point, 1, 0);
-                    loop {
-                        marks[current] = 3;
-                        let fresh = count;
-                        if touched.len() <= count + known.width + reversed.width {
-                            touched.resize(2 * (count + known.width + reversed.width), 0);
-                        }
-                        for list in [known.of(current), reversed.of(current)] {
-                            for &other in list {
-                                let mark = &mut marks[other as usize];
-                                touched[count] = other;
-                                count += usize::from(*mark == 0);
-                                *mark |= 1;
-                            }
-                        }
-                        for &other in &touched[fresh..count] {
-                            let near =
-                                Near::new(ruler.square(&mut query, other as usize), other as usize);
-                            cursor = cursor.min(insert(&mut nearest, near));
-                        }
-                        let is_open = |near: &Near| marks.get(near.point()) == Some(&1);
-                        let Some(ahead) = nearest[cursor..].iter().position(is_open) else {
-                            break;
-                        };
-                        cursor += ahead;
-                        current = nearest[cursor].point();
-                    }
-                    // A closed group smaller than the list is filled up with neighbours in memory.
-                    let mut spare =
-                        (1..n).map(|step| (point + step) % n).filter(|&other| marks[other] == 0);
-                    for (entry, near) in row.iter_mut().zip(&nearest) {
-                        *entry = if *near == Near::NOTHING {
-                            spare.next().unwrap_or(point)
-                        } else {
-                            near.point()
-                        } as u32;
-                    }
-                    touched[..count].iter().for_each(|&other| marks[other as usize] = 0);
-                }
-            },
-        );
-        monitor.check()
-    })?;
-    Ok(found)
 }

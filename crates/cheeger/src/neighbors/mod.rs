@@ -17,6 +17,7 @@ mod lists;
 mod sketch;
 mod space;
 mod sparse;
+mod walk;
 mod weights;
 
 use serde::Serialize;
