@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use super::sweep::{ratio, sweep};
+use super::sweep::{ratio, rough_ratio, sweep};
 use super::{BisectOptions, Cut};
 use crate::eigen::aggregate;
 use crate::graph::restrict;
@@ -52,11 +52,12 @@ pub fn free_sizes(
     // Vectors that live on whiskers of their own have no mixtures worth trying.
     let is_central = 4.0 * best.masses[0].min(best.masses[1]) >= best.masses[0].max(best.masses[1]);
     for tie in ties.iter().filter(|_| is_central) {
+        let (own, tie) = (&leading[..], &tie[..]);
         let turn = |angle: f64| {
             let (sine, cosine) = angle.sin_cos();
-            parallel::tabulate(tie.len(), |v| cosine * leading[v] + sine * tie[v])
+            move |v: usize| cosine * own[v] + sine * tie[v]
         };
-        let rate = |angle: f64| (sweep(graph, masses, &turn(angle), ratio).1, angle);
+        let rate = |angle: f64| (rough_ratio(graph, masses, turn(angle)), angle);
         let lower = |a: (f64, f64), b: (f64, f64)| if b.0 < a.0 { b } else { a };
         let first = [0.0, PI / 6.0, PI / 3.0].map(rate);
         // On an expander every direction is alike.
@@ -68,9 +69,8 @@ pub fn free_sizes(
         let narrow = |best: (f64, f64), step: f64| {
             [-step, step].map(|step| rate(best.1 + step)).into_iter().fold(best, lower)
         };
-        leading = turn(
-            [12.0, 24.0, 48.0, 96.0].map(|parts| PI / parts).into_iter().fold(coarse, narrow).1,
-        );
+        let steps = [12.0, 24.0, 48.0, 96.0].map(|parts| PI / parts);
+        leading = parallel::tabulate(tie.len(), turn(steps.into_iter().fold(coarse, narrow).1));
         best = best.or_better(Cut::new(graph, masses, sweep(graph, masses, &leading, ratio).0));
     }
 

@@ -3,7 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::distributed::{Team, sort};
-use crate::{Graph, Laplacian, Result, measure, parallel};
+use crate::parallel::{self, Share};
+use crate::{Graph, Laplacian, Result, measure};
 
 /// A sum with its rounding error carried along. The running cut adds and takes away every edge,
 /// and a light cut would otherwise drown in the rounding of heavy ones.
@@ -127,6 +128,39 @@ pub fn sweep(
         parallel::tabulate(x.len(), |v| u32::from(position(graph, x, v) > threshold)),
         team.each(own[0])[winner],
     )
+}
+
+/// About the least ratio of a sweep of `x`, which has mean 0 and norm 1 in the masses. It tries
+/// evenly spaced thresholds, and so needs no sort.
+pub fn rough_ratio(graph: &Graph, masses: &[f64], x: impl Fn(usize) -> f64 + Sync) -> f64 {
+    let (team, n) = (graph.team(), graph.vertex_count());
+    let (total, count) = (team.total(n, |v| masses[v]), graph.total_vertices().clamp(256, 8192));
+    // The bins span two standard deviations on each side.
+    let (middle, scale) = (count as f64 / 2.0, count as f64 / 4.0 * total.sqrt());
+    let bins = parallel::tabulate(n, |v| ((middle + scale * x(v)) as u16).min(count as u16 - 1));
+    let bins = graph.with_ghosts(&bins, 1);
+    let parts = parallel::spans(n, (n / 64).max(2 * graph.chunk())).par_map(|rows| {
+        let mut sums = vec![[0.0; 2]; count];
+        for v in rows {
+            let (own, mut change) = (bins[v], 0.0);
+            graph.for_each_edge(v, |u, weight| {
+                change += weight * f64::from(bins[u].cmp(&own) as i8)
+            });
+            let sum = &mut sums[usize::from(own)];
+            *sum = [sum[0] + change, sum[1] + masses[v]];
+        }
+        sums
+    });
+    let sum = |at: usize| parts.iter().map(|part| part[at / 2][at % 2]).sum();
+    let (mut cut, mut mass, mut least) = (0.0, 0.0, f64::INFINITY);
+    for bin in team.sums((0..2 * count).map(sum).collect()).chunks(2) {
+        (cut, mass) = (cut + bin[0], mass + bin[1]);
+        // At the far end both are mere rounding.
+        if mass.min(total - mass) > 0.01 * total {
+            least = least.min(ratio(cut, mass, total - mass));
+        }
+    }
+    least
 }
 
 /// The cut over the lighter mass.
