@@ -15,11 +15,12 @@
 
 use std::borrow::Cow;
 
+use crate::distributed::Team;
 use crate::eigen::{self, Problem, Request};
 use crate::error::ensure;
 use crate::graph::Groups;
-
-use crate::{Graph, Laplacian, Monitor, NONE, Result, measure, parallel};
+use crate::parallel::Share;
+use crate::{Error, Graph, Laplacian, Monitor, NONE, Result, measure, parallel};
 
 /// A least eigenvalue with its eigenvector, which is nonnegative and of unit norm in the masses.
 #[derive(Clone, Debug)]
@@ -139,6 +140,7 @@ fn least(
 }
 
 /// One connected piece of a part.
+#[derive(Clone)]
 pub(crate) struct Piece {
     pub part: u32,
     pub value: f64,
@@ -146,6 +148,34 @@ pub(crate) struct Piece {
     /// The vertex where its eigenvector is greatest, by its global number, and that value.
     pub peak: usize,
     pub top: f64,
+}
+
+/// Each of `count` pieces, with this rank's part of its vector. Ranks solve the pieces that they
+/// hold whole at the same time, and then the others together.
+fn solve_where_they_lie(
+    team: Team<'_>,
+    count: usize,
+    is_here: impl Fn(usize) -> bool,
+    solve: impl Fn(usize, Team<'_>) -> Result<(Piece, Vec<f64>)> + Sync,
+) -> Result<Vec<(Piece, Vec<f64>)>> {
+    let own: Vec<usize> = (0..count).filter(|&piece| is_here(piece)).collect();
+    let found = own.iter().par_try(|&piece| solve(piece, Team::default()));
+    if team.is_alone() {
+        return found;
+    }
+    if let Some(message) = team.first_message(found.as_ref().err().map(Error::to_string)) {
+        return Err(Error::NotConverged(message));
+    }
+    let (found, mut solved) = (found?, vec![None; count]);
+    let rows = own.iter().zip(&found).map(|(&at, (piece, _))| {
+        [at as f64, piece.part.into(), piece.value, piece.mass, piece.peak as f64, piece.top]
+    });
+    for [at, part, value, mass, peak, top] in team.gather(&rows.collect::<Vec<_>>()) {
+        let piece = Piece { part: part as u32, value, mass, peak: peak as usize, top };
+        solved[at as usize] = Some((piece, Vec::new()));
+    }
+    own.iter().zip(found).for_each(|(&at, found)| solved[at] = Some(found));
+    (0..).zip(solved).map(|(at, found)| found.map_or_else(|| solve(at, team), Ok)).collect()
 }
 
 /// The Dirichlet eigenpair of every connected piece of every part.
@@ -172,7 +202,7 @@ impl Cells {
         let groups = Groups::new(piece_of, count);
         let places = groups.places(n);
         let quiet = request.monitor.silent();
-        let solve = |piece: usize| -> Result<(Piece, Vec<f64>)> {
+        let solve = |piece: usize, team: Team<'_>| -> Result<(Piece, Vec<f64>)> {
             let members = groups.members(piece);
             let part = team.max(members.first().map_or(0.0, |&v| labels[v as usize].into())) as u32;
             let leak = |&v: &u32| {
@@ -191,9 +221,11 @@ impl Cells {
             } else if components.sizes[piece] == 1 || leaks == 0.0 {
                 (leaks / mass, vec![mass.sqrt().recip(); members.len()])
             } else {
-                let inner = graph.induced(members, |v| {
-                    if piece_of[v] as usize == piece { places[v] } else { NONE }
-                });
+                let place = |v: usize| if piece_of[v] as usize == piece { places[v] } else { NONE };
+                let inner = match team.is_alone() {
+                    true => graph.induced_here(members, place),
+                    false => graph.induced(members, place),
+                };
                 let problem = Problem {
                     graph: Cow::Owned(inner),
                     mass: Cow::Owned(own),
@@ -213,7 +245,8 @@ impl Cells {
             let peak = team.each(best[1])[team.least(best)] as usize;
             Ok((Piece { part, value, mass, peak, top: top * (1.0 - 1e-12) }, vector))
         };
-        let solved = team.run(0..count, solve)?;
+        let is_here = |piece: usize| groups.members(piece).len() == components.sizes[piece];
+        let solved = solve_where_they_lie(team, count, is_here, solve)?;
         let vector = parallel::tabulate(n, |v| solved[piece_of[v] as usize].1[places[v] as usize]);
         Ok(Self {
             pieces: solved.into_iter().map(|(piece, _)| piece).collect(),

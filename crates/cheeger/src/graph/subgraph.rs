@@ -40,11 +40,15 @@ impl Graph {
             .with_halo(halo)
     }
 
-    /// A rank's vertices with the edges among them, as a graph of its own.
-    pub(crate) fn without_ghosts(&self) -> Self {
+    /// [`induced`](Self::induced) on this rank's vertices alone, as a graph of its own.
+    pub(crate) fn induced_here(
+        &self,
+        vertices: &[u32],
+        place: impl Fn(usize) -> u32 + Sync,
+    ) -> Self {
         let n = self.vertex_count();
-        let own: Vec<u32> = (0..n as u32).collect();
-        self.rows_of(&own, false, |u| if u < n { u as u32 } else { NONE })
+        let whole = vertices.len() == n && self.halo().is_none();
+        self.rows_of(vertices, whole, |u| if u < n { place(u) } else { NONE })
     }
 
     /// The graph on `count` vertices, of which `band` are the first. `place` gives each

@@ -8,7 +8,7 @@ mod score;
 pub use agreement::Agreement;
 pub use matching::{best_matching, match_labels};
 pub use parts::{
-    Parts, boundaries, compact, cut, ensure_one_each, leaving, normalized_cut, number_by_first,
-    sizes, totals,
+    Parts, boundaries, compact, cut, ensure_one_each, leaving, leaving_each, normalized_cut,
+    number_by_first, sizes, totals,
 };
 pub use score::{Score, ScoreBounds, ScoreOptions, score};

@@ -72,8 +72,17 @@ pub fn leaving(graph: &Graph, labels: &[u32], vertex: usize) -> f64 {
 /// The weight of the edges that leave each part.
 pub fn boundaries(graph: &Graph, labels: &[u32], k: usize) -> Vec<f64> {
     let labels = graph.with_ghosts(labels, 1);
-    let leaks = graph.tabulate(|v| leaving(graph, &labels, v));
-    graph.team().sums(totals(&labels, k, &leaks))
+    leaving_each(graph, &labels, &boundary(graph, &labels), k)
+}
+
+/// [`boundaries`], given the labels of the ghosts too, and the `border` of the parts.
+pub fn leaving_each(graph: &Graph, labels: &[u32], border: &[u32], k: usize) -> Vec<f64> {
+    let leaks = parallel::tabulate_by(border.len(), graph.chunk(), |at| {
+        leaving(graph, labels, border[at] as usize)
+    });
+    let mut cuts = vec![0.0; k];
+    border.iter().zip(leaks).for_each(|(&v, leak)| cuts[labels[v as usize] as usize] += leak);
+    graph.team().sums(cuts)
 }
 
 /// The sum of `values` over each part.

@@ -17,8 +17,6 @@ struct Modularity<'a> {
     price: f64,
     largest: f64,
     within: &'a [u32],
-    /// Communities from this one on are closed.
-    open: u32,
 }
 
 impl Objective for Modularity<'_> {
@@ -29,7 +27,7 @@ impl Objective for Modularity<'_> {
             || self.within[step.vertex as usize] == self.within[step.to as usize];
         let mass = self.mass[step.vertex as usize];
         let growth = self.totals[step.to as usize] - self.totals[step.from as usize] + mass;
-        let fits = step.to < self.open && self.totals[step.to as usize] + mass <= self.largest;
+        let fits = self.totals[step.to as usize] + mass <= self.largest;
         (allowed && fits).then_some(step.tie_to - step.tie_from - self.price * growth * mass)
     }
 
@@ -53,19 +51,17 @@ pub fn communities(
 ) -> (Vec<u32>, usize) {
     // The caller's generator advances alike on every rank, whatever their sizes.
     let (graph, n, seed) = (&*level.graph, level.size(), rng.u64(..));
-    let blocks = if graph.halo().is_some() || n < 4 * BLOCK {
-        1
-    } else {
-        n / BLOCK.max(16 * usual_gap(graph))
-    };
-    if blocks < 2 {
+    let blocks = if n < 4 * BLOCK { 1 } else { n / BLOCK.max(16 * usual_gap(graph)) };
+    if graph.halo().map_or(blocks < 2, |halo| halo.tangled) {
         return grow(graph, &level.mass, limits, within, rounds, seed);
     }
-    // Few edges join blocks this long, so each can be searched without the others.
-    let found = parallel::spans(n, n.div_ceil(blocks.next_multiple_of(2))).par_map(|rows| {
+    // Few edges join blocks this long, or ranks that are not tangled, so each is searched alone.
+    let blocks = if blocks < 2 { 1 } else { blocks.next_multiple_of(2) };
+    let found = parallel::spans(n, n.div_ceil(blocks).max(1)).par_map(|rows| {
         let members: Vec<u32> = rows.clone().map(|v| v as u32).collect();
-        let block = graph
-            .induced(&members, |v| if rows.contains(&v) { (v - rows.start) as u32 } else { NONE });
+        let block = graph.induced_here(&members, |v| {
+            if rows.contains(&v) { (v - rows.start) as u32 } else { NONE }
+        });
         let within = within.get(rows.clone()).unwrap_or_default();
         grow(
             &block,
@@ -109,9 +105,6 @@ fn grow(
         within.into()
     }[..];
     let mut labels: Vec<u32> = (0..mass.len() as u32).collect();
-    // Where few edges cross between ranks, each rank can keep to its own vertices.
-    let is_tangled = graph.halo().is_some_and(|halo| halo.tangled);
-    let open = if is_tangled { mass.len() } else { n } as u32;
     let search = |labels: &mut [u32], active: Vec<u32>, rounds: usize| {
         let mut objective = Modularity {
             mass,
@@ -119,11 +112,10 @@ fn grow(
             price,
             largest,
             within,
-            open,
         };
         greedy(graph, labels, mass.len(), &mut objective, active, rounds, 0.0);
     };
-    if !is_tangled {
+    if graph.halo().is_none() {
         search(&mut labels, order, rounds);
     } else {
         // Communities grow across ranks under global names, and each rank then merges its share

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Cost, Tally};
 use crate::distributed::may_gather;
 use crate::graph::restrict;
-use crate::search::{boundary, climb, greedy};
+use crate::search::{boundary, climb, greedy, moved_boundary};
 use crate::{Graph, Monitor, Result, measure, parallel};
 
 /// A graph whose vertices may stand for groups of the original ones.
@@ -52,24 +52,29 @@ impl<'a> Level<'a> {
     /// uphill. Returns the total cost.
     pub fn improve(&self, labels: &mut [u32], k: usize, cost: impl Cost, climbs: usize) -> f64 {
         let (graph, team) = (&*self.graph, self.graph.team());
+        let mut all = graph.with_ghosts(labels, 1).into_owned();
+        let mut border = boundary(graph, &all);
+        let mut tally = Tally::new(self, &all, &border, k, cost);
         if team.is_alone() {
-            return self.search(labels, k, &mut Tally::new(self, labels, k, cost), climbs);
+            return self.search(labels, (&all, &border), k, &mut tally, climbs);
         }
         // Ranks that move at once each count on the others standing still, so the result is
         // measured, and kept only if it is better. Then they take turns.
-        let mut all = graph.with_ghosts(labels, 1).into_owned();
-        let mut tally = Tally::new(self, &all, k, cost);
         let turns = team.ranks().min(4);
         for round in 0..=2 * turns {
             let mut next = all.clone();
             if round == 0 || team.rank() % turns == round % turns {
-                self.search(&mut next, k, &mut tally.clone(), climbs);
+                self.search(&mut next, (&all, &border), k, &mut tally.clone(), climbs);
             }
             graph.share(&mut next, 1);
-            let found = Tally::new(self, &next, k, cost);
+            let edge = match next[self.size()..] == all[self.size()..] {
+                true => moved_boundary(graph, &next, &all, &border),
+                false => boundary(graph, &next),
+            };
+            let found = Tally::new(self, &next, &edge, k, cost);
             if found.total() <= tally.total() {
-                (all, tally) = (next, found);
-                if round == 0 && !graph.borders_cross_ranks(&all, &boundary(graph, &all)) {
+                (all, border, tally) = (next, edge, found);
+                if round == 0 && !graph.borders_cross_ranks(&all, &border) {
                     break;
                 }
             }
@@ -78,17 +83,19 @@ impl<'a> Level<'a> {
         tally.total()
     }
 
+    /// `start` is a copy of `labels`, and `border` their boundary.
     fn search<C: Cost>(
         &self,
         labels: &mut [u32],
+        (start, border): (&[u32], &[u32]),
         k: usize,
         tally: &mut Tally<'_, C>,
         climbs: usize,
     ) -> f64 {
         let negligible = 1e-10 * tally.total().abs();
-        greedy(&self.graph, labels, k, tally, boundary(&self.graph, labels), 10, negligible);
+        greedy(&self.graph, labels, k, tally, border.to_vec(), 10, negligible);
         for _ in 0..climbs {
-            let seeds = boundary(&self.graph, labels);
+            let seeds = moved_boundary(&self.graph, labels, start, border);
             let patience = (seeds.len() / 2).clamp(10, 400);
             if climb(&self.graph, labels, k, tally, &seeds, patience) <= 1e6 * negligible {
                 break;

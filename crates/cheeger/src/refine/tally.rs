@@ -27,8 +27,9 @@ pub struct Tally<'a, C> {
 }
 
 impl<'a, C: Cost> Tally<'a, C> {
-    pub fn new(level: &'a Level<'a>, labels: &[u32], k: usize, cost: C) -> Self {
-        let cuts = measure::boundaries(&level.graph, labels, k);
+    /// `border` is the boundary of `labels`, which cover the ghosts too.
+    pub fn new(level: &'a Level<'a>, labels: &[u32], border: &[u32], k: usize, cost: C) -> Self {
+        let cuts = measure::leaving_each(&level.graph, labels, border, k);
         let (team, own) = (level.graph.team(), &labels[..level.size()]);
         let (masses, sizes) =
             (team.sums(measure::totals(own, k, &level.mass)), team.counts(measure::sizes(own, k)));

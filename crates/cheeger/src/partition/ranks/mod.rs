@@ -64,7 +64,8 @@ fn is_tangled(level: &Level) -> bool {
 
 /// A rank's vertices with the edges among them.
 fn own_level(level: &Level) -> Result<Level<'static>> {
-    let graph = level.graph.without_ghosts();
+    let own: Vec<u32> = (0..level.graph.vertex_count() as u32).collect();
+    let graph = level.graph.induced_here(&own, |v| v as u32);
     Ok(Level::new(Cow::Owned(match level.graph.vertex_weights() {
         Some(weights) => graph.with_vertex_weights(weights.to_vec(), level.totals.len())?,
         None => graph,
