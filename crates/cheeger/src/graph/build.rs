@@ -177,11 +177,12 @@ pub fn edge_hash(u: u64, v: u64, weight: f64) -> u64 {
 /// Sorts the rows, and tells whether they already are those of a graph.
 fn sort_and_check(offsets: &[u32], neighbors: &mut [u32], weights: Option<&mut [f64]>) -> bool {
     let n = offsets.len() - 1;
+    let chunk = super::row_chunk(n, neighbors.len());
     let weighted = usize::from(weights.is_some());
     let lengths =
-        || (0..n).step_by(CHUNK).map(|u| (offsets[n.min(u + CHUNK)] - offsets[u]) as usize);
+        || (0..n).step_by(chunk).map(|u| (offsets[n.min(u + chunk)] - offsets[u]) as usize);
     let weights = parallel::split(weights.unwrap_or_default(), lengths().map(|l| l * weighted));
-    let pieces = parallel::spans(n, CHUNK).zip(parallel::split(neighbors, lengths())).zip(weights);
+    let pieces = parallel::spans(n, chunk).zip(parallel::split(neighbors, lengths())).zip(weights);
     let checked = pieces.par_map(|((rows, neighbors), weights)| {
         let (mut clean, mut balance, mut scratch) = (true, 0u64, Vec::new());
         let base = offsets[rows.start];

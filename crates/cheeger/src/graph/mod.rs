@@ -49,6 +49,12 @@ pub struct Graph {
     vertices: usize,
 }
 
+/// [`Graph::chunk`] for these numbers of rows and entries.
+#[inline]
+fn row_chunk(rows: usize, entries: usize) -> usize {
+    (32 * CHUNK / (entries / rows.max(1)).max(32)).max(16)
+}
+
 impl Graph {
     /// Wraps rows that are known to be symmetric, with no loops and no repeats.
     pub(crate) fn from_rows(
@@ -246,8 +252,7 @@ impl Graph {
     /// The rows in one unit of parallel work that scans their edges: fewer where they are long.
     #[inline]
     pub(crate) fn chunk(&self) -> usize {
-        let mean_length = self.neighbors.len() / self.vertices.max(1);
-        (32 * CHUNK / mean_length.max(32)).max(16)
+        row_chunk(self.vertices, self.neighbors.len())
     }
 
     /// `entry(vertex)` for every vertex, where that scans its edges.

@@ -246,3 +246,19 @@ fn a_small_group_that_stands_apart_keeps_its_cluster() {
     let chain = Graph::from_edges(215, edges.chain([(4, 5), (14, 15), (54, 55)])).unwrap();
     assert_eq!(cluster(&chain, &options(Method::Auto, 4)).unwrap().sizes, [5, 10, 40, 160]);
 }
+
+/// The graph is large enough to be searched in blocks, with its first communities kept.
+#[test]
+fn large_rooms_part_at_their_doors_on_any_number_of_threads() {
+    let room = generate::grid(350, 350).unwrap();
+    let n = room.vertex_count() as u32;
+    let rooms = union(&[room.clone(), room.clone(), room]);
+    let doors = (0..5).flat_map(|at| [(n - 1 - at, n + at), (2 * n - 1 - at, 2 * n + at)]);
+    let edges = rooms.edges().map(|(u, v, _)| (u as u32, v as u32)).chain(doors);
+    let house = Graph::from_edges(3 * n as usize, edges).unwrap();
+    assert_repeatable(|| {
+        let found = cluster(&house, &options(Method::Auto, 3)).unwrap();
+        assert_eq!((found.cut, found.sizes), (10.0, vec![n as usize; 3]));
+        found.confidence
+    });
+}

@@ -218,3 +218,27 @@ fn a_feather_between_two_expanders_is_found_beside_ordinary_eigenvalues() {
         assert_close(spectrum(&graph, &options).unwrap().eigenvalues[1], 2e-14 / 1500.0, 1e-5);
     }
 }
+
+#[test]
+fn a_dense_graph_is_shared_among_threads_without_a_trace() {
+    let mut rng = fastrand::Rng::with_seed(0);
+    let graph = reweighted(&complete(700), |u, v| rng.f64() / (1 + u.abs_diff(v)) as f64);
+    let exact = dense_values(&graph, Laplacian::Combinatorial, &(0..700).collect::<Vec<_>>());
+    assert_repeatable(|| {
+        let found = spectrum(&graph, &SpectrumOptions { k: 3, ..Default::default() }).unwrap();
+        assert_close(found.eigenvalues[2], exact[2], 1e-6);
+        found.eigenvalues
+    });
+}
+
+#[test]
+fn components_that_span_the_blocks_of_threads_are_whole() {
+    for strands in [1, 7] {
+        assert_repeatable(|| {
+            let edges = (strands..40_000).map(|v| (v - strands, v));
+            let found = Graph::from_edges(40_000, edges).unwrap().components();
+            assert!(found.labels.iter().zip(0..).all(|(&label, v)| label == v % strands));
+            found.sizes
+        });
+    }
+}

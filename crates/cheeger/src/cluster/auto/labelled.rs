@@ -8,6 +8,7 @@ use super::objective::Kind;
 use super::search::{Found, Search};
 use crate::cluster::fields::{Fields, Medium, Potential};
 use crate::cluster::{Task, seeds};
+use crate::parallel::Share;
 use crate::{NONE, Result, measure};
 
 pub fn candidates(task: &Task<'_>, search: &Search<'_>) -> Result<Vec<Found>> {
@@ -17,12 +18,18 @@ pub fn candidates(task: &Task<'_>, search: &Search<'_>) -> Result<Vec<Found>> {
     let complete = |labels: Vec<u32>| seeds::complete(&task.graph, labels, k, &task.known);
     let spread = complete(scores.strongest());
 
-    let mut found = search.for_each_kind(|kind| search.polish(spread.clone(), kind))?;
-    for Found { labels, kind, .. } in natural? {
+    let mut found = natural?.into_iter().par_map(|Found { labels, kind, .. }| {
         let names = name_clusters(&labels, &task.known, &spread, k);
         let mut labels = complete(labels.iter().map(|&label| names[label as usize]).collect());
         let history = vec![search.level.improve(&mut labels, k, search.objective.with(kind), 1)];
-        found.push(Found { labels, kind, history });
+        Found { labels, kind, history }
+    });
+    // Where the two guesses agree, a search from the second would end at the first.
+    let differing =
+        |found: &Found| found.labels.iter().zip(&spread).filter(|(a, b)| a != b).count();
+    let smallest = measure::sizes(&spread, k).into_iter().min().unwrap_or(0);
+    if found.iter().all(|found| 50 * differing(found) > smallest) {
+        found.splice(..0, search.for_each_kind(|kind| search.polish(spread.clone(), kind))?);
     }
     let (mut labels, kind) = (spread, Kind::NormalizedCut);
     let history = vec![search.level.improve(&mut labels, k, search.objective.with(kind), 0)];
@@ -61,9 +68,10 @@ fn poisson(task: &Task<'_>) -> Result<Fields> {
 /// The class of each cluster. Known labels vote first, and the spread ones break ties.
 fn name_clusters(clusters: &[u32], known: &[u32], spread: &[u32], k: usize) -> Vec<u32> {
     let mut votes = vec![std::collections::BTreeMap::new(); k];
+    let weight = (clusters.len() / k / 4).max(1) as u64;
     for ((&cluster, &known), &class) in clusters.iter().zip(known).zip(spread) {
         *votes[cluster as usize].entry(class).or_insert(0) +=
-            if known == NONE { 1 } else { (clusters.len() / k / 4).max(1) as u64 };
+            if known == NONE { 1 } else { weight };
     }
     let rows: Vec<Vec<(u32, u64)>> =
         votes.into_iter().map(|votes| votes.into_iter().collect()).collect();
