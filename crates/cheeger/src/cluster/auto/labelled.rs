@@ -11,6 +11,9 @@ use crate::cluster::{Task, seeds};
 use crate::parallel::Share;
 use crate::{NONE, Result, measure};
 
+/// Two guesses are alike if they share all but this much of each class.
+const ALIKE: f64 = 0.1;
+
 pub fn candidates(task: &Task<'_>, search: &Search<'_>) -> Result<Vec<Found>> {
     let (scores, natural) =
         crate::parallel::join(|| poisson(task), || search.unpinned().unsupervised());
@@ -25,16 +28,22 @@ pub fn candidates(task: &Task<'_>, search: &Search<'_>) -> Result<Vec<Found>> {
         Found { labels, kind, history }
     });
     // Where the two guesses agree, a search from the second would end at the first.
-    let differing =
-        |found: &Found| found.labels.iter().zip(&spread).filter(|(a, b)| a != b).count();
-    let smallest = measure::sizes(&spread, k).into_iter().min().unwrap_or(0);
-    if found.iter().all(|found| 50 * differing(found) > smallest) {
+    if !found.iter().any(|found| are_alike(&found.labels, &spread, k)) {
         found.splice(..0, search.for_each_kind(|kind| search.polish(spread.clone(), kind))?);
     }
     let (mut labels, kind) = (spread, Kind::NormalizedCut);
     let history = vec![search.level.improve(&mut labels, k, search.objective.with(kind), 0)];
     found.push(Found { labels, kind, history });
     Ok(found)
+}
+
+fn are_alike(first: &[u32], second: &[u32], k: usize) -> bool {
+    let mut shared = vec![0usize; k];
+    first.iter().zip(second).for_each(|(&a, &b)| shared[a as usize] += usize::from(a == b));
+    let is_kept = |(size, shared): (usize, &usize)| *shared as f64 >= (1.0 - ALIKE) * size as f64;
+    [first, second]
+        .iter()
+        .all(|labels| measure::sizes(labels, k).into_iter().zip(&shared).all(is_kept))
 }
 
 /// Poisson learning (Calder et al., 2020): each class is a source at its own labels and a sink
