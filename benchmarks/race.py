@@ -144,6 +144,8 @@ class Table:
     def digest(self, jobs: list[str]) -> None:
         """The speed-ups alone, with a column for each job that ran on several inputs."""
         jobs = [job for job in jobs if sum(job in row for row in self.speedups.values()) > 2]
+        if not jobs:
+            return
         print(
             "\n| Input |", " | ".join(f"`{job}`" for job in jobs), "|\n|---|" + "--:|" * len(jobs)
         )
@@ -157,6 +159,9 @@ class Table:
         flags = ["--tolerance", peers.TOLERANCE] if words[0] == "spectrum" else []
         run = repeated(words[0], *source, *words[1:], *flags, budget=0.7)
         quality = run.summary.get({"cluster": "normalized_cut", "partition": "cut"}.get(words[0]))
+        # A surface's masses are areas, which the peers do not know.
+        if words[0] == "cluster" and run.summary["laplacian"] != "normalized":
+            quality = None
         matrix = Matrix(sp.load_npz(path), dtype=float)
         # scikit-learn and PyAMG take 32-bit indices only.
         matrix.indptr, matrix.indices = (

@@ -98,6 +98,9 @@ fn is_accurate<T: Real, const L: usize>(
     request: &Request<'_>,
 ) -> bool {
     let Estimate { value, residual, change } = solver.estimates[column];
+    if change < request.settled {
+        return true;
+    }
     if residual <= request.tolerance {
         // Among close eigenvalues a small residual is not enough: the value must have settled.
         return residual <= 1e-7 || change <= (5.0 * request.tolerance.powi(2)).max(1e-12);

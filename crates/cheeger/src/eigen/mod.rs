@@ -37,6 +37,9 @@ pub struct Request<'a> {
     pub count: usize,
     /// The largest accepted `‖Ax − λMx‖ / λ`.
     pub tolerance: f64,
+    /// A pair is also accepted, whatever its residual, once a step changes its value by less
+    /// than this share. On a large mesh that comes many steps sooner.
+    pub settled: f64,
     /// Whether to fail rather than return pairs that miss the tolerance. Vectors that only
     /// start another search need not meet it.
     pub strict: bool,
@@ -47,12 +50,12 @@ pub struct Request<'a> {
 impl<'a> Request<'a> {
     /// Pairs that will be reported.
     pub fn exact(count: usize, seed: u64, monitor: &'a Monitor) -> Self {
-        Self { count, tolerance: DEFAULT_TOLERANCE, strict: true, seed, monitor }
+        Self { count, tolerance: DEFAULT_TOLERANCE, settled: 0.0, strict: true, seed, monitor }
     }
 
     /// Pairs that only guide a search.
     pub fn rough(count: usize, seed: u64, monitor: &'a Monitor) -> Self {
-        Self { count, tolerance: 0.05, strict: false, seed, monitor }
+        Self { count, tolerance: 0.05, settled: 0.0, strict: false, seed, monitor }
     }
 }
 

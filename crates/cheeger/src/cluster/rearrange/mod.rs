@@ -22,6 +22,9 @@ const ALPHA: f64 = 2.0;
 const STIFF_ALPHA: f64 = 8.0;
 /// A cell with less than this share of the mean mass has been given up.
 const STARVED: f64 = 0.1;
+/// Cells of more vertices than this have their shape from the graph below. Rearranging them
+/// again would move the exact energy by about a thousandth, either way, so they are only smoothed.
+const RESOLVED_CELL: usize = 25_000;
 /// Up to this many vertices, a tree is searched like any other graph.
 const TINY_TREE: usize = 100;
 
@@ -109,10 +112,14 @@ fn coarse_to_fine(task: &Task<'_>) -> Result<Settled> {
 
         if let Some((groups, _)) = coarser.get(depth) {
             state.prolong(groups, &medium);
+            if level(depth).total() > RESOLVED_CELL * k && !state.history.is_empty() {
+                continue;
+            }
         } else if !state.history.is_empty() || (depth > 0 && task.init.is_empty()) {
             // The start has settled on this graph already.
             continue;
         }
+
         // Once the cells are in place, steps on the full graph cost most and gain least.
         let precision = if depth == 0 && !coarser.is_empty() && !symmetric { 1e-3 } else { 2e-4 };
         Relaxed { task, medium: &medium, alpha, pins: &task.known, precision }

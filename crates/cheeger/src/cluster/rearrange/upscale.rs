@@ -11,7 +11,7 @@ use crate::cluster::Task;
 use crate::eigen::{self, Problem, Request, aggregate, fast_order};
 use crate::graph::Groups;
 use crate::parallel::{self, Share};
-use crate::{Block, Result, random};
+use crate::{Block, Graph, Result, random};
 
 /// The coarsest graph keeps at least this many vertices for each cell.
 const CELL: usize = 40;
@@ -21,6 +21,9 @@ const SYMMETRIC_CELL: usize = 200;
 const AFFORDABLE: usize = 500_000;
 /// How many eigenvectors the weights are fitted to, the constant one included.
 const WIDTH: usize = 7;
+
+/// Vertices are shuffled within windows of this many, whose edges stay in cache.
+const WINDOW: usize = 1 << 15;
 
 /// Ever coarser graphs.
 #[derive(Default)]
@@ -38,31 +41,35 @@ pub fn coarsen(task: &Task<'_>) -> Result<Coarser> {
     if task.small_world || !task.known.is_empty() || task.total() < 4 * least {
         return Ok(Coarser::default());
     }
-    let request =
-        Request { tolerance: 0.5, ..Request::rough(WIDTH, options.seed, &options.monitor) };
+
+    let rough = Request::rough(WIDTH, options.seed, &options.monitor);
+    let request = Request { tolerance: 0.5, settled: 0.01, ..rough };
     let pairs = eigen::eigenpairs(&task.graph, &task.masses, &request)?;
     let finer = SYMMETRIC_CELL * task.k;
     let symmetric =
         task.k > 6 && pairs.values[2] <= 1.02 * pairs.values[1] && finer * task.k <= AFFORDABLE;
     let least = if symmetric { finer } else { least };
     // Each vector gets the same energy, and so the same say.
-    let scales: Vec<f64> = pairs
-        .values
-        .iter()
-        .map(|&value| if value > 0.0 { value.sqrt().recip() } else { 0.0 })
-        .collect();
+    let scales: [f64; WIDTH] = std::array::from_fn(|j| match pairs.values[j] {
+        value if value > 0.0 => value.sqrt().recip(),
+        _ => 0.0,
+    });
     let mut vectors = pairs.vectors;
-    vectors
-        .values
-        .chunks_mut(WIDTH)
-        .for_each(|row| row.iter_mut().zip(&scales).for_each(|(x, scale)| *x *= scale));
+    parallel::fill_chunks(
+        vectors.values.as_chunks_mut::<WIDTH>().0,
+        parallel::CHUNK,
+        &|_, rows| {
+            rows.iter_mut().for_each(|row| *row = std::array::from_fn(|j| row[j] * scales[j]));
+        },
+    );
     let finest = Problem::free(&task.graph, &task.masses);
     loop {
         options.monitor.check()?;
         let fine = levels.last().map_or(&finest, |(_, problem)| problem);
         // In memory order, a regular mesh would get aggregates that all lean one way.
         let mut order: Vec<u32> = (0..fine.size() as u32).collect();
-        random::stream(options.seed, levels.len() as u64).shuffle(&mut order);
+        let mut rng = random::stream(options.seed, levels.len() as u64);
+        order.chunks_mut(WINDOW).for_each(|window| rng.shuffle(window));
         let (mut groups, count) =
             aggregate(&fine.graph, 6, order.iter().map(|&v| v as usize), |_, _| true);
         let total = fine.graph.team().count(count);
@@ -83,44 +90,65 @@ pub fn coarsen(task: &Task<'_>) -> Result<Coarser> {
         let members = Groups::new(&groups, count);
         let means = Block::from_rows(count, WIDTH, |group, mean| {
             for v in members.members(group).iter().map(|&v| v as usize) {
-                mean.iter_mut()
-                    .zip(vectors.row(v))
-                    .for_each(|(mean, x)| *mean += x * fine.mass[v] / coarse.mass[group]);
+                let share = fine.mass[v] / coarse.mass[group];
+                mean.iter_mut().zip(vectors.row(v)).for_each(|(mean, x)| *mean += x * share);
             }
         });
-        let names: Vec<u64> =
-            groups.iter().map(|&group| coarse.graph.global(group as usize) as u64).collect();
-        let names = fine.graph.with_ghosts(&names, 1);
-        let (values, averages) = (
-            fine.graph.with_ghosts(vectors.values(), WIDTH),
-            coarse.graph.with_ghosts(means.values(), WIDTH),
-        );
-        let fit = |a: usize, b: usize, summed: f64| {
-            let (a, b) = (a.min(b), a.max(b));
-            let step = |j: usize| averages[a * WIDTH + j] - averages[b * WIDTH + j];
-            let mut work = 0.0;
-            for v in members.members(a).iter().map(|&v| v as usize) {
-                for (u, weight) in fine
-                    .graph
-                    .edges_of(v)
-                    .filter(|&(u, _)| names[u] as usize == coarse.graph.global(b))
-                {
-                    work += weight
-                        * (1..WIDTH)
-                            .map(|j| (values[v * WIDTH + j] - values[u * WIDTH + j]) * step(j))
-                            .sum::<f64>();
-                }
-            }
-            let fitted = work / (1..WIDTH).map(|j| step(j).powi(2)).sum::<f64>();
-            if fitted.is_finite() { fitted.clamp(0.05 * summed, summed) } else { summed / 2.0 }
-        };
-        let rows = |span: std::ops::Range<usize>| -> Vec<f64> {
-            span.flat_map(|a| coarse.graph.edges_of(a).map(move |(b, summed)| fit(a, b, summed)))
-                .collect()
-        };
-        let weights = parallel::spans(count, parallel::CHUNK).par_map(rows).concat();
+        let weights =
+            fitted_weights((&fine.graph, &vectors), (&coarse.graph, &means), &groups, &members);
         coarse.graph = Cow::Owned(coarse.graph.into_owned().with_weights(weights));
         vectors = means;
         levels.push((groups, coarse));
     }
+}
+
+/// The weight of each coarse edge that best carries the flux of the fine `vectors` between its
+/// two aggregates, given their `means`.
+fn fitted_weights(
+    (fine, vectors): (&Graph, &Block),
+    (coarse, means): (&Graph, &Block),
+    groups: &[u32],
+    members: &Groups,
+) -> Vec<f64> {
+    let names: Vec<u64> =
+        groups.iter().map(|&group| coarse.global(group as usize) as u64).collect();
+    let names = fine.with_ghosts(&names, 1);
+    let (vectors, means) =
+        (fine.with_ghosts(vectors.values(), WIDTH), coarse.with_ghosts(means.values(), WIDTH));
+    let rise = |rows: &[f64], from: usize, to: usize| -> [f64; WIDTH] {
+        let rows = rows.as_chunks::<WIDTH>().0;
+        std::array::from_fn(|j| rows[to][j] - rows[from][j])
+    };
+    let dot = |x: &[f64; WIDTH], y: &[f64; WIDTH]| x.iter().zip(y).map(|(x, y)| x * y).sum::<f64>();
+    let rows = |span: std::ops::Range<usize>| {
+        let (mut weights, mut sides) = (Vec::new(), Vec::new());
+        for a in span {
+            let side =
+                |&b: &u32| (coarse.global(b as usize) as u64, rise(&means, a, b as usize), 0.0);
+            sides.clear();
+            sides.extend(coarse.neighbors(a).iter().map(side));
+            for v in members.members(a).iter().map(|&v| v as usize) {
+                fine.for_each_edge(v, |u, weight| {
+                    if names[u] != names[v]
+                        && let Some((_, step, work)) =
+                            sides.iter_mut().find(|side| side.0 == names[u])
+                    {
+                        *work += weight * dot(&rise(&vectors, v, u), step);
+                    }
+                });
+            }
+            weights.extend(sides.iter().zip(coarse.edges_of(a)).map(
+                |((_, step, work), (_, summed))| {
+                    let fitted = work / dot(step, step);
+                    if fitted.is_finite() {
+                        fitted.clamp(0.05 * summed, summed)
+                    } else {
+                        summed / 2.0
+                    }
+                },
+            ));
+        }
+        weights
+    };
+    parallel::spans(members.count(), parallel::CHUNK).par_map(rows).concat()
 }
