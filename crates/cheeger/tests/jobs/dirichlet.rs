@@ -130,6 +130,18 @@ fn a_path_is_cut_into_cells_of_equal_eigenvalue() {
 }
 
 #[test]
+fn cells_that_are_only_smoothed_on_the_full_mesh_halve_a_rectangle() {
+    let options = ClusterOptions {
+        laplacian: Some(Laplacian::Combinatorial),
+        ..options(Method::Dirichlet, 2)
+    };
+    let found = cluster(&generate::grid(150, 400).unwrap(), &options).unwrap();
+    let half = 2.0 - 2.0 * (PI / 401.0).cos();
+    assert_close(found.dirichlet_energy.unwrap(), 2.0 * half, 0.01);
+    assert!(!found.energy_history.is_empty());
+}
+
+#[test]
 fn cells_on_a_torus_beat_squares() {
     let found =
         cluster(&generate::torus(80, 80).unwrap(), &options(Method::Dirichlet, 16)).unwrap();
