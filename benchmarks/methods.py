@@ -44,6 +44,9 @@ def main() -> None:
                 settings = run.summary["parameters"]
                 jumps = run.summary["k"] * settings["particles"] * settings["jumps"]
                 print(f"\n`particles` made {jumps / run.seconds / 1e6:.0f} million jumps a second.")
+        np.save(points := Path(folder, "points.npy"), np.load(options.file)["X"])
+        peak, size = cheeger("cluster", points, *guidance[0]).peak_mb, points.stat().st_size / 2**20
+        print(f"From the {size:.0f} MB of points, `auto` peaked at {peak:.0f} MB.")
 
 
 if __name__ == "__main__":
