@@ -156,10 +156,11 @@ impl Cli {
         let named = [output, plot, report].into_iter().filter_map(Option::as_deref);
         let outputs: Vec<_> = named.chain(job.side_paths()).collect();
         self.report(&outputs, &|monitor| {
-            if plot.is_some() || report.is_some() {
+            let reading = Reading { undrawn: plot.is_none() && report.is_none(), ..reading.clone() };
+            if !reading.undrawn {
                 check_outputs(&outputs, Some(input))?;
             }
-            let outcome = run(job, Origin::File(input), reading, output.as_deref(), monitor)?;
+            let outcome = run(job, Origin::File(input), &reading, output.as_deref(), monitor)?;
             pictures.write(outcome, monitor)
         })
     }

@@ -23,6 +23,9 @@ pub struct Reading {
     /// How points become a graph.
     #[command(flatten)]
     pub neighbors: NeighborArgs,
+    /// Whether no picture will follow, so that points can be freed once they have a graph.
+    #[arg(skip)]
+    pub undrawn: bool,
 }
 
 /// Where the input is.
@@ -154,6 +157,8 @@ pub(crate) fn load<'a>(
     if purpose != Purpose::Conversion {
         dataset.leave_out_unused()?;
     }
+    // Points in up to three dimensions are the positions of outputs too.
+    dataset.points.take_if(|points| reading.undrawn && points.dimension() > 3);
     seconds.build = clock.lap();
     if reading.largest_component {
         dataset.keep_largest_component()?;
