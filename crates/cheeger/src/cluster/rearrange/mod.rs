@@ -24,7 +24,7 @@ const STIFF_ALPHA: f64 = 8.0;
 const STARVED: f64 = 0.1;
 /// Cells of more vertices than this have their shape from the graph below. Rearranging them
 /// again would move the exact energy by about a thousandth, either way, so they are only smoothed.
-const RESOLVED_CELL: usize = 25_000;
+const RESOLVED_CELL: usize = 10_000;
 /// Up to this many vertices, a tree is searched like any other graph.
 const TINY_TREE: usize = 100;
 
