@@ -156,7 +156,8 @@ impl Cli {
         let named = [output, plot, report].into_iter().filter_map(Option::as_deref);
         let outputs: Vec<_> = named.chain(job.side_paths()).collect();
         self.report(&outputs, &|monitor| {
-            let reading = Reading { undrawn: plot.is_none() && report.is_none(), ..reading.clone() };
+            let reading =
+                Reading { undrawn: plot.is_none() && report.is_none(), ..reading.clone() };
             if !reading.undrawn {
                 check_outputs(&outputs, Some(input))?;
             }
