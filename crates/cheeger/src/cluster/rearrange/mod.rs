@@ -89,12 +89,18 @@ fn coarse_to_fine(task: &Task<'_>) -> Result<Settled> {
         |depth: usize| Medium::new(&level(depth).graph, &level(depth).mass, task.small_world);
 
     let coarsest = level(coarser.len());
-    let request =
-        Request { tolerance: 0.2, ..Request::rough(k + 1, options.seed, &options.monitor) };
+    let is_free = task.init.is_empty() && task.known.is_empty();
+    // A given start needs no vectors, only a value for α.
+    let settled = if is_free { 0.0 } else { 0.05 };
+    let request = Request {
+        tolerance: 0.2,
+        settled,
+        ..Request::rough(k + 1, options.seed, &options.monitor)
+    };
     let pairs = eigen::eigenpairs(&coarsest.graph, &coarsest.mass, &request)?;
     let factor = if task.known.is_empty() { ALPHA } else { STIFF_ALPHA };
     let alpha = options.flow.alpha.unwrap_or(factor * pairs.values[k].max(1e-7 * task.rate()));
-    let mut state = if task.init.is_empty() && task.known.is_empty() {
+    let mut state = if is_free {
         starts::best(
             &Relaxed { task, medium: &medium(coarser.len()), alpha, pins: &[], precision: 1e-4 },
             &pairs.vectors,
