@@ -56,7 +56,7 @@ pub fn flow(
         values = energies.iter().zip(&norms).map(|(energy, norm)| energy / norm).collect();
         let scales = fields.row_of(|j| (n / norms[j]).sqrt());
         // The last steps lose their momentum, so that the energy is that of a resting state.
-        let top = if step + 20 < steps { 0.97 } else { 0.7 };
+        let top = if step + 20 < steps { 0.99 } else { 0.7 };
         let momentum = (step as f32 / (step as f32 + 8.0)).min(top);
         next.scale(|j| f64::from(scales[j / 4].0[j % 4]));
         ahead.update(

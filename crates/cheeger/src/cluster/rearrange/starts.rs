@@ -13,8 +13,9 @@ const START_WORK: usize = 1_000_000;
 /// Soft steps for each start, and further ones for the two best.
 const TRIAL_STEPS: usize = 80;
 const FINAL_STEPS: usize = 100;
-/// The same on a symmetric domain, where the motions are slower.
-const SYMMETRIC_STEPS: [usize; 2] = [480, 1200];
+/// The same on a symmetric domain, where the motions are slower. Most starts there freeze with a
+/// fault in the pattern, and the others pull ahead late.
+const SYMMETRIC_STEPS: [usize; 2] = [800, 800];
 
 /// Starts alternate between k-means on the eigenvectors and Voronoi cells, but on a graph that
 /// is not coarsened the second has a low normalised cut. Then single cells of the best are moved.
@@ -24,7 +25,7 @@ pub fn best(relaxed: &Relaxed<'_>, eigenvectors: &Block, symmetric: bool) -> Res
     let team = graph.team();
     let work = team.count(medium.size() + graph.edge_count()) * Fields::zeros(0, k).width();
     let starts =
-        options.starts.unwrap_or((START_WORK / work).clamp(if symmetric { 6 } else { 2 }, 10));
+        options.starts.unwrap_or(if symmetric { 10 } else { (START_WORK / work).clamp(2, 10) });
     let [trial_steps, final_steps] =
         if symmetric { SYMMETRIC_STEPS } else { [TRIAL_STEPS, FINAL_STEPS] };
     let is_soft = team.is_alone() && !task.small_world && medium.size() >= 20 * k;
