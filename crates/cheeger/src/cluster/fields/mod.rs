@@ -114,7 +114,8 @@ impl Fields {
         )
     }
 
-    /// [`update`](Self::update) by tiles of rows, each with as much scratch space. A row of fields costs about two of a `chunk`.
+    /// [`update`](Self::update) by tiles of rows, each with as much scratch space. A row of
+    /// fields costs about two of a `chunk`.
     fn update_tiles(
         &mut self,
         chunk: usize,

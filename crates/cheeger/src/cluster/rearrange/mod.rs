@@ -76,7 +76,7 @@ fn from_cuts(task: &Task<'_>) -> Result<(f64, Settled)> {
     Relaxed { task, medium: &medium, alpha, pins: &task.known, precision: 1e-2 }
         .settle(&mut state)?;
     let (energy, mut labels) = lower(start, rated(state.labels)?);
-    polish::polish(task, &mut labels)?;
+    let energy = polish::polish(task, &mut labels)?.unwrap_or(energy);
     Ok((energy, (State { labels, ..state }, alpha)))
 }
 
@@ -89,18 +89,12 @@ fn coarse_to_fine(task: &Task<'_>) -> Result<Settled> {
         |depth: usize| Medium::new(&level(depth).graph, &level(depth).mass, task.small_world);
 
     let coarsest = level(coarser.len());
-    let is_free = task.init.is_empty() && task.known.is_empty();
-    // A given start needs no vectors, only a value for α.
-    let settled = if is_free { 0.0 } else { 0.05 };
-    let request = Request {
-        tolerance: 0.2,
-        settled,
-        ..Request::rough(k + 1, options.seed, &options.monitor)
-    };
+    let request =
+        Request { tolerance: 0.2, ..Request::rough(k + 1, options.seed, &options.monitor) };
     let pairs = eigen::eigenpairs(&coarsest.graph, &coarsest.mass, &request)?;
     let factor = if task.known.is_empty() { ALPHA } else { STIFF_ALPHA };
     let alpha = options.flow.alpha.unwrap_or(factor * pairs.values[k].max(1e-7 * task.rate()));
-    let mut state = if is_free {
+    let mut state = if task.init.is_empty() && task.known.is_empty() {
         starts::best(
             &Relaxed { task, medium: &medium(coarser.len()), alpha, pins: &[], precision: 1e-4 },
             &pairs.vectors,

@@ -26,10 +26,10 @@ pub fn energy(task: &Task<'_>, labels: &[u32]) -> Result<f64> {
     Ok(solve(task, labels)?.eigenvalues(task.k).iter().sum())
 }
 
-/// It leaves a graph on many ranks as it is.
-pub fn polish(task: &Task<'_>, labels: &mut Vec<u32>) -> Result<()> {
+/// Returns the energy that it reached. It leaves a graph on many ranks as it is, unmeasured.
+pub fn polish(task: &Task<'_>, labels: &mut Vec<u32>) -> Result<Option<f64>> {
     if task.graph.halo().is_some() {
-        return Ok(());
+        return Ok(None);
     }
     let cells = solve(task, labels)?;
     let mut least: f64 = cells.eigenvalues(task.k).iter().sum();
@@ -59,7 +59,7 @@ pub fn polish(task: &Task<'_>, labels: &mut Vec<u32>) -> Result<()> {
             }
         }
     }
-    Ok(())
+    Ok(Some(least))
 }
 
 fn is_free(task: &Task<'_>, vertex: usize) -> bool {

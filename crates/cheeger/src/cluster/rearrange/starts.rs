@@ -8,6 +8,8 @@ use crate::cluster::{Task, kmeans, seeds, spectral};
 use crate::parallel::{self, Share};
 use crate::{Block, Graph, NONE, Result, measure, random};
 
+/// The most starts by default.
+const STARTS: usize = 10;
 /// The default starts together visit about this many edges and fields in each step.
 const START_WORK: usize = 1_000_000;
 /// Soft steps for each start, and further ones for the two best.
@@ -24,8 +26,11 @@ pub fn best(relaxed: &Relaxed<'_>, eigenvectors: &Block, symmetric: bool) -> Res
     let (options, k, graph) = (task.options, task.k, medium.graph);
     let team = graph.team();
     let work = team.count(medium.size() + graph.edge_count()) * Fields::zeros(0, k).width();
-    let starts =
-        options.starts.unwrap_or(if symmetric { 10 } else { (START_WORK / work).clamp(2, 10) });
+    let starts = options.starts.unwrap_or(if symmetric {
+        STARTS
+    } else {
+        (START_WORK / work).clamp(2, STARTS)
+    });
     let [trial_steps, final_steps] =
         if symmetric { SYMMETRIC_STEPS } else { [TRIAL_STEPS, FINAL_STEPS] };
     let is_soft = team.is_alone() && !task.small_world && medium.size() >= 20 * k;

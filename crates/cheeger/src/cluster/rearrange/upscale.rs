@@ -21,7 +21,6 @@ const SYMMETRIC_CELL: usize = 200;
 const AFFORDABLE: usize = 500_000;
 /// How many eigenvectors the weights are fitted to, the constant one included.
 const WIDTH: usize = 7;
-
 /// Vertices are shuffled within windows of this many, whose edges stay in cache.
 const WINDOW: usize = 1 << 15;
 
@@ -121,24 +120,27 @@ fn fitted_weights(
     };
     let dot = |x: &[f64; WIDTH], y: &[f64; WIDTH]| x.iter().zip(y).map(|(x, y)| x * y).sum::<f64>();
     let rows = |span: std::ops::Range<usize>| {
-        let (mut weights, mut sides) = (Vec::new(), Vec::new());
+        let (mut weights, mut sides, mut slots) = (Vec::new(), Vec::new(), Vec::new());
         for a in span {
-            let side =
-                |&b: &u32| (coarse.global(b as usize) as u64, rise(&means, a, b as usize), 0.0);
+            let around = coarse.neighbors(a).iter().map(|&b| b as usize);
             sides.clear();
-            sides.extend(coarse.neighbors(a).iter().map(side));
+            sides.extend(around.clone().map(|b| (rise(&means, a, b), 0.0)));
+            // Sorted, or a hub would take time quadratic in its degree.
+            slots.clear();
+            slots.extend(around.map(|b| coarse.global(b) as u64).zip(0usize..));
+            slots.sort_unstable();
             for v in members.members(a).iter().map(|&v| v as usize) {
                 fine.for_each_edge(v, |u, weight| {
                     if names[u] != names[v]
-                        && let Some((_, step, work)) =
-                            sides.iter_mut().find(|side| side.0 == names[u])
+                        && let Ok(at) = slots.binary_search_by_key(&names[u], |slot| slot.0)
                     {
+                        let (step, work) = &mut sides[slots[at].1];
                         *work += weight * dot(&rise(&vectors, v, u), step);
                     }
                 });
             }
             weights.extend(sides.iter().zip(coarse.edges_of(a)).map(
-                |((_, step, work), (_, summed))| {
+                |((step, work), (_, summed))| {
                     let fitted = work / dot(step, step);
                     if fitted.is_finite() {
                         fitted.clamp(0.05 * summed, summed)
