@@ -6,6 +6,7 @@ mod contract;
 pub(crate) mod flow;
 mod groups;
 mod merge;
+mod nearest;
 #[cfg(feature = "petgraph")]
 mod petgraph;
 mod rules;
@@ -19,6 +20,7 @@ pub(crate) use build::edge_hash;
 pub use components::Components;
 pub(crate) use components::find;
 pub(crate) use groups::{Groups, inverse, restrict};
+pub(crate) use nearest::Nearest;
 pub use rules::{Listing, Refusal, Rules, Symmetrize, Tally};
 
 use crate::distributed::halo::Halo;
@@ -43,6 +45,8 @@ pub struct Graph {
     constraints: usize,
     areas: Option<Vec<f64>>,
     originals: Option<Vec<u32>>,
+    /// Present when the vertices are points.
+    nearest: Option<Arc<Nearest>>,
     connected: components::Connected,
     /// Present when these are one rank's rows. Its ghosts follow them, as empty rows.
     halo: Option<Arc<Halo>>,
@@ -72,6 +76,7 @@ impl Graph {
             constraints: 1,
             areas: None,
             originals: None,
+            nearest: None,
             connected: Default::default(),
         }
     }
