@@ -15,7 +15,7 @@
 
 use std::borrow::Cow;
 
-use crate::distributed::Team;
+use crate::comm::Team;
 use crate::eigen::{self, Problem, Request};
 use crate::error::ensure;
 use crate::graph::Groups;

@@ -8,6 +8,8 @@
 mod bisect;
 mod block;
 pub mod cluster;
+mod comm;
+mod community;
 pub mod construct;
 pub mod dirichlet;
 pub mod distributed;
@@ -18,12 +20,13 @@ pub mod graph;
 mod laplacian;
 mod measure;
 mod monitor;
+mod multilevel;
 mod neighbors;
 mod parallel;
 pub mod partition;
 mod points;
 mod random;
-mod refine;
+mod score;
 mod search;
 mod spectrum;
 
@@ -33,11 +36,19 @@ pub use cluster::{ClusterOptions, Clustering, Method, cluster};
 pub use error::{Error, Result};
 pub use graph::Graph;
 pub use laplacian::Laplacian;
-pub use measure::{Agreement, Score, ScoreBounds, ScoreOptions, match_labels, score};
+pub use measure::{Agreement, match_labels};
 pub use monitor::{Monitor, Progress};
+pub use multilevel::{LevelSize, PhaseSeconds, Trace};
 pub use neighbors::{Extension, Metric, NeighborGraph, NeighborOptions};
 pub use points::{Coordinates, Points};
+pub use score::{Score, ScoreBounds, ScoreOptions, score};
 pub use spectrum::{Spectrum, SpectrumOptions, spectrum};
+
+// Former paths, until `cluster` names the new ones.
+mod refine {
+    pub(crate) use crate::multilevel::coarsen::communities;
+    pub(crate) use crate::multilevel::ratio::{Cost, Level, Pyramid};
+}
 
 /// Stands for "no vertex" or "no label" in a vector of indices.
 pub const NONE: u32 = u32::MAX;

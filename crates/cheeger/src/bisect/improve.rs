@@ -2,26 +2,46 @@
 
 use std::f64::consts::PI;
 
+use serde::Serialize;
+
 use super::sweep::{ratio, rough_ratio, sweep};
 use super::{BisectOptions, Cut};
-use crate::eigen::aggregate;
-use crate::graph::restrict;
-use crate::partition::{PartitionOptions, partition};
-use crate::refine::{Cost, Level, Pyramid};
-use crate::search::boundary;
-use crate::{Graph, NONE, Result, parallel, random};
+use crate::graph::{boundary, restrict};
+use crate::multilevel::Watch;
+use crate::multilevel::coarsen::aggregate;
+use crate::multilevel::ratio::{Cost, Level, improve_by_cycle};
+use crate::partition::{Partition, PartitionOptions, partition};
+use crate::{Graph, NONE, Result, Trace, parallel, random};
 
-/// Multilevel cycles in each search, and passes on each level.
-const CYCLES: u32 = 2;
-const CLIMBS: usize = 4;
-/// The band holds a quarter of the smaller side, or up to this many vertices if that is more.
-const SMALL_BAND: usize = 20_000;
+/// The settings of the search near a cut.
+#[derive(Serialize)]
+pub struct Plan {
+    /// Independent searches; the best one counts.
+    searches: u64,
+    /// Multilevel cycles in each search, and uphill passes on each level.
+    cycles_per_search: u32,
+    climbs: usize,
+    /// The most vertices that an aggregate starts with.
+    members: usize,
+    /// Coarsening stops at this many vertices.
+    coarsest: usize,
+    /// The band holds a quarter of the smaller side, or up to this many vertices if that is more.
+    small_band: usize,
+}
+
+pub const PLAN: Plan = Plan {
+    searches: 2,
+    cycles_per_search: 2,
+    climbs: 4,
+    members: 6,
+    coarsest: 20,
+    small_band: 20_000,
+};
+
 /// A border of up to this many vertices is cheap to search, whatever its shape.
 const SMALL_BORDER: usize = 1000;
 /// Ratios that differ by less than this share are alike.
 const ALIKE: f64 = 0.01;
-/// Independent searches; the best one counts.
-const SEARCHES: u64 = 2;
 
 /// Each of two sides pays the ratio.
 #[derive(Clone, Copy)]
@@ -45,6 +65,7 @@ pub fn free_sizes(
     fiedler: &[f64],
     ties: &[Vec<f64>],
     options: &BisectOptions,
+    watch: &Watch,
 ) -> Result<Cut> {
     // The solver returns an arbitrary vector of a repeated eigenvalue, such as a slanted one
     // on a square grid, so other directions in that space are swept too.
@@ -74,7 +95,7 @@ pub fn free_sizes(
         best = best.or_better(Cut::new(graph, masses, sweep(graph, masses, &leading, ratio).0));
     }
 
-    best = search_near(graph, masses, best, options)?;
+    best = search_near(graph, masses, best, options, watch)?;
 
     // When the best cut is near the middle, the balanced partitioner may find another valley.
     // A cut that touches most of a large graph lies in none.
@@ -86,16 +107,23 @@ pub fn free_sizes(
     {
         // Heavy vertices may rule out a balance, and then there is no rival.
         let rival = halves(graph, Some(masses), 0.01, options);
-        let rival = rival.map(|labels| Cut::new(graph, masses, labels)).ok();
+        let rival = rival.map(|parts| Cut::new(graph, masses, parts.labels)).ok();
         if let Some(rival) = rival.filter(|rival| rival.ratio() < 1.05 * best.ratio()) {
-            let rival = search_near(graph, masses, rival.oriented_like(graph, &best), options)?;
+            let rival =
+                search_near(graph, masses, rival.oriented_like(graph, &best), options, watch)?;
             best = best.or_better(rival);
         }
     }
     options.monitor.check().map(|()| best)
 }
 
-fn search_near(graph: &Graph, masses: &[f64], best: Cut, options: &BisectOptions) -> Result<Cut> {
+fn search_near(
+    graph: &Graph,
+    masses: &[f64],
+    best: Cut,
+    options: &BisectOptions,
+    watch: &Watch,
+) -> Result<Cut> {
     let (groups, count) = band(graph, &best.labels);
     let level = Level::new(graph, masses).contracted(&groups, count);
     let start = restrict(&best.labels, &groups, count);
@@ -103,26 +131,22 @@ fn search_near(graph: &Graph, masses: &[f64], best: Cut, options: &BisectOptions
     let search = |index: u64| {
         let mut rng = random::stream(options.seed, index);
         let (mut labels, mut value) = (start.clone(), f64::INFINITY);
-        for cycle in 0..CYCLES {
-            options.monitor.report("refinement", f64::from(cycle) / f64::from(CYCLES))?;
-            let mut coarse = Some(labels);
-            let pyramid = Pyramid::new(&level, &mut coarse, &options.monitor, |level, labels| {
+        for cycle in 0..PLAN.cycles_per_search {
+            let done = f64::from(cycle) / f64::from(PLAN.cycles_per_search);
+            options.monitor.report("refinement", done)?;
+            let group = |level: &Level<'_>, labels: &[u32]| {
                 let first = rng.u32(..) as usize % level.size().max(1);
-                (level.total() > 20).then(|| {
-                    aggregate(&level.graph, 6, (first..level.size()).chain(0..first), |u, v| {
-                        labels[u] == labels[v]
-                    })
+                let order = (first..level.size()).chain(0..first);
+                (level.total() > PLAN.coarsest).then(|| {
+                    aggregate(&level.graph, PLAN.members, order, |u, v| labels[u] == labels[v])
                 })
-            })?;
-
-            labels =
-                pyramid.ascend(coarse.unwrap_or_default(), &options.monitor, |level, labels| {
-                    value = level.improve(labels, 2, cost, CLIMBS)
-                })?;
+            };
+            (value, labels) =
+                improve_by_cycle(&level, (labels, 2), (cost, PLAN.climbs), (watch, index), group)?;
         }
         Ok((value, labels))
     };
-    let found: Vec<(f64, Vec<u32>)> = graph.team().run(0..SEARCHES, search)?;
+    let found: Vec<(f64, Vec<u32>)> = graph.team().run(0..PLAN.searches, search)?;
     let Some((_, labels)) = found.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)) else {
         return Ok(best);
     };
@@ -140,7 +164,7 @@ fn band(graph: &Graph, labels: &[u32]) -> (Vec<u32>, usize) {
     let mut queue = boundary(graph, &graph.with_ghosts(labels, 1));
     let ones = graph.team().count(ones);
     let smaller = ones.min(graph.total_vertices() - ones) / graph.team().ranks();
-    let room = (smaller * 20).min(SMALL_BAND).max(smaller / 4).max(2 * queue.len());
+    let room = (smaller * 20).min(PLAN.small_band).max(smaller / 4).max(2 * queue.len());
     let mut groups = vec![NONE; n];
     queue.iter().for_each(|&v| groups[v as usize] = 0);
     let mut next = 0;
@@ -173,15 +197,12 @@ pub fn equal_sizes(
     masses: &[f64],
     best: Cut,
     options: &BisectOptions,
-) -> Result<Cut> {
-    let rival =
-        Cut::new(graph, masses, halves(graph, None, 0.0, options)?).oriented_like(graph, &best);
+) -> Result<(Cut, Trace)> {
+    let Partition { labels, plan, .. } = halves(graph, None, 0.0, options)?;
+    let rival = Cut::new(graph, masses, labels).oriented_like(graph, &best);
     let ones = rival.labels.iter().filter(|&&label| label == 1).count();
-    Ok(best.or_better(if 2 * graph.team().count(ones) > graph.total_vertices() {
-        rival.flipped()
-    } else {
-        rival
-    }))
+    let is_larger = 2 * graph.team().count(ones) > graph.total_vertices();
+    Ok((best.or_better(if is_larger { rival.flipped() } else { rival }), plan))
 }
 
 /// Two parts of equal mass, or of equal count, whatever weights the vertices have.
@@ -190,7 +211,7 @@ fn halves(
     masses: Option<&[f64]>,
     imbalance: f64,
     options: &BisectOptions,
-) -> Result<Vec<u32>> {
+) -> Result<Partition> {
     let settings = PartitionOptions {
         k: 2,
         imbalance,
@@ -200,8 +221,8 @@ fn halves(
     };
     let masses = masses.filter(|masses| graph.team().any(masses.iter().any(|&mass| mass != 1.0)));
     if masses.is_none() && graph.vertex_weights().is_none() {
-        return Ok(partition(graph, &settings)?.labels);
+        return partition(graph, &settings);
     }
     let weights = masses.map_or_else(|| vec![1.0; graph.vertex_count()], <[f64]>::to_vec);
-    Ok(partition(&graph.clone().with_vertex_weights(weights, 1)?, &settings)?.labels)
+    partition(&graph.clone().with_vertex_weights(weights, 1)?, &settings)
 }

@@ -8,8 +8,9 @@ mod sweep;
 use serde::Serialize;
 
 use crate::eigen::{self, DEFAULT_TOLERANCE, Factorable, Problem, Request};
+use crate::multilevel::Watch;
 use crate::spectrum::{ensure_tolerance, ensure_two_vertices, rounding_note};
-use crate::{Graph, Laplacian, Monitor, Result, measure, parallel};
+use crate::{Graph, Laplacian, Monitor, Result, Trace, measure, parallel};
 pub use rounding::Rounding;
 pub use sweep::sweep_profile;
 pub(crate) use sweep::{sorted, sweep};
@@ -80,6 +81,8 @@ pub struct Bisection {
     pub algebraic_connectivity: f64,
     /// How good any cut can be.
     pub bounds: Bounds,
+    /// The plan of the refinement, with its levels and times.
+    pub plan: Trace,
     /// The eigenvector of λ₂ that was rounded.
     #[serde(skip)]
     pub fiedler_vector: Vec<f64>,
@@ -134,18 +137,17 @@ pub fn bisect(graph: &Graph, options: &BisectOptions) -> Result<Bisection> {
         };
         let mut best = Cut::new(graph, &masses, rounded);
         let unrefined_ratio = best.ratio();
+        let mut plan = Trace::default();
         if !options.no_refine && best.weight > 0.0 {
-            best = match options.rounding {
-                Rounding::Sweep => improve::free_sizes(
-                    graph,
-                    &masses,
-                    best,
-                    &fiedler_vector,
-                    &pairs.ties,
-                    options,
-                )?,
+            (best, plan) = match options.rounding {
+                Rounding::Sweep => {
+                    let (watch, x) = (Watch::new(&options.monitor, None), &fiedler_vector);
+                    let best =
+                        improve::free_sizes(graph, &masses, best, x, &pairs.ties, options, &watch)?;
+                    (best, watch.trace(&improve::PLAN))
+                }
                 Rounding::Median => improve::equal_sizes(graph, &masses, best, options)?,
-                Rounding::Zero => best,
+                Rounding::Zero => (best, plan),
             };
         }
 
@@ -159,7 +161,7 @@ pub fn bisect(graph: &Graph, options: &BisectOptions) -> Result<Bisection> {
                 Err(reason) => notes.push(format!("the lower bounds stay estimates, as {reason}")),
             }
         }
-        let steepest = crate::laplacian::steepest(graph, &masses);
+        let max_degree = crate::laplacian::max_degree(graph, &masses);
         let [a, b] = best.masses;
         let sizes = graph.team().counts(measure::sizes(&best.labels, 2));
         Ok(Bisection {
@@ -172,10 +174,11 @@ pub fn bisect(graph: &Graph, options: &BisectOptions) -> Result<Bisection> {
             algebraic_connectivity: value,
             bounds: Bounds {
                 lower: least / 2.0,
-                upper: (2.0 * steepest).sqrt() * value.sqrt(),
+                upper: (2.0 * max_degree).sqrt() * value.sqrt(),
                 cut_lower: least * a * (b / (a + b)),
                 proven,
             },
+            plan,
             labels: best.labels,
             fiedler_vector,
             notes,

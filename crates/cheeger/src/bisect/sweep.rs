@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::distributed::{Team, sort};
+use crate::comm::{Team, sort};
 use crate::parallel::{self, Share};
 use crate::{Graph, Laplacian, Result, measure};
 

@@ -2,8 +2,8 @@
 
 use bytemuck::Pod;
 
-use super::halo::owner;
 use super::{Rows, Team};
+use crate::comm::owner;
 use crate::parallel;
 
 /// Where a rank's vertices came from.

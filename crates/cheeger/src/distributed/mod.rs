@@ -7,34 +7,23 @@
 //!
 //! This module needs no MPI. The `cheeger-mpi` crate has the [`Communicator`] for it.
 
-pub(crate) mod components;
-pub(crate) mod halo;
 mod migration;
 mod placement;
 mod rows;
-pub mod sort;
-mod team;
 
 use std::sync::Arc;
 
 use bytemuck::Pod;
 
+pub use crate::comm::{Communicator, Team, owner, sort};
 use crate::error::ensure;
 use crate::partition::{self, Effort, Objective, Partition, PartitionOptions};
 use crate::{
     BisectOptions, Bisection, ClusterOptions, Clustering, Error, Graph, Method, Result, Rounding,
     Spectrum, SpectrumOptions, parallel,
 };
-pub use halo::owner;
 use migration::Migration;
 pub use rows::Rows;
-pub use team::{Communicator, Team};
-
-/// Whether a level of a graph of `finest` vertices is small enough for every rank to hold.
-pub(crate) fn may_gather(level: &Graph, finest: usize, wanted: usize) -> bool {
-    level.total_vertices()
-        <= (finest / 16).clamp(64, 20_000).max(wanted).max(4 * level.team().ranks())
-}
 
 /// A graph on many ranks. Every rank makes the same calls with the same options.
 ///

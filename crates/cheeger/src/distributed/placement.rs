@@ -3,8 +3,8 @@
 //! Cells are grown breadth first from random vertices on all ranks at once. The small graph of
 //! cells is then partitioned. This needs no locality to start from, and no ghosts.
 
-use super::halo::owner;
 use super::{Rows, Team};
+use crate::comm::owner;
 use crate::partition::{PartitionOptions, partition};
 use crate::{Graph, NONE, Result, random};
 

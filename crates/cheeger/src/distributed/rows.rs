@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::halo::Halo;
 use super::{Communicator, Team};
+use crate::comm::Halo;
 use crate::graph::{MAX_EDGES, MAX_VERTICES, edge_hash};
 use crate::{Error, Graph, Result, parallel};
 

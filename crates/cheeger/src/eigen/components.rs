@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Pairs, Problem, Request, smallest};
-use crate::distributed::Team;
+use crate::comm::Team;
 use crate::graph::{Components, Groups};
 
 use crate::{Block, Graph, Monitor, NONE, Result, measure, parallel};

@@ -10,7 +10,7 @@ pub fn largest_eigenvalue(problem: &Problem<'_>, request: &Request<'_>) -> Resul
     let (graph, n, operator, mass) =
         (&*problem.graph, problem.size(), problem.operator(), &problem.mass[..]);
     // No eigenvalue exceeds twice the greatest degree over mass, so the scaled ones are at most 1.
-    let ceiling = 2.0 * crate::laplacian::steepest(&problem.graph, mass);
+    let ceiling = 2.0 * crate::laplacian::max_degree(&problem.graph, mass);
     if ceiling == 0.0 {
         return Ok(0.0);
     }

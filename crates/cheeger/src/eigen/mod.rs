@@ -20,11 +20,14 @@ pub use components::{eigenpairs, fiedler_vector};
 pub use factor::Factorable;
 pub use largest::largest_eigenvalue;
 pub use lobpcg::Preconditioner;
-pub use multigrid::{Cycle, Hierarchy, Levels, aggregate};
-pub use ordering::{fast_order, is_near_tree, is_small_world};
-pub use problem::{Problem, weight_range};
+pub use multigrid::{Cycle, Hierarchy, Levels};
+pub use ordering::fast_order;
+pub use problem::Problem;
 pub use strategy::smallest;
 
+// Former paths, until `cluster` names `graph::profile` and `multilevel::coarsen`.
+pub(crate) use crate::graph::profile::{is_near_tree, is_small_world, weight_range};
+pub(crate) use crate::multilevel::coarsen::aggregate;
 use crate::{Block, Monitor};
 
 /// The residual, relative to the eigenvalue, that leaves the eigenvalue good to about six digits.

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use crate::laplacian::{Operator, Real};
-use crate::parallel::Share;
 use crate::{Graph, parallel};
 
 /// A connected graph with masses. With a ground the operator is definite; without one, the
@@ -115,17 +114,4 @@ impl<'a, T: Real> Scaled<'a, T> {
     pub fn operator(&self) -> Operator<'_, T> {
         Operator::new(self.graph, self.weights.as_deref(), self.ground.as_deref())
     }
-}
-
-/// The least and the greatest edge weight.
-pub fn weight_range(graph: &Graph) -> (f64, f64) {
-    let widen = |(low, high): (f64, f64), (a, b): (f64, f64)| {
-        (if a < low { a } else { low }, if b > high { b } else { high })
-    };
-    let range = |weights: &[f64]| weights.iter().map(|&w| (w, w)).fold((f64::MAX, 0.0), widen);
-    let weights = graph.csr().2.unwrap_or_default();
-    let (low, high) =
-        weights.chunks(1 << 16).par_map(range).into_iter().fold((f64::MAX, 0.0), widen);
-    let (low, high) = (-graph.team().max(-low), graph.team().max(high));
-    if high > 0.0 { (low, high) } else { (1.0, 1.0) }
 }

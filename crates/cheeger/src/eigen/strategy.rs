@@ -12,10 +12,11 @@ use super::converge::{Attempt, Budget, converge};
 use super::dense::{dense_vectors, is_small, padded};
 use super::factor::Factorable;
 use super::multigrid::{Cycle, Hierarchy, Levels};
-use super::ordering::{fast_order, is_small_world};
-use super::problem::{Problem, weight_range};
+use super::ordering::fast_order;
+use super::problem::Problem;
 use super::{Pairs, Request};
 use crate::error::ensure;
+use crate::graph::profile::{is_small_world, weight_range};
 use crate::laplacian::{Real, with_lanes};
 use crate::{Block, Result, parallel};
 

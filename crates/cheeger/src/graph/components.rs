@@ -114,11 +114,7 @@ impl Graph {
                 .copied()
                 .filter(move |&u| (u as usize) < n && keep(v, u as usize))
         });
-        if self.halo().is_some() {
-            crate::distributed::components::joined(self, local, keep)
-        } else {
-            local
-        }
+        if self.halo().is_some() { super::joined::joined(self, local, keep) } else { local }
     }
 }
 

@@ -4,8 +4,8 @@ use std::hint::black_box;
 use std::ops::Range;
 
 use super::{Graph, Groups};
+use crate::graph::Ties;
 use crate::parallel::{self, Share};
-use crate::search::Ties;
 
 /// Coarse rows whose members are fetched together.
 const AHEAD: usize = 64;

@@ -1,20 +1,26 @@
 //! The one graph type, and the ways to build, split and contract it.
 
+mod border;
 mod build;
 mod components;
 mod contract;
 pub(crate) mod flow;
+mod ghosts;
 mod groups;
+mod joined;
 mod merge;
 mod nearest;
 #[cfg(feature = "petgraph")]
 mod petgraph;
+pub(crate) mod profile;
 mod rules;
 mod subgraph;
+mod ties;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+pub(crate) use border::{boundary, moved_boundary};
 pub use build::Entries;
 pub(crate) use build::edge_hash;
 pub use components::Components;
@@ -22,8 +28,9 @@ pub(crate) use components::find;
 pub(crate) use groups::{Groups, inverse, restrict};
 pub(crate) use nearest::Nearest;
 pub use rules::{Listing, Refusal, Rules, Symmetrize, Tally};
+pub(crate) use ties::Ties;
 
-use crate::distributed::halo::Halo;
+use crate::comm::Halo;
 use crate::error::ensure;
 use crate::parallel::{self, CHUNK};
 use crate::{Error, Result};
@@ -246,12 +253,6 @@ impl Graph {
     /// The [`degree`](Self::degree) of every vertex.
     pub fn degrees(&self) -> Vec<f64> {
         self.tabulate(|vertex| self.degree(vertex))
-    }
-
-    /// How far apart in memory the ends of an edge lie, for the edges of about a thousand vertices.
-    pub(crate) fn sampled_gaps(&self) -> impl Iterator<Item = usize> + '_ {
-        let sample = (0..self.vertices).step_by(1 + self.vertices / 1000);
-        sample.flat_map(|v| self.neighbors(v).iter().map(move |&u| v.abs_diff(u as usize)))
     }
 
     /// The rows in one unit of parallel work that scans their edges: fewer where they are long.

@@ -2,8 +2,8 @@
 
 use super::Graph;
 use crate::error::ensure;
+use crate::graph::Ties;
 use crate::parallel::{self, Share};
-use crate::search::Ties;
 use crate::{NONE, Result};
 
 impl Graph {

@@ -57,7 +57,7 @@ impl Laplacian {
 }
 
 /// The greatest degree over mass, `δ`. No eigenvalue is above twice this.
-pub fn steepest(graph: &Graph, masses: &[f64]) -> f64 {
+pub fn max_degree(graph: &Graph, masses: &[f64]) -> f64 {
     let most = |span: std::ops::Range<usize>| {
         span.map(|v| graph.degree(v) / masses[v]).fold(0.0, f64::max)
     };

@@ -3,7 +3,6 @@
 mod agreement;
 mod matching;
 mod parts;
-mod score;
 
 pub use agreement::Agreement;
 pub use matching::{best_matching, match_labels};
@@ -11,4 +10,3 @@ pub use parts::{
     Parts, boundaries, compact, cut, ensure_one_each, leaving, leaving_each, normalized_cut,
     number_by_first, sizes, totals,
 };
-pub use score::{Score, ScoreBounds, ScoreOptions, score};

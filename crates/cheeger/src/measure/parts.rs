@@ -1,9 +1,9 @@
 //! Cuts, sizes and neighbourhoods of the parts. Labels are below `k`.
 
 use crate::error::ensure;
+use crate::graph::{Ties, boundary};
 use crate::parallel;
 use crate::parallel::Share;
-use crate::search::{Ties, boundary};
 use crate::{Graph, NONE, Result};
 
 /// Refuses a list that does not have one entry for each vertex.

@@ -1,13 +1,9 @@
 //! Making every part connected.
 
-use super::initial::spread;
-use super::level::Level;
-use super::limits::{Limits, Loads};
-use super::multilevel::{Solution, cycle};
-use super::plan::Plan;
-use super::refine::refine;
 use super::tree::cut_tree;
 use crate::graph::Components;
+use crate::multilevel::balanced::{Level, Limits, Loads, Model, Solution, cycle, spread};
+use crate::multilevel::cut::Plan;
 use crate::{NONE, Result, random};
 
 /// The search ends at a cut within this factor of the one that needed no connected parts.
@@ -27,7 +23,7 @@ pub fn connect(
     labels: Vec<u32>,
     seed: u64,
 ) -> Result<Option<Vec<u32>>> {
-    let (free, plan) = (plan, Plan { connected: true, ..plan.clone() });
+    let (free, plan) = (plan, plan.for_connected());
     let overload = |labels: &[u32]| Loads::new(level, limits, labels).overload();
     if pieces(level, &labels).count() == limits.parts() && overload(&labels) == 0.0 {
         return Ok(Some(labels));
@@ -46,7 +42,7 @@ pub fn connect(
             _ => cut_tree(level, limits, (attempt % 2 == 1).then_some(&labels), seed),
         };
         let Some(mended) = mend(level, limits, start, seed) else { continue };
-        let refined = refine(level, limits, &plan, mended.into(), true, seed)?.labels;
+        let refined = plan.refine(level, limits, mended.into(), true, seed)?.labels;
         let mut found = Solution::new(level, limits, refined);
         // Only on a coarse level can a vertex take along what hangs from it.
         for round in 0..12 {

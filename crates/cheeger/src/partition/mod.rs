@@ -1,40 +1,22 @@
 //! Balanced partitions: k parts of given weights with a small cut.
 
-mod aggregate;
-mod band;
-mod borders;
-mod coarsen;
 mod connect;
-mod detour;
-mod diffuse;
-mod evolve;
-mod initial;
-mod jet;
-mod level;
-mod limits;
-mod multilevel;
 mod options;
-mod pack;
-mod pair;
-mod plan;
 mod promise;
-mod propagate;
 mod ranks;
-mod refine;
 mod solve;
 mod spectral;
 mod tree;
-mod volume;
 
 use std::borrow::Cow;
 
-use level::Level;
-use limits::Loads;
-pub use options::{Effort, Method, Objective, PartitionOptions};
+pub use options::{Method, Objective, PartitionOptions};
 use serde::Serialize;
 
 use crate::measure::Parts;
-use crate::{Graph, NONE, Result, parallel};
+pub use crate::multilevel::balanced::Effort;
+use crate::multilevel::balanced::{Level, Loads};
+use crate::{Graph, NONE, Result, Trace, parallel};
 
 /// Balanced parts, with their measures.
 #[derive(Clone, Debug, Serialize)]
@@ -65,6 +47,8 @@ pub struct Partition {
     /// What changed parts, given an old partition.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub moved: Option<Moved>,
+    /// The plan that was followed, with its levels and times.
+    pub plan: Trace,
 }
 
 /// The vertices that are no longer in their old part.
@@ -102,7 +86,7 @@ pub fn partition(graph: &Graph, options: &PartitionOptions) -> Result<Partition>
         level.fixed = options.fixed.clone().unwrap_or_default();
         let limits = promise::limits(&level, options)?;
         promise::check_possible(&level, &limits, options.connected)?;
-        let labels = solve::solve(&mut level, &limits, options)?;
+        let (labels, plan) = solve::solve(&mut level, &limits, options)?;
         let loads = Loads::new(&level, &limits, &labels);
         promise::check_kept(&loads, options)?;
 
@@ -119,6 +103,7 @@ pub fn partition(graph: &Graph, options: &PartitionOptions) -> Result<Partition>
             neighboring_parts: parts.neighboring_parts,
             disconnected_parts: parts.disconnected_parts,
             moved: options.init.as_ref().map(|old| Moved::new(&level, old, &labels)),
+            plan,
             labels,
         })
     })

@@ -1,21 +1,8 @@
 //! The settings of a partition.
 
+use super::Effort;
 use crate::error::ensure;
 use crate::{Error, Graph, Monitor, NONE, Result};
-
-/// How hard to search.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
-pub enum Effort {
-    /// Coarser levels and shorter searches.
-    Fast,
-    /// One multilevel cycle.
-    #[default]
-    Default,
-    /// Maximum flows, and many cycles whose results are combined.
-    Best,
-}
 
 /// What to make small.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

@@ -1,16 +1,15 @@
 //! The limits that the user is promised, and the refusals when they cannot be met.
 
 use super::PartitionOptions;
-use super::level::Level;
-use super::limits::{Limits, Loads};
 use crate::error::ensure;
+use crate::multilevel::balanced::{Level, Limits, Loads, Structure};
 use crate::{Error, NONE, Result};
 
 /// The share by which sums of fractional weights may pass a limit, for their rounding.
 const ROUNDING: f64 = 1e-11;
 
 /// Each part may weigh `1 + imbalance` times its target, which is rounded up for whole weights.
-pub fn limits(level: &Level, options: &PartitionOptions) -> Result<Limits> {
+pub fn limits(level: &Level<impl Structure>, options: &PartitionOptions) -> Result<Limits> {
     let (k, width) = (options.k, level.totals.len());
     ensure!(
         level.totals.iter().all(|total| total.is_finite()),
@@ -46,7 +45,11 @@ pub fn limits(level: &Level, options: &PartitionOptions) -> Result<Limits> {
 }
 
 /// Refuses what no search could achieve.
-pub fn check_possible(level: &Level, limits: &Limits, connected: bool) -> Result<()> {
+pub fn check_possible(
+    level: &Level<impl Structure>,
+    limits: &Limits,
+    connected: bool,
+) -> Result<()> {
     let (k, width) = (limits.parts(), limits.width());
     let which = |c: usize| if width > 1 { format!(" in weight {}", c + 1) } else { String::new() };
     let most = |c: usize| limits.limits.iter().skip(c).step_by(width).fold(0.0, |a, &b| b.max(a));
@@ -125,7 +128,7 @@ pub fn check_possible(level: &Level, limits: &Limits, connected: bool) -> Result
 }
 
 /// Fails unless every part has a vertex and is within its limits.
-pub fn check_kept(loads: &Loads, options: &PartitionOptions) -> Result<()> {
+pub fn check_kept(loads: &Loads<impl Structure>, options: &PartitionOptions) -> Result<()> {
     let limits = &loads.limits.limits;
     let ratio = |at: usize| loads.weights[at] / limits[at].max(f64::MIN_POSITIVE);
     let worst = (0..limits.len()).max_by(|&a, &b| ratio(a).total_cmp(&ratio(b))).unwrap_or(0);

@@ -4,28 +4,28 @@ use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
 use super::connect::connect;
-use super::evolve::evolve;
-use super::initial::spread;
-use super::level::Level;
-use super::limits::{Limits, Loads};
-use super::multilevel::{cycle, until_agreed};
-use super::plan::Plan;
 use super::spectral::spectral;
-use super::volume::lower_volume;
 use super::{Effort, Method, Objective, PartitionOptions};
-use crate::{Error, Graph, NONE, Result, random};
+use crate::multilevel::Watch;
+use crate::multilevel::balanced::{Level, Limits, Loads, cycle, evolve, spread, until_agreed};
+use crate::multilevel::cut::{Plan, lower_volume};
+use crate::{Error, Graph, NONE, Result, Trace, random};
 
 /// A small graph gets up to as many attempts as make up this much work, which nobody waits for.
 const LEAST_WORK: usize = 20_000;
 
 /// The best labels that the options' effort finds. They may be out of balance.
-pub fn solve(level: &mut Level, limits: &Limits, options: &PartitionOptions) -> Result<Vec<u32>> {
+pub fn solve(
+    level: &mut Level,
+    limits: &Limits,
+    options: &PartitionOptions,
+) -> Result<(Vec<u32>, Trace)> {
     let (monitor, seed) = (&options.monitor, options.seed);
     monitor.report("partition", 0.0)?;
     if options.k == 1 {
-        return Ok(vec![0; level.len()]);
+        return Ok((vec![0; level.len()], Trace::default()));
     }
-    if level.graph.halo().is_some() {
+    if !level.graph.team().is_alone() {
         return super::ranks::solve(level, limits, options);
     }
     let deadline = options
@@ -34,7 +34,7 @@ pub fn solve(level: &mut Level, limits: &Limits, options: &PartitionOptions) -> 
     rescale(level);
     let start = options.init.as_ref().map(|old| settle(level, limits, old, options));
     let (level, start) = (&*level, start.as_deref());
-    let plan = Plan::new(&level.graph, options.effort, monitor, deadline);
+    let plan = Plan::new(&level.graph, options.k, options.effort, Watch::new(monitor, deadline));
 
     let mut labels = match (options.method, options.effort) {
         (Method::Spectral, _) => spectral(level, limits, &plan, seed)?,
@@ -60,7 +60,7 @@ pub fn solve(level: &mut Level, limits: &Limits, options: &PartitionOptions) -> 
         lower_volume(level, limits, &mut labels, options.connected, plan.rounds, monitor)?;
     }
     monitor.report("partition", 1.0)?;
-    Ok(labels)
+    Ok((labels, plan.watch.trace(&plan)))
 }
 
 /// Brings edge weights of extreme size near 1, since gains are ranked in single precision.

@@ -1,17 +1,13 @@
 //! Recursive spectral bisection.
 
-use super::initial::recursive_bisection;
-use super::level::Level;
-use super::limits::{Limits, Loads};
-use super::multilevel::best_of;
-use super::plan::Plan;
-use super::refine::refine;
 use crate::eigen::fiedler_vector;
+use crate::multilevel::balanced::{Level, Limits, Loads, Model, best_of, recursive_bisection};
+use crate::multilevel::cut::Plan;
 use crate::{NONE, Result, parallel};
 
 /// Halves the graph along its Fiedler vector, refines the cut and recurs; then refines all parts.
 pub fn spectral(level: &Level, limits: &Limits, plan: &Plan, seed: u64) -> Result<Vec<u32>> {
-    let (inner, monitor) = (Plan { bisecting: true, ..plan.clone() }, plan.monitor.silent());
+    let (inner, monitor) = (plan.for_halves(), plan.watch.monitor.silent());
     let bisect = |level: &Level, halves: &Limits, _, seed| {
         let n = level.len();
         // The eigenproblem needs positive masses, and vertex weights may be 0.
@@ -33,9 +29,9 @@ pub fn spectral(level: &Level, limits: &Limits, plan: &Plan, seed: u64) -> Resul
                 }
                 (labels[v], lack) = (0, lack - level.share(v));
             }
-            Ok(refine(level, halves, &inner, labels.into(), true, seed)?.labels)
+            Ok(inner.refine(level, halves, labels.into(), true, seed)?.labels)
         })
     };
     let labels = recursive_bisection(level, limits, 0..limits.parts() as u32, &bisect, seed)?;
-    Ok(refine(level, limits, plan, labels.into(), true, seed)?.labels)
+    Ok(plan.refine(level, limits, labels.into(), true, seed)?.labels)
 }

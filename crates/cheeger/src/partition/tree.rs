@@ -6,9 +6,8 @@
 
 use std::collections::BinaryHeap;
 
-use super::level::Level;
-use super::limits::Limits;
 use crate::graph::Groups;
+use crate::multilevel::balanced::{Level, Limits};
 use crate::{NONE, random};
 
 /// Labels whose parts are mostly subtrees. The forest prefers edges inside the parts of `guide`.

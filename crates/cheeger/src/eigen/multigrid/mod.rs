@@ -1,19 +1,17 @@
 //! Algebraic multigrid for graph Laplacians: aggregation, with exact elimination of the vertices
 //! of degree 1 and 2 where there are many, under a K-cycle (Notay and Vassilevski, 2008).
 
-mod aggregate;
 mod coarsest;
 mod cycle;
 mod eliminate;
 
-pub use aggregate::aggregate;
 pub use cycle::{Cycle, Levels};
 use eliminate::Elimination;
 
 use super::ordering::fast_order;
 use super::problem::Problem;
-use crate::distributed::may_gather;
 use crate::graph::Groups;
+use crate::multilevel::coarsen::aggregate;
 use crate::{Block, Monitor, Result};
 
 /// The most members that an aggregate starts with.
@@ -51,7 +49,7 @@ impl<'a> Hierarchy<'a> {
                 return Ok(hierarchy);
             }
             let level = if !team.is_alone()
-                && may_gather(&problem.graph, finest.total().min(GATHERED * 16), 0)
+                && problem.graph.may_gather(finest.total().min(GATHERED * 16), 0)
             {
                 (Transfer::Gather, problem.gathered())
             } else if let Some((elimination, coarse)) = Elimination::new(problem) {
@@ -66,7 +64,7 @@ impl<'a> Hierarchy<'a> {
                     labels.iter_mut().for_each(|label| *label = places[*label as usize]);
                     let groups = Groups::new(&labels, count);
                     (Transfer::Aggregate { labels, groups }, coarse.renumbered(&order, &places))
-                } else if !team.is_alone() && may_gather(&problem.graph, 0, 20 * GATHERED) {
+                } else if !team.is_alone() && problem.graph.may_gather(0, 20 * GATHERED) {
                     (Transfer::Gather, problem.gathered())
                 } else {
                     return Ok(hierarchy);

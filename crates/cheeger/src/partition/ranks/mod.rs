@@ -9,16 +9,13 @@ mod state;
 
 use std::borrow::Cow;
 
-use super::coarsen::clusters;
-use super::level::Level;
-use super::limits::Limits;
-use super::multilevel::{Solution, cycle, project};
-use super::plan::Plan;
-use super::refine::{Draft, refine};
 use super::{Effort, PartitionOptions};
-use crate::distributed::may_gather;
-use crate::refine::communities;
-use crate::{NONE, Result, random};
+use crate::graph::profile::is_tangled;
+use crate::multilevel::balanced::{Level, Limits, Model, Solution, cycle};
+use crate::multilevel::coarsen::communities;
+use crate::multilevel::cut::Plan;
+use crate::multilevel::{self, Draft, LevelSize, Scheme, Step, Watch, ratio};
+use crate::{NONE, Result, Trace, random};
 use routes::Routes;
 use state::State;
 
@@ -40,26 +37,26 @@ enum Turn {
     Others,
 }
 
-struct Cycle<'a> {
+struct OnRanks<'a> {
     limits: &'a Limits,
-    plan: Plan<'a>,
+    plan: &'a Plan,
     options: &'a PartitionOptions,
     finest: usize,
+    /// The depth of the level that was gathered and solved whole.
+    gathered: usize,
 }
 
-pub fn solve(level: &Level, limits: &Limits, options: &PartitionOptions) -> Result<Vec<u32>> {
-    let team = level.graph.team();
-    let mut plan = Plan::new(&level.graph, options.effort, &options.monitor, None);
-    plan.irregular = is_tangled(level)
-        || 2 * team.count(usize::from(plan.irregular) * level.len()) > level.graph.total_vertices();
-
-    Cycle { limits, plan, options, finest: level.graph.total_vertices() }
-        .descend(level, 0)
-        .map(|draft| draft.labels)
-}
-
-fn is_tangled(level: &Level) -> bool {
-    level.graph.halo().is_some_and(|halo| halo.tangled)
+pub fn solve(
+    level: &Level,
+    limits: &Limits,
+    options: &PartitionOptions,
+) -> Result<(Vec<u32>, Trace)> {
+    let watch = Watch::new(&options.monitor, None);
+    let plan = &Plan::new(&level.graph, options.k, options.effort, watch);
+    let mut scheme =
+        OnRanks { limits, plan, options, finest: level.graph.total_vertices(), gathered: 0 };
+    let labels = multilevel::cycle(&mut scheme, level, &plan.watch, options.seed)?;
+    Ok((labels, plan.watch.trace(plan)))
 }
 
 /// A rank's vertices with the edges among them.
@@ -72,21 +69,25 @@ fn own_level(level: &Level) -> Result<Level<'static>> {
     })))
 }
 
-impl Cycle<'_> {
-    fn descend(&self, level: &Level, depth: u64) -> Result<Draft> {
+impl<'a> Scheme for OnRanks<'a> {
+    type Level = Level<'a>;
+
+    fn size(level: &Level<'a>) -> LevelSize {
+        LevelSize::of(&level.graph)
+    }
+
+    fn coarsen(&mut self, level: &Level<'a>, depth: usize) -> Result<Option<Step<Level<'a>>>> {
         let (team, n, k) = (level.graph.team(), level.len(), self.limits.parts());
-        let seed = random::hash(random::hash(self.options.seed, depth), team.rank() as u64);
-        let relaxed = (depth > 0).then(|| self.limits.relaxed(level));
-        let limits = relaxed.as_ref().unwrap_or(self.limits);
-        if may_gather(&level.graph, self.finest, 30 * k) {
-            return self.solve_gathered(level, limits, seed);
+        if level.graph.may_gather(self.finest, 30 * k) {
+            return Ok(None);
         }
-        let (total, cap) = (level.graph.total_vertices(), self.plan.coarsest(self.finest, k).1);
-        let found = if is_tangled(level) {
+        let (total, seed) = (level.graph.total_vertices(), self.seed(level, depth));
+        let cap = self.plan.coarsest(self.finest, k, false).1;
+        let found = if is_tangled(&level.graph) {
             // Most neighbours are elsewhere, so communities must grow across ranks.
             let shares: Vec<f64> =
                 (0..n).map(|v| level.share(v).max(0.02 / total as f64)).collect();
-            let units = crate::refine::Level::new(&level.graph, &shares);
+            let units = ratio::Level::new(&level.graph, &shares);
             let largest = cap.min(f64::from(self.plan.growth) * team.ranks() as f64 / total as f64);
             let price = PRICE * team.sum(units.degree.iter().sum()) / largest;
             Some(communities(
@@ -96,24 +97,46 @@ impl Cycle<'_> {
                 self.plan.propagation_rounds,
                 &mut random::stream(seed, 0),
             ))
-        } else if let Some(grown) = clusters(level, &[], 1, cap, &self.plan, seed) {
+        } else if let Some(grown) = self.plan.clusters(level, &[], (1, cap), seed) {
             Some(grown)
         } else {
             let own = own_level(level)?;
             // The cap is a share of the rank's weight, which is that much less than the whole.
             let cap = (cap / level.share_of(&own.totals).max(1e-12)).min(1.0);
-            clusters(&own, &[], 1, cap, &self.plan, seed)
+            self.plan.clusters(&own, &[], (1, cap), seed)
         };
         let (mut groups, mut count) = found.unwrap_or_else(|| ((0..n as u32).collect(), n));
         if 10 * team.count(count) > 9 * total {
-            if may_gather(&level.graph, self.finest, (self.finest / 4).min(1 << 20)) {
-                return self.solve_gathered(level, limits, seed);
+            if level.graph.may_gather(self.finest, (self.finest / 4).min(1 << 20)) {
+                return Ok(None);
             }
             // Too few neighbours share a rank to merge, so runs of vertices merge instead.
             (groups, count) = ((0..n as u32).map(|v| v / 2).collect(), n.div_ceil(2));
         }
-        let coarse = self.descend(&level.contract(&groups, count)?, depth + 1)?;
-        self.refine(level, limits, project(coarse, groups), depth == 0, seed)
+        let coarse = level.contract(&groups, count)?;
+        Ok(Some((groups, coarse)))
+    }
+
+    fn start(&mut self, level: &Level<'a>, depth: usize) -> Result<Draft> {
+        self.gathered = depth;
+        self.solve_gathered(level, &self.limits.at(level, depth), self.seed(level, depth))
+    }
+
+    fn refine(&mut self, level: &Level<'a>, draft: Draft, depth: usize) -> Result<Draft> {
+        if depth == self.gathered {
+            return Ok(draft);
+        }
+        let (limits, seed) = (self.limits.at(level, depth), self.seed(level, depth));
+        self.refine_in_turns(level, &limits, draft, depth == 0, seed)
+    }
+}
+
+impl OnRanks<'_> {
+    fn seed(&self, level: &Level, depth: usize) -> u64 {
+        random::hash(
+            random::hash(self.options.seed, depth as u64),
+            level.graph.team().rank() as u64,
+        )
     }
 
     fn solve_gathered(&self, level: &Level, limits: &Limits, seed: u64) -> Result<Draft> {
@@ -125,7 +148,8 @@ impl Cycle<'_> {
                 .gathered()
                 .with_vertex_weights(team.gather(&weights), level.totals.len())?,
         ));
-        let plan = Plan::new(&whole.graph, self.options.effort, self.plan.monitor, None);
+        let plan =
+            Plan::new(&whole.graph, self.options.k, self.options.effort, self.plan.watch.inner());
         let own = Solution::new(&whole, limits, cycle(&whole, limits, &plan, &[], seed)?);
         let best = team.broadcast(team.least([own.overload, own.cost]), &own.labels);
         Ok(level.graph.own_share(&best, 1).to_vec().into())
@@ -133,7 +157,7 @@ impl Cycle<'_> {
 
     /// All ranks move at once, which is kept if it helps. Then they take turns if they share many
     /// edges, or if a limit is still broken.
-    fn refine(
+    fn refine_in_turns(
         &self,
         level: &Level,
         limits: &Limits,
@@ -150,7 +174,7 @@ impl Cycle<'_> {
             let band = if moves { state.band(depth) } else { Vec::new() };
             // In an irregular graph every rank has every border, and needs no common plan.
             let is_routed =
-                turn == Turn::All && !self.plan.irregular && state.loads.overload() > 0.0;
+                turn == Turn::All && !self.plan.profile.irregular && state.loads.overload() > 0.0;
             let routes = if is_routed { Routes::new(state) } else { Routes::none(state) };
             let (last, seed) = (last && depth == usize::MAX, random::hash(seed, round));
             let parts = self.refine_band(state, &band, &routes, moves, last, seed)?;
@@ -247,7 +271,7 @@ impl Cycle<'_> {
         ));
         local.fixed = std::iter::repeat_n(NONE, band.len()).chain(0..k as u32).collect();
         let start: Vec<u32> = band.iter().map(|&v| labels[v as usize]).chain(0..k as u32).collect();
-        let mut refined = refine(&local, limits, &self.plan, start.into(), last, seed)?.labels;
+        let mut refined = self.plan.refine(&local, limits, start.into(), last, seed)?.labels;
         refined.truncate(band.len());
         Ok(refined)
     }

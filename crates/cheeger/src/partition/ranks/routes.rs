@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::state::State;
 use crate::NONE;
-use crate::partition::diffuse::{path_to_room, room};
+use crate::multilevel::cut::diffuse::{path_to_room, room};
 
 /// What each weight of each part gains by the plan.
 pub struct Routes {

@@ -1,9 +1,9 @@
 //! A partition of a graph on many ranks, which changes by moves that all ranks have weighed.
 
-use crate::partition::level::Level;
-use crate::partition::limits::{Limits, Loads};
-use crate::partition::refine::Draft;
-use crate::{Graph, measure, search};
+use crate::graph::boundary;
+use crate::multilevel::Draft;
+use crate::multilevel::balanced::{Level, Limits, Loads};
+use crate::{Graph, measure};
 
 /// The labels with their measures. Each step costs as much as the borders, not the graph.
 pub struct State<'a> {
@@ -21,7 +21,7 @@ impl<'a> State<'a> {
         let mut labels = draft.labels;
         labels.resize(graph.extent(), 0);
         graph.share(&mut labels, 1);
-        let near = draft.near.unwrap_or_else(|| search::boundary(graph, &labels));
+        let near = draft.near.unwrap_or_else(|| boundary(graph, &labels));
         let cut = near.iter().map(|&v| measure::leaving(graph, &labels, v as usize)).sum::<f64>();
         let mut state = Self { loads, labels, near, cut: graph.team().sum(cut) / 2.0 };
         state.tidy(&[]);

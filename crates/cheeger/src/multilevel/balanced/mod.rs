@@ -1,0 +1,31 @@
+//! Parts under limits on their weights, for any [`Structure`] and any [`Model`] of its gains.
+
+mod evolve;
+mod halving;
+mod level;
+mod limits;
+mod pack;
+mod scheme;
+mod spread;
+
+pub use evolve::evolve;
+pub use halving::recursive_bisection;
+pub use level::{Level, Structure};
+pub use limits::{Limits, Loads};
+pub use pack::{fill_empty, pack};
+pub use scheme::{Model, Solution, best_of, cycle, until_agreed};
+pub use spread::{pack_components, spread};
+
+/// How hard to search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum Effort {
+    /// Coarser levels and shorter searches.
+    Fast,
+    /// One multilevel cycle.
+    #[default]
+    Default,
+    /// Maximum flows, and many cycles whose results are combined.
+    Best,
+}

@@ -1,0 +1,200 @@
+//! How much work each step gets, by effort and by kind of graph.
+
+use serde::Serialize;
+
+use super::coarsen::{Coarsener, clusters};
+use super::refine::{Refiner, refine};
+use super::start::start;
+use crate::graph::profile::Profile;
+use crate::multilevel::balanced::{Effort, Level, Limits, Model};
+use crate::multilevel::{Draft, Watch};
+use crate::{Graph, Result};
+
+/// The settings of one multilevel cycle.
+#[derive(Clone, Serialize)]
+pub struct Plan {
+    #[serde(skip)]
+    pub watch: Watch,
+    pub profile: Profile,
+    pub coarseners: &'static [Coarsener],
+    pub refiners: &'static [Refiner],
+    /// This is one of the bisections that split the coarsest graph.
+    #[serde(skip)]
+    pub bisecting: bool,
+    /// Parts are connected and must stay so.
+    pub connected: bool,
+
+    /// Vertices to a cluster in an unweighted mesh, and in a weighted or coarse one.
+    pub first_members: usize,
+    pub members: usize,
+    /// The largest cluster of an irregular graph, in mean vertices.
+    pub growth: f32,
+    pub propagation_rounds: usize,
+    /// The coarsest graph has this share of the vertices, or more if the parts need them.
+    pub coarsest_share: f64,
+    pub coarsest_per_part: usize,
+
+    /// Independent cycles for the first bisection of the coarsest graph.
+    pub bisections: usize,
+    /// Starts on the coarsest graph of each of those cycles.
+    pub starts: usize,
+    /// Partitions that the best effort makes before it combines them.
+    pub founders: usize,
+
+    /// Rounds over the borders.
+    pub rounds: usize,
+    /// Fruitless moves in a search from one vertex.
+    pub local_moves: usize,
+    pub jet_rounds: usize,
+    pub jet_patience: usize,
+    /// Flows are used on levels whose border vertices have at most this many edges.
+    pub flow_budget: usize,
+    pub flow_rounds: usize,
+    /// A band holds this many vertices for each on the border.
+    pub band_depth: usize,
+}
+
+/// The refiners wherever parts have few neighbours, or must stay connected.
+const ON_BORDERS: &[Refiner] = &[Refiner::Moves, Refiner::Flows];
+
+impl Plan {
+    pub fn new(graph: &Graph, parts: usize, effort: Effort, watch: Watch) -> Self {
+        let profile = Profile::new(graph);
+        let (irregular, work) = (profile.irregular, graph.vertex_count() + 2 * graph.edge_count());
+        let default = Self {
+            watch,
+            profile,
+            coarseners: match irregular {
+                true => &[Coarsener::Propagation],
+                false => &[Coarsener::Growth, Coarsener::Propagation],
+            },
+            refiners: match irregular {
+                false => ON_BORDERS,
+                // All parts of such a graph touch, so the borders grow as their number squared.
+                true if effort == Effort::Best && parts <= 4 => {
+                    &[Refiner::Jet, Refiner::Moves, Refiner::Flows]
+                }
+                true => &[Refiner::Jet],
+            },
+            bisecting: false,
+            connected: false,
+            first_members: 4,
+            members: 2,
+            growth: 50.0,
+            propagation_rounds: 3,
+            coarsest_share: 0.01,
+            coarsest_per_part: 20,
+            bisections: if irregular { 2 } else { 4 },
+            starts: 3,
+            founders: 1,
+            rounds: 2,
+            local_moves: 20,
+            jet_rounds: 6,
+            jet_patience: 2,
+            // Thin graphs have long chains, which flows cross and moves do not.
+            flow_budget: if profile.thin { work / 20 } else { 0 },
+            flow_rounds: 1,
+            band_depth: 3,
+        };
+        match effort {
+            Effort::Fast => Self {
+                first_members: 6,
+                members: 4,
+                propagation_rounds: 1,
+                bisections: 1,
+                rounds: 1,
+                local_moves: 0,
+                jet_rounds: 2,
+                flow_budget: 0,
+                ..default
+            },
+            Effort::Default => default,
+            Effort::Best => Self {
+                founders: 4,
+                growth: 16.0,
+                coarsest_per_part: 40,
+                bisections: 4,
+                rounds: 3,
+                jet_rounds: 24,
+                jet_patience: 4,
+                flow_budget: if irregular { work / 10 } else { usize::MAX },
+                flow_rounds: 2,
+                band_depth: 4,
+                ..default
+            },
+        }
+    }
+
+    /// The plan for refining one cut in two.
+    pub fn for_halves(&self) -> Self {
+        Self { watch: self.watch.inner(), bisecting: true, refiners: ON_BORDERS, ..self.clone() }
+    }
+
+    /// The plan for the bisections of the coarsest graph.
+    pub fn for_bisection(&self) -> Self {
+        let halves = self.for_halves();
+        Self { flow_budget: 0, local_moves: 0, members: 3, growth: 6.0, rounds: 2, ..halves }
+    }
+
+    /// The plan for parts that are connected and must stay so.
+    pub fn for_connected(&self) -> Self {
+        Self { connected: true, refiners: &[Refiner::Moves], ..self.clone() }
+    }
+}
+
+impl Model for Plan {
+    type Graph = Graph;
+
+    fn watch(&self) -> &Watch {
+        &self.watch
+    }
+
+    fn coarsest(&self, n: usize, parts: usize, has_start: bool) -> (usize, f64) {
+        let goal = match self.bisecting {
+            _ if has_start => return (4 * parts, 0.2 / parts as f64),
+            true => 30,
+            false => (self.coarsest_per_part * parts)
+                .max((self.coarsest_share * n as f64) as usize)
+                .max(if self.profile.irregular { 400 } else { 200 }),
+        };
+        (goal, 2.0 / goal as f64)
+    }
+
+    fn clusters(
+        &self,
+        level: &Level,
+        keys: &[u32],
+        coarsest: (usize, f64),
+        seed: u64,
+    ) -> Option<(Vec<u32>, usize)> {
+        clusters(level, keys, coarsest, self, seed)
+    }
+
+    fn start(&self, level: &Level, limits: &Limits, seed: u64) -> Result<Vec<u32>> {
+        start(level, limits, self, seed)
+    }
+
+    fn refine(
+        &self,
+        level: &Level,
+        limits: &Limits,
+        draft: Draft,
+        last: bool,
+        seed: u64,
+    ) -> Result<Draft> {
+        refine(level, limits, self, draft, last, seed)
+    }
+
+    fn founders(&self) -> usize {
+        self.founders
+    }
+
+    fn varied(&self, index: usize) -> Self {
+        Self {
+            first_members: [4, 3, 5, 2][index % 4],
+            members: [2, 3, 2][index % 3],
+            growth: self.growth * [1.0, 4.0, 2.0, 0.5][index % 4],
+            ..self.clone()
+        }
+    }
+}

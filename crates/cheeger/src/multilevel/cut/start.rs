@@ -1,0 +1,69 @@
+//! A first partition of the coarsest graph.
+
+use std::sync::atomic::AtomicU32;
+
+use super::pair::Pair;
+use super::plan::Plan;
+use super::refine::refine;
+use crate::multilevel::balanced::{
+    Level, Limits, Loads, best_of, cycle, pack_components, recursive_bisection, spread,
+};
+use crate::search::{Patience, Sides, exchange};
+use crate::{NONE, Result, random};
+
+/// A partition that respects the pins and is near balance.
+pub fn start(level: &Level, limits: &Limits, plan: &Plan, seed: u64) -> Result<Vec<u32>> {
+    if plan.bisecting {
+        return best_of(level, limits, plan.starts, |start| {
+            Ok(grow_half(level, limits, plan, random::hash(seed, start)))
+        });
+    }
+    if let Some(labels) = pack_components(level, limits) {
+        return Ok(labels);
+    }
+    let inner = plan.for_bisection();
+    let bisect = |level: &Level, halves: &Limits, parts: usize, seed| {
+        // The first cuts shape everything after them; the last are soon redrawn.
+        let count =
+            (plan.bisections as f64 * (parts as f64 / limits.parts() as f64).powf(0.4)).round();
+        best_of(level, halves, count as usize, |run| {
+            cycle(level, halves, &inner, &[], random::hash(seed, run))
+        })
+    };
+    let halve = || recursive_bisection(level, limits, 0..limits.parts() as u32, &bisect, seed);
+    if level.fixed.is_empty() {
+        return halve();
+    }
+    // Halving groups parts by their numbers, which need not be how their pins lie.
+    best_of(level, limits, 2, |attempt| {
+        let labels =
+            if attempt == 0 { halve()? } else { spread(level, limits, level.fixed.clone(), seed) };
+        Ok(refine(level, limits, plan, labels.into(), false, seed)?.labels)
+    })
+}
+
+/// Grows one half from a random vertex, always by the cheapest move, and refines it.
+fn grow_half(level: &Level, limits: &Limits, plan: &Plan, seed: u64) -> Vec<u32> {
+    let (n, mut rng) = (level.len(), random::stream(seed, 0));
+    let full = usize::from(rng.bool());
+    let labels: Vec<u32> =
+        (0..n).map(|v| if level.pin(v) == NONE { full as u32 } else { level.pin(v) }).collect();
+    let loads = Loads::new(level, limits, &labels);
+    let labels: Vec<AtomicU32> = labels.into_iter().map(AtomicU32::new).collect();
+    let slots: Vec<AtomicU32> = (0..n).map(|_| AtomicU32::new(0)).collect();
+    let mut pair = Pair::new(&loads, &labels, [0, 1]);
+    let patience =
+        Patience { moves: 3 + (n as f64 * 0.15).min(100.0) as usize, loss: f64::INFINITY };
+    let first = rng.usize(..n);
+    // Each further root is needed only when a component has been used up.
+    for root in (first..n).chain(0..first).take(16) {
+        if pair.excess()[full] > 0.0
+            && pair.side(root) == full
+            && plan.watch.monitor.check().is_ok()
+        {
+            exchange(&level.graph, &mut pair, &slots, [root as u32].into_iter(), patience, None);
+        }
+    }
+    exchange(&level.graph, &mut pair, &slots, 0..n as u32, patience, None);
+    labels.into_iter().map(AtomicU32::into_inner).collect()
+}

@@ -1,0 +1,10 @@
+//! Objectives that add up a cost for each part: the isoperimetric ratio, the normalised cut and
+//! modularity.
+
+mod level;
+mod scheme;
+mod tally;
+
+pub use level::Level;
+pub use scheme::{Pyramid, improve_by_cycle};
+pub use tally::{Cost, Tally};

@@ -1,0 +1,253 @@
+//! Every measure and bound for a partition from any source.
+
+use serde::Serialize;
+
+use crate::bisect::sorted;
+use crate::dirichlet::Cells;
+use crate::eigen::{self, DEFAULT_TOLERANCE, Problem, Request};
+use crate::measure::{Agreement, Parts, boundaries, compact, ensure_one_each, totals};
+use crate::spectrum::{ensure_tolerance, ensure_two_vertices};
+use crate::{Error, Graph, Laplacian, Monitor, NONE, Result, parallel};
+
+/// The bounds use at most this many eigenvalues. The last stands in for any later ones, which
+/// keeps the bounds true.
+const MAX_EIGENVALUES: usize = 64;
+
+/// Settings for [`score`].
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+pub struct ScoreOptions {
+    /// The vertex masses: normalized (the default), combinatorial, area (the default on a
+    /// surface), or a power of the degree from 0 to 1.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "KIND"))]
+    pub laplacian: Option<Laplacian>,
+    /// The largest residual of each eigenpair, relative to its eigenvalue.
+    #[cfg_attr(feature = "clap", arg(long, default_value_t = Self::default().tolerance))]
+    pub tolerance: f64,
+    /// The seed of the starting vectors.
+    #[cfg_attr(feature = "clap", arg(long, default_value_t = Self::default().seed))]
+    pub seed: u64,
+    /// The true class of each vertex, or [`NONE`] where it is not known.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub truth: Option<Vec<u32>>,
+    /// Progress and cancellation.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub monitor: Monitor,
+}
+
+impl Default for ScoreOptions {
+    fn default() -> Self {
+        Self {
+            laplacian: None,
+            tolerance: DEFAULT_TOLERANCE,
+            seed: 0,
+            truth: None,
+            monitor: Monitor::default(),
+        }
+    }
+}
+
+/// The measures of a partition. Lists follow the ascending order of the labels in use.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Score {
+    /// The masses that were used.
+    pub laplacian: Laplacian,
+    /// The number of parts.
+    pub k: usize,
+    /// The number of vertices in each part.
+    pub sizes: Vec<usize>,
+    /// The total of the first vertex weight in each part.
+    pub part_weights: Vec<f64>,
+    /// How far the heaviest part is above the mean, as a share of it, for the worst vertex weight.
+    pub imbalance: f64,
+    /// The weight of the edges between parts.
+    pub cut: f64,
+    /// The greatest cut of a part over its mass; for two parts, the isoperimetric ratio.
+    pub ratio: f64,
+    /// The sum of each part's cut over its mass.
+    pub normalized_cut: f64,
+    /// The sum of each part's cut over its number of vertices.
+    pub ratio_cut: f64,
+    /// The share of the weight inside parts, less the share expected by chance.
+    pub modularity: f64,
+    /// Over all vertices, the number of other parts that each has a neighbour in.
+    pub communication_volume: usize,
+    /// For each part, the number of parts that it touches.
+    pub neighboring_parts: Vec<usize>,
+    /// The number of parts that are in more than one piece.
+    pub disconnected_parts: usize,
+    /// The sum of the Dirichlet eigenvalues.
+    pub dirichlet_energy: f64,
+    /// The Dirichlet eigenvalue of each part.
+    pub dirichlet_eigenvalues: Vec<f64>,
+    /// The least eigenvalues of the graph, on which the bounds rest.
+    pub eigenvalues: Vec<f64>,
+    /// How good any partition can be.
+    pub bounds: ScoreBounds,
+    /// The agreement with the truth, if that was given.
+    #[serde(flatten)]
+    pub agreement: Option<Agreement>,
+}
+
+/// Bounds from the spectrum. The lower ones are estimates: they hold unless the solver missed
+/// an eigenvalue.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ScoreBounds {
+    /// No cut in two has a ratio below this (Cheeger).
+    pub lower: f64,
+    /// Some cut in two has a ratio of at most this (Cheeger).
+    pub upper: f64,
+    /// No partition with these masses cuts less: the greater of the bounds of Donath and
+    /// Hoffman and of λ₂.
+    pub cut_lower: f64,
+    /// No partition with these masses cuts more, by λₙ.
+    pub cut_upper: f64,
+    /// No partition into k parts has a lower Dirichlet energy or normalised cut (Ky Fan).
+    pub energy_lower: f64,
+    /// The normalised cut, which the Dirichlet energy never exceeds.
+    pub energy_upper: f64,
+    /// For each part, a bound under its Dirichlet eigenvalue: the least leak of a vertex over
+    /// its mass (Gershgorin).
+    pub dirichlet_lower: Vec<f64>,
+    /// For each part, a bound over its Dirichlet eigenvalue: its cut over its mass.
+    pub dirichlet_upper: Vec<f64>,
+    /// For each part, the least cut over mass of a level set of its Dirichlet eigenvector. It
+    /// lies between the eigenvalue `λ` and `√(2 δ λ)` (the local Cheeger inequality).
+    pub local_cheeger: Vec<f64>,
+    /// Always false, as these bounds are not verified.
+    pub proven: bool,
+}
+
+/// Measures a partition, given as any label for each vertex.
+///
+/// ```
+/// let square = cheeger::Graph::from_edges(4, [(0, 1), (1, 2), (2, 3), (3, 0)])?;
+/// let score = cheeger::score(&square, &[7, 7, 9, 9], &Default::default())?;
+/// assert_eq!((score.cut, score.normalized_cut), (2.0, 1.0));
+/// # Ok::<(), cheeger::Error>(())
+/// ```
+pub fn score(graph: &Graph, labels: &[u32], options: &ScoreOptions) -> Result<Score> {
+    ensure_tolerance(options.tolerance)?;
+    ensure_two_vertices(graph)?;
+    ensure_one_each(graph, labels.len(), "labels")?;
+    if let Some(vertex) = labels.iter().position(|&label| label == NONE) {
+        return Err(Error::Vertex {
+            vertex,
+            problem: "is in no part; give every vertex a part".into(),
+        });
+    }
+    let agreement =
+        options.truth.as_ref().map(|truth| Agreement::new(labels, truth)).transpose()?;
+    parallel::enter(|| {
+        let (labels, names) = compact(labels);
+        let (k, labels) = (names.len(), &labels[..]);
+        let laplacian = Laplacian::choose(options.laplacian, graph, Laplacian::Normalized);
+        let (masses, degrees) = (laplacian.masses(graph)?, graph.degrees());
+        let count = k.clamp(2, MAX_EIGENVALUES);
+        let request = Request {
+            tolerance: options.tolerance,
+            ..Request::exact(count, options.seed, &options.monitor)
+        };
+        let pairs = eigen::eigenpairs(graph, &masses, &request)?;
+        let largest = eigen::largest_eigenvalue(&Problem::free(graph, &masses), &request)?;
+        let cells = Cells::new(graph, &masses, labels, None, &request)?;
+
+        let parts = Parts::new(graph, labels, k);
+        let (cuts, part_masses) = (boundaries(graph, labels, k), totals(labels, k, &masses));
+        let leaks: Vec<f64> = cuts.iter().zip(&part_masses).map(|(cut, mass)| cut / mass).collect();
+        let (total, volume) = (part_masses.iter().sum::<f64>(), degrees.iter().sum::<f64>());
+        let spread: f64 = part_masses.iter().map(|mass| mass * (1.0 - mass / total) / 2.0).sum();
+        let least = |j: usize| {
+            let j = j.min(count - 1);
+            pairs.values[j] * (1.0 - pairs.residuals[j].clamp(1e-12, options.tolerance.max(1e-6)))
+        };
+        let mut descending = part_masses.clone();
+        descending.sort_by(|a, b| b.total_cmp(a));
+        let donath_hoffman: f64 =
+            descending.iter().enumerate().map(|(j, mass)| mass * least(j) / 2.0).sum();
+        let max_degree = crate::laplacian::max_degree(graph, &masses);
+        let chance: f64 =
+            totals(labels, k, &degrees).iter().map(|part| (part / volume).powi(2)).sum();
+        let dirichlet_eigenvalues = cells.eigenvalues(k);
+        let (part_weights, imbalance) = balance(graph, labels, &parts.sizes);
+        Ok(Score {
+            laplacian,
+            k,
+            part_weights,
+            imbalance,
+            cut: parts.cut,
+            ratio: leaks.iter().copied().fold(0.0, f64::max),
+            normalized_cut: leaks.iter().sum(),
+            ratio_cut: cuts.iter().zip(&parts.sizes).map(|(cut, &size)| cut / size as f64).sum(),
+            modularity: if volume > 0.0 { 1.0 - 2.0 * parts.cut / volume - chance } else { 0.0 },
+            sizes: parts.sizes,
+            communication_volume: parts.communication_volume,
+            neighboring_parts: parts.neighboring_parts,
+            disconnected_parts: parts.disconnected_parts,
+            dirichlet_energy: dirichlet_eigenvalues.iter().sum(),
+            dirichlet_eigenvalues,
+            bounds: ScoreBounds {
+                lower: least(1) / 2.0,
+                upper: (2.0 * max_degree).sqrt() * pairs.values[1].sqrt(),
+                cut_lower: donath_hoffman.max(least(1) * spread),
+                cut_upper: (largest * (1.0 + options.tolerance)).min(2.0 * max_degree) * spread,
+                energy_lower: (0..k).map(least).sum(),
+                energy_upper: leaks.iter().sum(),
+                dirichlet_lower: least_leaks(graph, &masses, labels, k),
+                dirichlet_upper: leaks,
+                local_cheeger: local_cheeger(graph, &masses, &cells, k),
+                proven: false,
+            },
+            eigenvalues: pairs.values,
+            agreement,
+        })
+    })
+}
+
+/// The first weight of each part, and the worst imbalance over all weights.
+fn balance(graph: &Graph, labels: &[u32], sizes: &[usize]) -> (Vec<f64>, f64) {
+    let loads = |constraint: usize| match graph.vertex_weights() {
+        None => sizes.iter().map(|&size| size as f64).collect(),
+        Some(all) => {
+            let weights: Vec<f64> =
+                all.iter().skip(constraint).step_by(graph.constraints()).copied().collect();
+            totals(labels, sizes.len(), &weights)
+        }
+    };
+    let excess = |loads: Vec<f64>| {
+        loads.iter().copied().fold(0.0, f64::max) * loads.len() as f64 / loads.iter().sum::<f64>()
+            - 1.0
+    };
+    (loads(0), (0..graph.constraints()).map(loads).map(excess).fold(0.0, f64::max))
+}
+
+fn least_leaks(graph: &Graph, masses: &[f64], labels: &[u32], k: usize) -> Vec<f64> {
+    let mut least = vec![f64::INFINITY; k];
+    for (v, &label) in labels.iter().enumerate() {
+        let leak =
+            graph.edges_of(v).filter(|&(u, _)| labels[u] != label).fold(0.0, |sum, (_, w)| sum + w);
+        least[label as usize] = least[label as usize].min(leak / masses[v]);
+    }
+    least
+}
+
+/// Grows every piece at once, from the top of its eigenvector down.
+fn local_cheeger(graph: &Graph, masses: &[f64], cells: &Cells, k: usize) -> Vec<f64> {
+    let mut added = vec![false; masses.len()];
+    let (mut grown, mut least) = (vec![(0.0, 0.0); cells.pieces.len()], vec![f64::INFINITY; k]);
+    for v in sorted(&cells.vector).into_iter().rev().map(|v| v as usize) {
+        added[v] = true;
+        let piece = cells.piece_of[v];
+        let (cut, mass) = &mut grown[piece as usize];
+        graph.for_each_edge(v, |u, weight| {
+            *cut += if cells.piece_of[u] == piece && added[u] { -weight } else { weight };
+        });
+        *mass += masses[v];
+        let part = cells.pieces[piece as usize].part as usize;
+        // The running cut of a whole component may round to just under 0.
+        least[part] = least[part].min(cut.max(0.0) / *mass);
+    }
+    least
+}
