@@ -109,9 +109,15 @@ def _run(name: str, kind: type[_Result], graph: Any, given: dict[str, Any]) -> _
     options = dict(given)
     source = source_of(graph, options.pop("points", None), options.pop("weight", "weight"), options)
     if (weights := options.pop("vertex_weights", None)) is not None:
+        if name not in ("partition", "score", "convert"):
+            raise TypeError(f"vertex_weights= has no effect on {name}(); leave it out")
         if source.path is not None:
             raise ValueError("a file brings its own vertex weights; load it with convert() first")
         source.vertex_weights = vertex_weights_of(weights, graph)
+    if source.rows is not None or source.dense:
+        for key in ("neighbors", "metric", "standardize"):
+            if options.get(key):
+                raise TypeError(f"{key}= joins points, and has no effect on a graph; leave it out")
     plot, report = (options.pop(key, None) for key in ("plot", "report"))
     paths = (source.path, *map(options.get, ("output", "fields", *_LABEL_KEYWORDS)))
     files = [os.path.realpath(path) for path in paths if path is not None and is_path(path)]

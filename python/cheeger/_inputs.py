@@ -50,7 +50,7 @@ class Source:
     texts: list[str] | None = None
     """A distinct text for each of `nodes`, for messages and files."""
     frame: Any = None
-    """The DataFrame that the ids come from."""
+    """Gives the columns of the table that the ids may come from."""
 
     def __init__(self, description: str, **form: Any) -> None:
         self.description = description
@@ -70,12 +70,22 @@ class Source:
         if self.frame is None:
             return ids
         found: dict[str, Any] = dict.fromkeys(map(str, ids))
-        for _, column in reversed(list(self.frame.items())):
-            if column.iloc[:1].map(lambda value: str(value).strip() in found).all():
-                values = column.drop_duplicates().tolist()
-                if all(str(value).strip() in found for value in values):
-                    found.update((str(value).strip(), value) for value in values)
+
+        def key(value: Any) -> str:
+            text = str(value).strip()
+            return text if text in found else text.removesuffix(".0")
+
+        for column in reversed(self.frame()):
+            if all(key(value) in found for value in _listed(column[:1])):
+                values = dict.fromkeys(_listed(column))
+                if all(key(value) in found for value in values):
+                    found.update((key(value), value) for value in values)
         return [read if own is None else own for read, own in zip(ids, found.values(), strict=True)]
+
+
+def _listed(column: Any) -> list[Any]:
+    """The values of a column of pandas, Polars or Arrow."""
+    return list(column.to_pylist() if hasattr(column, "to_pylist") else column.to_list())
 
 
 def distinct_texts(items: Sequence[Any]) -> list[str]:
@@ -105,31 +115,68 @@ def flat(values: Any, dtype: Any) -> Array:
     return array if array.flags.aligned else array.copy()
 
 
+def is_table(value: object) -> bool:
+    kinds = [("pandas", "DataFrame"), ("polars", "DataFrame")]
+    kinds += [("pyarrow", "Table"), ("pyarrow", "RecordBatch")]
+    return any(is_instance(value, *kind) for kind in kinds)
+
+
 def source_of(graph: Any, points: Any, weight: Any, options: dict[str, Any]) -> Source:
     """The input of a call. It may add to `options` how the input is to be read."""
     if (graph is None) == (points is None):
         raise TypeError("give a graph or points=, but not both")
+    data = graph if points is None else points
+    _check_effects(data, options)
+    if is_instance(graph, "networkx", "Graph"):
+        rows = networkx_rows(graph, weight)
+        return _weighed(Source("a NetworkX graph", rows=rows), weight).named(list(graph))
+    if is_instance(graph, "igraph", "Graph"):
+        return _weighed(_igraph(graph, weight), weight)
+    if weight is None:
+        options["unweighted"] = True
+    elif weight != "weight":
+        raise TypeError(
+            "weight= names an attribute of a NetworkX or igraph graph; "
+            "give the columns of a table as columns=[source, target, weight]"
+        )
     if points is not None or str(options.get("as_")).lower() == "points":
-        return _points(graph if points is None else points, options)
+        return _points(data, options)
     if is_path(graph):
         return Source("", path=os.fsdecode(graph))
     if is_sparse(graph):
         return _sparse(graph)
-    if is_instance(graph, "networkx", "Graph"):
-        return Source("a NetworkX graph", rows=networkx_rows(graph, weight)).named(list(graph))
-    if is_instance(graph, "igraph", "Graph"):
-        return _igraph(graph, weight)
-    if not is_instance(graph, "pandas", "DataFrame"):
+    if not is_table(graph):
         return _dense(graph, options)
-    if len(graph) == graph.shape[1] and set(graph.index) == set(graph.columns):
+    square = is_instance(graph, "pandas", "DataFrame") and len(graph) == graph.shape[1]
+    if square and set(graph.index) == set(graph.columns):
         numbered = is_instance(graph.index, "pandas", "RangeIndex")
         if not numbered or options.get("as_") is None:
             return _dense(graph[graph.index], options).named(graph.index.tolist())
-    if weight is None:
-        options["unweighted"] = True
-    elif weight != "weight":
-        raise TypeError("give the columns of a DataFrame as columns=[source, target, weight]")
     return _table(graph, options)
+
+
+def _check_effects(data: Any, options: dict[str, Any]) -> None:
+    """Refuses the reading keywords that data in memory gives no effect."""
+    if is_path(data):
+        return
+    idle = ["format", "sheet", "ids", "mesh_graph", "common_nodes", "header", "decimal"]
+    if not is_table(data):
+        idle.append("missing")
+    if is_instance(data, "networkx", "Graph") or is_instance(data, "igraph", "Graph"):
+        idle += ["as_", "columns"]
+    elif is_sparse(data) and str(options.get("as_")).lower() in ("edges", "distances"):
+        idle.append("as_")
+    for keyword in idle:
+        if options.get(keyword) is not None:
+            raise TypeError(f"{keyword}= has no effect on a {type(data).__name__}; leave it out")
+
+
+def _weighed(source: Source, weight: Any) -> Source:
+    """Refuses the name of an attribute that no edge has."""
+    rows = source.rows
+    if weight not in (None, "weight") and rows and rows.weights is None and len(rows.neighbors):
+        raise ValueError(f"no edge has the attribute {weight!r:.40}; check weight=, or pass None")
+    return source
 
 
 def numeric_matrix(values: Any, what: str, kinds: str = "biuf") -> Array:
@@ -162,7 +209,7 @@ def native_points(points: Any) -> Array | SparsePoints:
         return coordinates(points)
     if len(points.shape) != 2 or points.dtype.kind == "c":
         raise TypeError("sparse points are a matrix of real numbers")
-    entries = points.tocoo()
+    entries = _sound(points).tocoo()
     rows, columns = flat(entries.row, np.uint32), flat(entries.col, np.uint32)
     return SparsePoints(entries.shape, rows, columns, flat(entries.data, np.float64))
 
@@ -171,25 +218,26 @@ def _points(points: Any, options: dict[str, Any]) -> Source:
     if is_path(points):
         options["as_"] = "points"
         return Source("", path=os.fsdecode(points))
-    if is_instance(points, "pandas", "DataFrame"):
-        return _point_table(points, options)
+    if is_table(points):
+        options["as_"] = "points"
+        is_pandas = is_instance(points, "pandas", "DataFrame")
+        return _point_table(points, options) if is_pandas else _table(points, options)
     if options.get("columns") is None:
         return Source("", points=native_points(points))
     options["as_"] = "points"
     if is_sparse(points):
-        return Source("sparse points", file=_archived(points.tocsr()))
+        return Source("sparse points", file=_archived(_sound(points).tocsr()))
     return Source("points", file=_saved("a.npy", lambda file: np.save(file, coordinates(points))))
 
 
 def _point_table(frame: Any, options: dict[str, Any]) -> Source:
     """The table reader decides which columns are coordinates. If all are, text is bypassed."""
-    options["as_"] = "points"
     index = frame.index.tolist()
-    if options.get("columns") is None and all(kind.kind in "iuf" for kind in frame.dtypes):
-        head = _table(frame.iloc[:200], options)
-        if _native.read_ids("spectrum", head, {"as_": "points", "header": True})[1] == len(
-            frame.columns
-        ):
+    plain = options.get("columns") is None and options.get("missing") is None
+    if plain and all(kind.kind in "iuf" for kind in frame.dtypes):
+        reading = {"as_": "points"}
+        head = _table(frame.iloc[:1000] if frame.shape[1] < 50 else frame.iloc[:200], reading)
+        if _native.read_ids("spectrum", head, reading)[1] == len(frame.columns):
             values = frame.to_numpy(na_value=np.nan) if frame.isna().any(axis=None) else frame
             return Source("", points=coordinates(values)).named(index)
     return _table(frame, options).named(index)
@@ -207,12 +255,37 @@ def _archived(matrix: Any) -> tuple[str, Array]:
 
 
 def _table(frame: Any, options: dict[str, Any]) -> Source:
-    """A DataFrame is read as its CSV file would be, so that one set of rules picks the columns."""
-    options["header"] = True
-    # Between tabs and in quotes, no text can pass for a separator or a comment.
+    """A table is read as its file would be, so that one set of rules picks the columns."""
+    if is_instance(frame, "polars", "DataFrame"):
+        file = _saved("a.arrow", frame.write_ipc)
+        return Source("the DataFrame", file=file, frame=lambda: _flat(frame.get_columns()))
+    if not is_instance(frame, "pandas", "DataFrame"):
+
+        def save(file: io.BytesIO) -> None:
+            with sys.modules["pyarrow"].ipc.new_stream(file, frame.schema) as writer:
+                writer.write(frame)
+
+        return Source("the table", file=_saved("a.arrow", save), frame=lambda: _flat(frame.columns))
+    columns = [column for _, column in frame.items()]
+    if len(_flat(columns)) < len(columns):
+        import pyarrow
+
+        return _table(pyarrow.Table.from_pandas(frame, preserve_index=False), options)
+    # pandas needs no Arrow for the rest. Between tabs and in quotes, no text can pass for a
+    # separator or a comment.
+    options.update(header=True, decimal="point")
     dialect = {"sep": "\t", "quoting": QUOTE_NONNUMERIC, "index": False}
     file = _saved("a.csv", lambda file: frame.to_csv(file, **dialect))
-    return Source("the DataFrame", file=file, frame=frame)
+    return Source("the DataFrame", file=file, frame=lambda: columns)
+
+
+def _flat(columns: Sequence[Any]) -> list[Any]:
+    """The columns that hold no lists."""
+
+    def holds_lists(column: Any) -> bool:
+        return any(isinstance(value, list | np.ndarray) for value in _listed(column[:8]))
+
+    return [column for column in columns if not holds_lists(column)]
 
 
 def _dense(matrix: Any, options: dict[str, Any]) -> Source:
@@ -229,13 +302,39 @@ def _dense(matrix: Any, options: dict[str, Any]) -> Source:
     if is_matrix or array.dtype.kind == "f":
         array = coordinates(array)
     file = _saved("a.npy", lambda file: np.save(file, array))
-    return Source(
-        "a dense matrix" if is_matrix else "an array of edges", file=file, dense=is_matrix
-    )
+    kind = "a dense matrix" if is_matrix else f"an array of {str(options['as_']).lower()}"
+    return Source(kind, file=file, dense=is_matrix)
 
 
 def _indices(values: Array) -> Array:
     return flat(values, np.int32 if values.dtype == np.int32 else np.int64)
+
+
+def _has_sound_ends(rows: Any) -> bool:
+    ends, most = rows.indptr, min(len(rows.indices), len(rows.data))
+    return len(ends) == rows.shape[0] + 1 and ends[0] == 0 and 0 <= ends[-1] <= most
+
+
+def _sound(matrix: Any) -> Any:
+    """Refuses a damaged sparse matrix, on which SciPy's conversions would write out of bounds."""
+    try:
+        # Each check works on a new matrix over the same arrays, since it may trim them.
+        if matrix.format in ("csr", "csc", "bsr"):
+            arrays = (matrix.data, matrix.indices, matrix.indptr)
+            if (np.diff(matrix.indptr) < 0).any():
+                raise ValueError("indptr decreases")
+            type(matrix)(arrays, shape=matrix.shape).check_format(full_check=True)
+        elif matrix.format == "coo":
+            type(matrix)((matrix.data, (matrix.row, matrix.col)), shape=matrix.shape)
+        elif matrix.format == "dia":
+            type(matrix)((matrix.data, matrix.offsets), shape=matrix.shape)
+        elif matrix.format == "lil":
+            lengths = [list(map(len, part)) for part in (matrix.rows, matrix.data)]
+            if lengths[0] != lengths[1] or len(lengths[0]) != matrix.shape[0]:
+                raise ValueError("rows and data differ in length")
+    except (ValueError, TypeError, IndexError) as error:
+        raise ValueError(f"the sparse matrix is damaged ({error}); build it again") from None
+    return matrix
 
 
 def _sparse(matrix: Any) -> Source:
@@ -244,6 +343,9 @@ def _sparse(matrix: Any) -> Source:
             f"the matrix has the shape {matrix.shape}, but the matrix of a graph is square; "
             "if its rows are points, pass it as points="
         )
+    if matrix.format != "csr" or matrix.dtype.kind in "bc" or not _has_sound_ends(matrix):
+        # Rust checks the rest of a matrix that SciPy does not touch.
+        _sound(matrix)
     if matrix.format == "coo" and matrix.dtype.kind in "iu":
         # Repeats are about to be added, which would overflow a narrow integer.
         matrix = matrix.astype(float)
@@ -271,7 +373,7 @@ def _weights(values: list[Any], weight: Any) -> Array | None:
         return np.fromiter(values, float, len(values))
     except (TypeError, ValueError) as error:
         raise TypeError(
-            f"the edge attribute {weight!r} is not a number ({error}); "
+            f"the edge attribute {weight!r} is not a number ({error!s:.80}); "
             "name another with weight=, or pass weight=None"
         ) from None
 

@@ -12,9 +12,11 @@ class Reading(TypedDict, total=False):
     weight: Any
     vertex_weights: Any
     format: str | None
-    as_: Literal["edges", "points", "matrix"] | None
+    as_: Literal["edges", "points", "matrix", "distances"] | None
     columns: Sequence[str | int] | None
     header: bool | None
+    decimal: Literal["point", "comma"] | None
+    missing: Literal["drop", "mean"] | None
     sheet: str | None
     ids: Literal["id", "label"] | None
     mesh_graph: Literal["elements", "nodes"] | None

@@ -16,6 +16,8 @@ class Labels:
     def __init__(self, keyword: str, given: Any, ids: Callable[[], Sequence[Any]]) -> None:
         if is_instance(given, "pandas", "Series"):
             given = _series_by_id(given.astype(object).where(given.notna(), None), ids())
+        elif hasattr(given, "to_pylist"):
+            given = given.to_pylist()
         if isinstance(given, list | tuple) and given and isinstance(given[0], set | frozenset):
             given = _by_id(keyword, given)
         if isinstance(given, Mapping):
@@ -49,13 +51,15 @@ def _by_row(keyword: str, by_id: Mapping[Any, Any], ids: Sequence[Any]) -> list[
     labels = [None] * len(ids)
     for vertex, label in by_id.items():
         if vertex not in rows:
-            raise ValueError(f"{keyword}: {vertex!r} is not a vertex; use the ids of the input")
+            raise ValueError(f"{keyword}: {vertex!r:.60} is not a vertex; use the ids of the input")
         labels[rows[vertex]] = label
     return labels
 
 
 def _plain(label: Any) -> Any:
     """None for a missing label, and an integer for a whole number, as 2.0 is the part 2."""
+    if is_instance(label, "pandas.api.typing", "NAType"):
+        return None
     label = label.item() if isinstance(label, np.generic) else label
     if isinstance(label, float):
         return None if label != label else int(label) if label.is_integer() else label

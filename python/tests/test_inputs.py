@@ -200,3 +200,45 @@ def test_sparse_points_cluster_as_their_dense_copy(layout, tmp_path):
     sparse.save_npz(tmp_path / "counts.npz", points)
     for given in (counts, points, tmp_path / "counts.npz"):
         assert cheeger.cluster(points=given, k=3).labels.tolist() == topics.tolist()
+
+
+@pytest.mark.parametrize(
+    ("graph", "keywords"),
+    [
+        (KARATE, {"weight": "wieght"}),
+        (igraph.Graph.from_networkx(KARATE), {"weight": "wieght"}),
+        (MATRIX, {"weight": "length"}),
+        (KARATE, {"vertex_weights": [1] * 34}),
+        (KARATE, {"columns": [1, 2]}),
+        (MATRIX, {"neighbors": 5}),
+        (MATRIX, {"sheet": "a"}),
+    ],
+)
+def test_a_keyword_without_effect_is_an_error(graph, keywords):
+    with pytest.raises((TypeError, ValueError), match=f"{next(iter(keywords))}="):
+        cheeger.spectrum(graph, **keywords)
+
+
+@pytest.mark.parametrize("keyword", ["graph", "points"])
+@pytest.mark.parametrize(
+    ("layout", "part"),
+    [("csr", "indptr"), ("csc", "indices"), ("csc", "indptr"), ("coo", "row"), ("bsr", "indices")],
+)
+def test_a_damaged_sparse_matrix_is_a_value_error(layout, part, keyword):
+    matrix = MATRIX.copy().asformat(layout)
+    getattr(matrix, part)[3] = 10**8
+    with pytest.raises(ValueError):
+        cheeger.bisect(**{keyword: matrix})
+
+
+def test_messages_stay_short():
+    for keywords in ({"k": list(range(9999))}, {"kk": 1}, {"labels": {"x" * 9999: 1}}):
+        with pytest.raises((TypeError, ValueError)) as caught:
+            cheeger.cluster(MATRIX, **keywords)
+        assert len(str(caught.value)) < 200
+
+
+def test_no_output_replaces_the_labels(tmp_path):
+    (tmp_path / "known.csv").write_text("id,class\n0,a\n33,b\n")
+    with pytest.raises(ValueError, match="is an input"):
+        cheeger.cluster(MATRIX, labels=tmp_path / "known.csv", output=tmp_path / "known.csv")

@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 
 use cheeger::Monitor;
 use cheeger_io::ErrorKind;
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::{
     bisect, cluster, compare, convert, generate, manual, partition, score, spectrum,
 };
 use crate::pictures::Pictures;
-use crate::shell::check_outputs;
-use crate::{Error, Job, Origin, Outcome, Reading, Result, Summary, run, terminal, with_threads};
+use crate::shell::{check_not_inputs, check_outputs};
+use crate::{
+    Error, Job, LabelSource, Origin, Outcome, Reading, Result, Summary, run, terminal, with_threads,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,6 +43,9 @@ pub struct Cli {
     /// The number of threads [default: all cores]. The result does not depend on it.
     #[arg(long, global = true, value_name = "N", help_heading = "Running")]
     pub threads: Option<usize>,
+    /// The files of labels that the command reads.
+    #[arg(skip)]
+    label_files: Vec<PathBuf>,
 }
 
 /// The commands.
@@ -84,7 +89,7 @@ pub enum Command {
 pub struct Invocation<J: Args> {
     /// A graph, table, array, mesh or image, gzipped or not; `-` is standard input.
     pub input: PathBuf,
-    /// The result: .csv or .tsv with ids, .npy, or for any other name or `-` one vertex a line.
+    /// The result: .csv, .tsv or .parquet with ids, .npy, or for any other name or `-` one vertex a line.
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// Draw the answer, as .png or .svg.
@@ -104,7 +109,10 @@ pub struct Invocation<J: Args> {
 /// Runs a command line, whose first word is the program's name, and gives the exit status.
 pub fn main(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
-    let cli = match Cli::try_parse_from(&args) {
+    let parsed = Cli::command().try_get_matches_from(&args).and_then(|matches| {
+        Ok(Cli { label_files: LabelSource::files(&matches), ..Cli::from_arg_matches(&matches)? })
+    });
+    let cli = match parsed {
         Ok(cli) => cli,
         Err(error) => {
             _ = error.print();
@@ -155,6 +163,7 @@ impl Cli {
         pictures.check()?;
         let named = [output, plot, report].into_iter().filter_map(Option::as_deref);
         let outputs: Vec<_> = named.chain(job.side_paths()).collect();
+        check_not_inputs(&outputs, &self.label_files)?;
         self.report(&outputs, &|monitor| {
             let reading =
                 Reading { undrawn: plot.is_none() && report.is_none(), ..reading.clone() };

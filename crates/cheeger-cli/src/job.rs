@@ -46,6 +46,15 @@ impl From<OsString> for LabelSource {
 }
 
 impl LabelSource {
+    /// The files that any flags of this type name, in a command or its subcommand.
+    pub fn files(matches: &clap::ArgMatches) -> Vec<PathBuf> {
+        let matches = matches.subcommand().map_or(matches, |command| command.1);
+        let given = matches.ids().filter_map(|id| matches.try_get_many(id.as_str()).ok()?);
+        let file =
+            |source: &Self| if let Self::File(path) = source { Some(path.clone()) } else { None };
+        given.flatten().filter_map(file).collect()
+    }
+
     /// The label of each vertex of the graph.
     pub fn load(&self, dataset: &Dataset, coverage: Coverage) -> Result<Labels> {
         match self {

@@ -1,7 +1,7 @@
 //! The steps that every command shares: read, build, solve, write.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use cheeger::Monitor;
@@ -26,6 +26,9 @@ pub struct Reading {
     /// Whether no picture will follow, so that points can be freed once they have a graph.
     #[arg(skip)]
     pub undrawn: bool,
+    /// The files of labels that the job reads, which no output may replace.
+    #[arg(skip)]
+    pub label_files: Vec<PathBuf>,
 }
 
 /// Where the input is.
@@ -96,6 +99,7 @@ pub fn run<'a, J: Job>(
     }
     let outputs: Vec<_> = output.into_iter().chain(job.side_paths()).collect();
     check_outputs(&outputs, if let Origin::File(path) = origin { Some(path) } else { None })?;
+    check_not_inputs(&outputs, &reading.label_files)?;
     let purpose = Purpose::Job { reads_patterns: J::READS_PATTERNS };
     let (dataset, mut seconds) = load(origin, reading, purpose, monitor, &mut clock)?;
     outputs.iter().try_for_each(|path| check_values_output(path, &dataset))?;
@@ -142,6 +146,7 @@ pub(crate) fn load<'a>(
 ) -> Result<(Dataset<'a>, Seconds)> {
     let mut options = reading.options.clone();
     options.pattern_if_needed |= purpose == Purpose::Job { reads_patterns: true };
+    options.nearest = Some(reading.neighbors.neighbors);
     monitor.report("reading", 0.0)?;
     let input = match origin {
         Origin::File(path) => cheeger_io::read(path, &options)?,
@@ -169,17 +174,30 @@ pub(crate) fn load<'a>(
     Ok((dataset, seconds))
 }
 
+fn resolved(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().or_else(|_| std::path::absolute(path)).ok()
+}
+
+/// Refuses outputs that would replace one of these inputs, or the file on standard input.
+pub(crate) fn check_not_inputs(outputs: &[&Path], inputs: &[impl AsRef<Path>]) -> Result<()> {
+    let inputs = inputs.iter().map(AsRef::as_ref);
+    let inputs: Vec<_> = inputs
+        .map(|path| resolved(if path == "-" { "/dev/stdin".as_ref() } else { path }))
+        .collect();
+    match outputs.iter().find(|path| path.is_file() && inputs.contains(&resolved(path))) {
+        Some(path) => {
+            Err(Error::usage("this is an input, which the output would replace; name another file")
+                .in_file(path.display()))
+        }
+        None => Ok(()),
+    }
+}
+
 /// Refuses outputs that cannot be written, or that would replace the input or one another.
 pub fn check_outputs(outputs: &[&Path], input: Option<&Path>) -> Result<()> {
-    let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    check_not_inputs(outputs, input.as_slice())?;
     for (at, &path) in outputs.iter().enumerate() {
         let same = |other: &Path| resolved(other) == resolved(path);
-        if path.is_file() && input.is_some_and(same) {
-            return Err(Error::usage(
-                "this is the input, which the output would replace; name another file",
-            )
-            .in_file(path.display()));
-        }
         if outputs[..at].iter().any(|other| same(other)) && (path.is_file() || !path.exists()) {
             return Err(Error::usage("two outputs have this name; give each its own")
                 .in_file(path.display()));

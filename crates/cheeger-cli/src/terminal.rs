@@ -45,9 +45,30 @@ pub fn with_progress<T>(wanted: bool, work: impl FnOnce(&Monitor) -> T) -> T {
     })
 }
 
-/// Makes Ctrl-C end the process at once, except that a file being written is removed first.
+/// Whether the process was started with a signal ignored, as `nohup` does.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: all zeros are a valid `sigaction`, and without a new action the call only fills it.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// Makes Ctrl-C or a hang-up end the process at once, except that a file being written is removed
+/// first.
 pub fn handle_interrupts() {
-    for signal in [SIGINT, SIGTERM] {
+    #[cfg(not(unix))]
+    let hang_up = None;
+    #[cfg(unix)]
+    let hang_up = {
+        // With a handler, a write past the limit on a file's size fails as on a full disk.
+        _ = flag::register(libc::SIGXFSZ, Arc::default());
+        Some(libc::SIGHUP).filter(|&signal| !is_ignored(signal))
+    };
+    for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up) {
         // If the system refuses, the signal keeps its default, which spares existing files too.
         if flag::register_conditional_default(signal, Arc::clone(&INTERRUPT.idle)).is_ok() {
             _ = flag::register(signal, Arc::clone(&INTERRUPT.raised));

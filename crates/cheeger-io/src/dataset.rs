@@ -3,11 +3,39 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use cheeger::construct::{Image, Netlist};
+use cheeger::construct::{Image, Mesh, Netlist};
 use cheeger::{Graph, NONE, Points};
 
 use crate::error::refuse;
-use crate::{Elements, Error, Ids, MeshGraph, Result};
+use crate::{Error, Ids, Result};
+
+/// Which graph of a finite-element mesh is used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum MeshGraph {
+    /// Elements, joined where they share a face.
+    #[default]
+    #[cfg_attr(feature = "clap", value(aliases = ["element", "dual"]))]
+    Elements,
+    /// Nodes, joined where they share an element.
+    #[cfg_attr(feature = "clap", value(aliases = ["node", "nodal"]))]
+    Nodes,
+}
+
+/// A finite-element mesh with the way that it becomes a graph.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Elements {
+    /// The mesh.
+    pub mesh: Mesh,
+    /// Where each node lies, if the file says so.
+    pub nodes: Option<Vec<[f64; 3]>>,
+    /// Whether the rows are its elements or its nodes.
+    pub graph: MeshGraph,
+    pub(crate) common_nodes: Option<usize>,
+    /// The same number of weights for each element, or none.
+    pub(crate) weights: Vec<f64>,
+}
 
 /// What a picture of the input needs.
 #[derive(Clone, Debug, Default)]
@@ -47,6 +75,8 @@ pub struct Dataset<'a> {
     pub ids: Ids,
     /// The row of each vertex, or [`NONE`] for a helper. Absent when the vertices are the rows.
     pub(crate) rows: Option<Vec<u32>>,
+    /// Each row that was welded to another, with that other, whose results it shares.
+    pub(crate) welded: Vec<[u32; 2]>,
     /// The rows that are in no face or element, and were left out for that reason.
     unused: usize,
     components: OnceLock<usize>,
@@ -67,6 +97,7 @@ impl Dataset<'_> {
             ids,
             rows: None,
             netlist: None,
+            welded: Vec::new(),
             unused: 0,
             components: OnceLock::new(),
         })
@@ -136,14 +167,13 @@ impl Dataset<'_> {
         corners.iter().for_each(|&row| used[row as usize] = true);
         let kept: Vec<_> = (0..used.len() as u32).filter(|&row| used[row as usize]).collect();
         self.unused = used.len() - kept.len();
-        if self.unused > 0 {
-            let count = if self.unused == 1 {
-                "1 vertex".into()
-            } else {
-                format!("{} vertices", self.unused)
-            };
+        let loose = self.unused.saturating_sub(self.welded.len());
+        if loose > 0 {
+            let count = if loose == 1 { "1 vertex".into() } else { format!("{loose} vertices") };
             self.notes
                 .push(format!("left out {count} in no {place}; results have -1 or NaN there"));
+        }
+        if self.unused > 0 {
             self.keep(&kept)?;
         }
         Ok(())
@@ -164,6 +194,9 @@ impl Dataset<'_> {
             if let Some(row) = self.row(vertex) {
                 spread[row * width..][..width].copy_from_slice(own);
             }
+        }
+        for [row, twin] in self.welded.iter().map(|pair| pair.map(|row| row as usize)) {
+            spread.copy_within(twin * width..(twin + 1) * width, row * width);
         }
         spread.into()
     }

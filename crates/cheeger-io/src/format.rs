@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::{Error, Result};
+
 /// A file format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
@@ -13,9 +15,11 @@ pub enum Format {
     /// Matrix Market (.mtx, .mm).
     #[cfg_attr(feature = "clap", value(alias = "matrix-market"))]
     Mtx,
-    /// Edge list (.edges, .edgelist, .ncol, .el).
-    #[cfg_attr(feature = "clap", value(aliases = ["edgelist", "ncol"]))]
+    /// Edge list (.edges, .edgelist, .el).
+    #[cfg_attr(feature = "clap", value(alias = "edgelist"))]
     Edges,
+    /// Edge list in which each line's weight is optional (.ncol).
+    Ncol,
     /// KONECT edge list (.konect, out.NAME).
     Konect,
     /// Table of edges, points or a matrix (.csv).
@@ -27,6 +31,11 @@ pub enum Format {
     Table,
     /// The same in an Excel workbook (.xlsx, .xlsm).
     Xlsx,
+    /// The same in Apache Parquet (.parquet, .pq).
+    Parquet,
+    /// The same in Apache Arrow (.arrow, .feather, .ipc, .arrows).
+    #[cfg_attr(feature = "clap", value(alias = "feather"))]
+    Arrow,
     /// NumPy array (.npy).
     Npy,
     /// NumPy archive or SciPy sparse matrix (.npz).
@@ -69,12 +78,13 @@ pub enum Format {
 impl Format {
     /// The format that a file's extension names, looking past `.gz`.
     pub fn of_path(path: &Path) -> Option<Self> {
-        let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
-        let name = name.strip_suffix(".gz").unwrap_or(&name);
-        Some(match name.rsplit_once('.')?.1 {
+        Some(match &*extension(path)? {
             "graph" | "metis" | "mgraph" | "chaco" => Self::Metis,
             "mtx" | "mm" => Self::Mtx,
-            "edges" | "edgelist" | "ncol" | "el" => Self::Edges,
+            "edges" | "edgelist" | "el" => Self::Edges,
+            "ncol" => Self::Ncol,
+            "parquet" | "pq" => Self::Parquet,
+            "arrow" | "feather" | "ipc" | "arrows" => Self::Arrow,
             "konect" => Self::Konect,
             "csv" => Self::Csv,
             "tsv" | "tab" => Self::Tsv,
@@ -105,10 +115,31 @@ impl Format {
         matches!(self, Self::Obj | Self::Off | Self::Ply | Self::Stl | Self::Vtu)
     }
 
+    /// Whether the format declares its rows to be edges.
+    pub(crate) fn is_edge_list(self) -> bool {
+        matches!(self, Self::Edges | Self::Ncol | Self::Konect)
+    }
+
+    /// The first line in lower case, if it is KONECT's, such as `% bip posweighted`; else nothing.
+    pub(crate) fn konect_banner(head: &[u8]) -> String {
+        let line = head.trim_ascii_start().split(|&byte| byte == b'\n').next().unwrap_or_default();
+        let line = String::from_utf8_lossy(&line[..line.len().min(80)]).to_lowercase();
+        let kind = line.strip_prefix('%').and_then(|rest| rest.split_whitespace().next());
+        if matches!(kind, Some("sym" | "asym" | "bip")) {
+            line.replace('%', " ")
+        } else {
+            String::new()
+        }
+    }
+
     /// The format, binary or partly so, that starts with these bytes. Any zip archive counts as
     /// [`Npz`](Self::Npz) until its members are seen.
     pub(crate) fn of_magic(start: &[u8]) -> Option<Self> {
-        let marks: [(&[u8], _); 7] = [
+        let marks: [(&[u8], _); 11] = [
+            (b"PAR1\x15", Self::Parquet),
+            (b"ARROW1\0", Self::Arrow),
+            (b"\xff\xff\xff\xff", Self::Arrow),
+            (b"FEA1\0", Self::Arrow),
             (b"\x93NUMPY", Self::Npy),
             (b"PK\x03\x04", Self::Npz),
             (b"\x89PNG", Self::Png),
@@ -127,7 +158,7 @@ impl Format {
         let begins = |marks: &[&str]| marks.iter().any(|mark| start.starts_with(mark));
         [
             (begins(&["%%matrixmarket", "%matrixmarket"]), Self::Mtx),
-            (begins(&["% sym ", "% asym ", "% bip "]), Self::Konect),
+            (!Self::konect_banner(head).is_empty(), Self::Konect),
             (begins(&["<"]) && start.contains("<graphml"), Self::Graphml),
             (begins(&["<"]) && start.contains("<gexf"), Self::Gexf),
         ]
@@ -153,7 +184,7 @@ impl Format {
         let bracket = word(gml, 1) == "[" || word(gml.map(|line| line + 1), 0) == "[";
         [
             (word(gml, 0) == "graph" && bracket || word(gml, 0) == "graph[", Self::Gml),
-            (matches!(word(first, 0), "*vertices" | "*network"), Self::Pajek),
+            (matches!(word(first, 0), "*vertices" | "*network" | "*partition"), Self::Pajek),
             (
                 word(dimacs, 0) == "p" && !is_number(word(dimacs, 1)) && is_number(word(dimacs, 3)),
                 Self::Dimacs,
@@ -172,5 +203,107 @@ impl Format {
         ]
         .into_iter()
         .find_map(|(found, format)| found.then_some(format))
+    }
+}
+
+/// The extension in lower case, looking past `.gz`.
+fn extension(path: &Path) -> Option<String> {
+    let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
+    Some(name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.')?.1.into())
+}
+
+/// A well-known format that is neither read nor written.
+pub(crate) struct Foreign {
+    pub name: &'static str,
+    extensions: &'static str,
+    /// How its files start.
+    marks: &'static [&'static [u8]],
+    /// What to use in its place.
+    pub instead: &'static str,
+}
+
+const FOREIGN: &[Foreign] = {
+    const fn foreign(
+        name: &'static str,
+        extensions: &'static str,
+        marks: &'static [&'static [u8]],
+        instead: &'static str,
+    ) -> Foreign {
+        Foreign { name, extensions, marks, instead }
+    }
+    const MESH: &str = "a Gmsh .msh";
+    const NETWORK: &str = ".graphml or .edges";
+    const DATA: &str = ".csv, .parquet or .npy";
+    &[
+        foreign("LGL", "lgl", &[], ".ncol"),
+        foreign(
+            "Graphviz DOT",
+            "dot gv",
+            &[b"digraph {", b"strict graph ", b"strict digraph "],
+            NETWORK,
+        ),
+        foreign("graph6", "g6 s6", &[b">>graph6<<", b">>sparse6<<"], NETWORK),
+        foreign("a NetworkX adjacency list", "adjlist", &[], NETWORK),
+        foreign("LEDA", "gw lgr", &[b"LEDA.GRAPH"], NETWORK),
+        foreign("Harwell-Boeing", "hb rb rua rsa", &[], ".mtx"),
+        foreign("Abaqus", "inp", &[b"*HEADING", b"*Heading", b"*NODE", b"*Node"], MESH),
+        foreign("Nastran", "bdf nas fem", &[b"BEGIN BULK", b"$ Nastran"], MESH),
+        foreign(
+            "Exodus or NetCDF",
+            "exo ex2 exii e nc",
+            &[b"CDF\x01", b"CDF\x02", b"CDF\x05"],
+            MESH,
+        ),
+        foreign("Medit", "meshb", &[b"MeshVersionFormatted"], MESH),
+        foreign("VTK", "vtk vtp vti vts vtr pvtu", &[b"# vtk DataFile"], MESH),
+        foreign("XDMF", "xdmf xmf", &[], MESH),
+        foreign("SU2", "su2", &[b"NDIME="], MESH),
+        foreign("glTF", "gltf glb", &[b"glTF\x02"], ".obj or .ply"),
+        foreign("MATLAB", "mat", &[b"MATLAB 5.0", b"MATLAB 7.3"], DATA),
+        foreign("HDF5", "h5 hdf5 hdf h5ad h5m med cgns", &[b"\x89HDF"], DATA),
+        foreign("a Python pickle", "pkl pickle gpickle", &[b"\x80\x04\x95", b"\x80\x05\x95"], DATA),
+        foreign("R data", "rds rdata rda", &[], DATA),
+        foreign("JSON", "json jsonl ndjson geojson", &[], DATA),
+        foreign("SQLite", "sqlite", &[b"SQLite format 3"], DATA),
+        foreign("ORC or Avro", "orc avro", &[b"Obj\x01"], DATA),
+        foreign(
+            "a binary Excel or OpenDocument workbook",
+            "xls xlsb ods",
+            &[b"\xd0\xcf\x11\xe0"],
+            ".xlsx or .csv",
+        ),
+        foreign(
+            "TIFF, GIF, BMP or WebP",
+            "tif tiff gif bmp webp",
+            &[b"II*\0", b"MM\0*", b"GIF89a"],
+            ".png",
+        ),
+        foreign("PDF, SVG or HTML", "pdf svg html", &[b"%PDF-"], DATA),
+        foreign(
+            "an archive other than gzip",
+            "bz2 xz zst 7z tar tgz zip",
+            &[],
+            "a plain or gzipped file",
+        ),
+    ]
+};
+
+impl Foreign {
+    pub fn of_path(path: &Path) -> Option<&'static Self> {
+        let extension = extension(path)?;
+        FOREIGN.iter().find(|format| format.extensions.split(' ').any(|own| own == extension))
+    }
+
+    pub fn of_magic(start: &[u8]) -> Option<&'static Self> {
+        FOREIGN.iter().find(|format| format.marks.iter().any(|mark| start.starts_with(mark)))
+    }
+
+    /// Refuses a name that promises one of these formats, which would hold something else.
+    pub fn check_output(path: &Path) -> Result<()> {
+        let Some(Self { name, .. }) = Self::of_path(path) else { return Ok(()) };
+        let problem = format!(
+            "the name asks for {name}, which is not written; use .csv, .parquet, .graphml or .vtu"
+        );
+        Err(Error::usage(problem).in_file(path.display()))
     }
 }

@@ -3,6 +3,9 @@
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+use crate::read::parse_real;
 
 /// Many short texts in one allocation. They stay bytes, so that they come back as typed in any
 /// encoding.
@@ -160,7 +163,7 @@ impl Ids {
         }
     }
 
-    /// A function from an id to its row.
+    /// A function from an id, in any of its spellings, to its row.
     pub(crate) fn finder(&self) -> impl Fn(&[u8]) -> Option<u32> + Sync {
         let mut known = Interner::default();
         if !matches!(self, Self::Range { .. }) {
@@ -170,10 +173,16 @@ impl Ids {
         }
         move |id| match *self {
             Self::Range { first, count } => {
-                let row = plain_integer(id)?.checked_sub(first.into())?;
+                let row = whole_number(id)?.checked_sub(first.into())?;
                 (0..count as i128).contains(&row).then_some(row as u32)
             }
-            _ => known.find(id),
+            _ => known.find(id).or_else(|| {
+                let text = str::from_utf8(id).ok()?;
+                let number =
+                    whole_number(id).into_iter().flat_map(|n| [format!("{n}"), format!("{n}.0")]);
+                let mut spellings = number.chain([text.nfc().collect(), text.nfd().collect()]);
+                spellings.find_map(|spelling: String| known.find(spelling.as_bytes()))
+            }),
         }
     }
 }
@@ -186,4 +195,29 @@ pub(crate) fn plain_integer(text: &[u8]) -> Option<i128> {
         [b'1'..=b'9', ..] | [b'-', b'1'..=b'9', ..] => str::from_utf8(text).ok()?.parse().ok(),
         _ => None,
     }
+}
+
+/// The value of a plain integer, or of one that is written as a real: `7.0` or `7.000e+00`.
+pub(crate) fn whole_number(text: &[u8]) -> Option<i128> {
+    let real = || parse_real(text).filter(|v| v.fract() == 0.0 && v.abs() < 9e15);
+    let is_real = text.iter().skip(1).any(|byte| b".+".contains(byte))
+        && !matches!(text, [b'0', b'0'..=b'9', ..]);
+    if is_real { real().map(|value| value as i128) } else { plain_integer(text) }
+}
+
+/// A text with its accents composed (NFC), if it is not so already.
+pub(crate) fn composed(text: &[u8]) -> Option<String> {
+    let text = str::from_utf8(text).ok().filter(|text| !text.is_ascii() && !is_nfc(text))?;
+    Some(text.nfc().collect())
+}
+
+/// Whether a spreadsheet would take a text for a formula.
+pub(crate) fn needs_guard(text: &[u8]) -> bool {
+    let is_number = || parse_real(text).is_some_and(f64::is_finite);
+    matches!(text, [b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r', ..]) && !is_number()
+}
+
+/// A field without the apostrophe that kept it text in a spreadsheet.
+pub(crate) fn unguarded(field: &[u8]) -> &[u8] {
+    field.strip_prefix(b"'").filter(|rest| needs_guard(rest)).unwrap_or(field)
 }

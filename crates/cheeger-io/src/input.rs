@@ -1,39 +1,11 @@
 //! What was read, before it is turned into a graph.
 
-use cheeger::construct::{Image, Mesh, Netlist, Surface};
+use cheeger::construct::{Image, Netlist, Surface};
 use cheeger::graph::Tally;
 use cheeger::{Graph, NONE, Points};
 
 use crate::error::counted;
-use crate::{Dataset, Geometry, Ids, Result};
-
-/// Which graph of a finite-element mesh is used.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
-pub enum MeshGraph {
-    /// Elements, joined where they share a face.
-    #[default]
-    #[cfg_attr(feature = "clap", value(aliases = ["element", "dual"]))]
-    Elements,
-    /// Nodes, joined where they share an element.
-    #[cfg_attr(feature = "clap", value(aliases = ["node", "nodal"]))]
-    Nodes,
-}
-
-/// A finite-element mesh with the way that it becomes a graph.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Elements {
-    /// The mesh.
-    pub mesh: Mesh,
-    /// Where each node lies, if the file says so.
-    pub nodes: Option<Vec<[f64; 3]>>,
-    /// Whether the rows are its elements or its nodes.
-    pub graph: MeshGraph,
-    pub(crate) common_nodes: Option<usize>,
-    /// The same number of weights for each element, or none.
-    pub(crate) weights: Vec<f64>,
-}
+use crate::{Dataset, Elements, Geometry, Ids, MeshGraph, Result};
 
 /// The data of an input.
 #[derive(Clone, Debug)]
@@ -71,12 +43,17 @@ pub struct Input<'a> {
     pub notes: Vec<String>,
     /// Whether every edge of the graph that is built gets the weight 1.
     pub unweighted: bool,
+    /// The row of each point, if some rows were left out.
+    pub(crate) kept: Option<Vec<u32>>,
+    /// Each vertex of a surface that was welded to another, with that other.
+    pub(crate) welded: Vec<[u32; 2]>,
 }
 
 impl<'a> Input<'a> {
     pub(crate) fn new(description: impl Into<String>, content: Content<'a>, ids: Ids) -> Self {
         let (name, description, notes) = (String::new(), description.into(), Vec::new());
-        Self { name, description, content, ids, positions: None, notes, unweighted: false }
+        let (positions, kept, welded) = (None, None, Vec::new());
+        Self { name, description, content, ids, positions, notes, unweighted: false, kept, welded }
     }
 
     /// A graph from memory, with ids from 0.
@@ -117,8 +94,20 @@ impl<'a> Input<'a> {
         self,
         connect: impl FnOnce(&Points<'a>, &mut Vec<String>) -> Result<Graph>,
     ) -> Result<Dataset<'a>> {
-        let Self { name, mut description, content, ids, positions, mut notes, unweighted } = self;
-        let explain = |error: crate::Error| error.with_vertex_name(|v| ids.text(v)).in_file(&name);
+        let Self {
+            name,
+            mut description,
+            content,
+            ids,
+            positions,
+            mut notes,
+            unweighted,
+            kept,
+            welded,
+        } = self;
+        let row = |vertex: usize| kept.as_ref().map_or(vertex, |rows| rows[vertex] as usize);
+        let explain =
+            |error: crate::Error| error.with_vertex_name(|v| ids.text(row(v))).in_file(&name);
         let (mut geometry, mut points, mut netlist) =
             (Geometry { positions, ..Geometry::default() }, None, None);
         let graph = match content {
@@ -134,15 +123,16 @@ impl<'a> Input<'a> {
         let graph = graph
             .and_then(|graph| if unweighted { without_weights(graph) } else { Ok(graph) })
             .map_err(explain)?;
-        let (vertices, rows) = (graph.vertex_count() as u32, ids.count() as u32);
+        let (vertices, rows) =
+            (graph.vertex_count() as u32, kept.as_ref().map_or(ids.count(), Vec::len) as u32);
         if vertices < rows || (vertices > rows && netlist.is_none()) {
             crate::error::refuse!(
                 "there are {rows} ids for {vertices} vertices; give one for each"
             );
         }
         let mut dataset = Dataset::new(graph, ids).map_err(|error| error.in_file(&name))?;
-        dataset.rows =
-            (vertices > rows).then(|| (0..rows).chain((rows..vertices).map(|_| NONE)).collect());
+        let helpers = || (0..rows).chain((rows..vertices).map(|_| NONE)).collect();
+        (dataset.rows, dataset.welded) = (kept.or((vertices > rows).then(helpers)), welded);
         (dataset.name, dataset.description, dataset.notes) = (name, description, notes);
         (dataset.points, dataset.geometry, dataset.netlist) = (points, geometry, netlist);
         Ok(dataset)

@@ -1,12 +1,10 @@
 //! A label for each vertex, from a file or from memory.
 
-use std::path::Path;
-
 use cheeger::NONE;
 
 use crate::error::{refuse, shown};
 use crate::ids::Interner;
-use crate::read::{parse_real, read_label_rows};
+use crate::read::parse_real;
 use crate::{Dataset, Result};
 
 /// Whether every vertex must have a label.
@@ -53,9 +51,9 @@ impl Labels {
     }
 
     /// Where labels may be unknown, refuses a name that could as well stand for that.
-    fn without_doubt(self, coverage: Coverage) -> Result<Self> {
+    pub(crate) fn without_doubt(self, coverage: Coverage) -> Result<Self> {
         let is_doubtful = |name: &&String| {
-            matches!(&***name, "NA" | "N/A" | "n/a" | "NULL" | "null" | "None" | "?")
+            matches!(&***name, "NA" | "N/A" | "n/a" | "NULL" | "null" | "None" | "<NA>" | "?")
         };
         if let Some(name) =
             self.names.iter().find(is_doubtful).filter(|_| coverage == Coverage::Some)
@@ -117,15 +115,6 @@ pub(crate) fn integer_name(name: &str) -> Option<i64> {
 }
 
 impl Dataset<'_> {
-    /// Reads labels for the graph's vertices: an `.npy` vector, one value a line, or rows of
-    /// id and class.
-    pub fn read_labels(&self, path: &Path, coverage: Coverage) -> Result<Labels> {
-        read_label_rows(path, &self.ids)
-            .and_then(|by_row| self.labels_by_vertex(by_row, coverage))
-            .and_then(|labels| labels.without_doubt(coverage))
-            .map_err(|error| error.in_file(path.display()))
-    }
-
     /// Turns labels for the rows of the input into labels for the graph's vertices.
     pub fn labels_by_vertex(&self, by_row: Labels, coverage: Coverage) -> Result<Labels> {
         let (given, rows) = (by_row.indices.len(), self.ids.count());

@@ -11,17 +11,19 @@ mod format;
 mod ids;
 mod input;
 mod labels;
+mod options;
 mod read;
 mod write;
 
-pub use dataset::{Dataset, Geometry};
+pub use dataset::{Dataset, Elements, Geometry, MeshGraph};
 pub use error::{Error, ErrorKind, Result};
 pub use format::Format;
 pub use ids::{Ids, Texts};
-pub use input::{Content, Elements, Input, MeshGraph};
+pub use input::{Content, Input};
 pub use labels::{Coverage, Labels};
-pub use read::{IdSource, ReadOptions, Role, Shard, agree, read, read_bytes, read_shard};
+pub use options::{Decimal, IdSource, Missing, ReadOptions, Role};
+pub use read::{Shard, agree, read, read_bytes, read_shard};
 pub use write::{
-    INTERRUPT, Interrupt, Values, check_output, check_values_output, colour, write_graph,
-    write_points, write_shards, write_values, write_whole,
+    INTERRUPT, Interrupt, Values, check_output, check_plain_output, check_values_output, colour,
+    write_graph, write_points, write_shards, write_values, write_whole,
 };

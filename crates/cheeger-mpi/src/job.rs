@@ -10,12 +10,12 @@ use cheeger_cli::commands::{bisect, cluster, partition, spectrum};
 use cheeger_cli::{
     Answer, Cli, Command, Error, Invocation, Job, Result, Seconds, Summary, check_outputs,
 };
-use cheeger_io::{Format, Ids, agree, read_shard, write_shards};
+use cheeger_io::{Ids, agree, check_plain_output, read_shard, write_shards};
 use cheeger_mpi::Mpi;
 use serde_json::json;
 
 /// The user's id of a vertex. All ranks ask together.
-type Namer<'a> = &'a dyn Fn(usize) -> u64;
+type Namer<'a> = &'a dyn Fn(usize) -> String;
 
 pub fn run(cli: &Cli, mpi: &Arc<Mpi>) -> Result<()> {
     match &cli.command {
@@ -34,9 +34,8 @@ pub fn run(cli: &Cli, mpi: &Arc<Mpi>) -> Result<()> {
                 ..call.job.options.clone()
             };
             let id = |vertex| {
-                Some(name(vertex))
-                    .map(|id| if id < 1 << 53 { json!(id) } else { json!(id.to_string()) })
-                    .unwrap_or_default()
+                let id = name(vertex);
+                id.parse().ok().filter(|&id: &u64| id < 1 << 53).map_or(json!(id), |id| json!(id))
             };
             Ok(cluster::answer(
                 graph.cluster(&options)?,
@@ -105,7 +104,7 @@ fn invoke<J: Job + clap::Args>(
     );
     let summary = Summary {
         name: &call.input.display().to_string(),
-        read_as: shard.description,
+        read_as: &shard.description,
         counts: [graph.vertex_count() as usize, graph.edge_count() as usize, components],
         input_notes: &shard.notes,
         answer: &found,
@@ -116,23 +115,19 @@ fn invoke<J: Job + clap::Args>(
 
 /// Refuses outputs that many ranks cannot write.
 fn check_shared(outputs: &[&Path], input: &Path) -> Result<()> {
-    use Format::{Gexf, Graphml, Jpeg, Npz, Ply, Png, Vtu, Xlsx};
-    for path in outputs {
-        if matches!(
-            Format::of_path(path),
-            Some(Gexf | Graphml | Jpeg | Npz | Ply | Png | Vtu | Xlsx)
-        ) {
-            return Err(Error::usage("many ranks write only .npy, .csv, .tsv and plain text")
-                .in_file(path.display()));
-        }
-    }
+    outputs.iter().try_for_each(|path| check_plain_output(path))?;
     check_outputs(outputs, Some(input))
 }
 
-fn id_of(team: Team<'_>, starts: &[u64], ids: &Ids, vertex: u64) -> u64 {
-    let mut asked = [vertex];
-    let own =
-        |vertex: u64| ids.integer((vertex - starts[team.rank()]) as usize).unwrap_or(0) as u64;
-    team.ask(&mut asked, |vertex| owner(starts, vertex), own);
-    asked[0]
+/// An id is an integer, in a two-mode network after the letter of its mode.
+fn id_of(team: Team<'_>, starts: &[u64], ids: &Ids, vertex: u64) -> String {
+    let ask = |part: fn(&str) -> u64| {
+        let mut asked = [vertex];
+        let own = |vertex: u64| part(&ids.text((vertex - starts[team.rank()]) as usize));
+        team.ask(&mut asked, |vertex| owner(starts, vertex), own);
+        asked[0]
+    };
+    let mode = ask(|id| id.bytes().next().filter(u8::is_ascii_alphabetic).map_or(0, u64::from));
+    let number = ask(|id| id.trim_start_matches(['a', 'b']).parse().unwrap_or(0));
+    if mode == 0 { number.to_string() } else { format!("{}{number}", char::from(mode as u8)) }
 }

@@ -169,6 +169,23 @@ fn ranks_may_have_no_vertices() {
 }
 
 #[test]
+fn tables_are_read_by_the_rules_of_one_machine() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |name: &str, text: &str| {
+        fs::write(folder.path().join(name), text).unwrap();
+        let words = format!("bisect {name} --json -o sides");
+        mpirun(folder.path(), SHARED_MEMORY, 2, &words).output().unwrap()
+    };
+    let found = summary(&run("out.ratings", "% bip unweighted\n1 1\n2 1\n2 2\n"));
+    assert_eq!((&found["vertices"], &found["edges"]), (&4.into(), &3.into()));
+    let sides = fs::read_to_string(folder.path().join("sides")).unwrap();
+    assert!(sides.lines().map(|line| &line[..2]).eq(["a1", "a2", "b1", "b2"]), "{sides}");
+    assert_eq!(summary(&run("a.csv", "from,to,time\n1,2,1500000000\n"))["cut"], 1.0);
+    assert_eq!(summary(&run("a.konect", "% sym positive\n1 2 2 9\n2 1 2 9\n"))["cut"], 4.0);
+    assert!(refusal(&run("a.edges", "1 2 1500000000\n")).contains("weights or times"));
+}
+
+#[test]
 fn one_bad_line_gives_one_message_and_spares_the_output() {
     let folder = tempfile::tempdir().unwrap();
     let path = generate::path(300).unwrap();

@@ -15,7 +15,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::arrays::Array;
-use crate::keywords::{command, keyword, parse};
+use crate::keywords::{command, keyword, parse, parse_with_files};
 use crate::outcome::{Outcome, ids_to_python};
 use crate::source::Source;
 use crate::worker::work;
@@ -148,12 +148,15 @@ fn run_job<J: Function>(
     mut labels: Given,
     progress: Option<&Bound<'_, PyAny>>,
 ) -> PyResult<Outcome> {
-    let (Call { mut job, output, reading }, threads) = parse::<Call<J>>(name, None, options)?;
+    let (Call { mut job, output, reading }, threads, label_files) =
+        parse_with_files::<Call<J>>(name, None, options)?;
+    let reading = Reading { label_files, ..reading };
     job.prepare(&mut labels);
     // The source travels back even with an error, so that its arrays are released under the GIL.
     let (outcome, source) = work(options.py(), threads, progress, move |monitor| {
         let mut options = reading.options.clone();
         options.pattern_if_needed = J::READS_PATTERNS;
+        options.nearest = Some(reading.neighbors.neighbors);
         let start = Instant::now();
         #[allow(unsafe_code)]
         // SAFETY: the outcome is dropped before the source, in this pair and in `Outcome`.

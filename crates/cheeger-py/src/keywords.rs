@@ -46,6 +46,15 @@ pub fn parse<T: Args>(
     kind: Option<&str>,
     keywords: &Bound<'_, PyDict>,
 ) -> PyResult<(T, Option<usize>)> {
+    parse_with_files(name, kind, keywords).map(|(flags, threads, _)| (flags, threads))
+}
+
+/// [`parse`], with the files of labels that the keywords name.
+pub fn parse_with_files<T: Args>(
+    name: &str,
+    kind: Option<&str>,
+    keywords: &Bound<'_, PyDict>,
+) -> PyResult<(T, Option<usize>, Vec<PathBuf>)> {
     let command = command::<T>();
     let inner = kind.and_then(|kind| command.find_subcommand(kind));
     if let (Some(kind), None) = (kind, inner) {
@@ -61,8 +70,7 @@ pub fn parse<T: Args>(
         let key: String = key.extract()?;
         let Some(flag) = flags().find(|flag| answers_to(flag, &key)) else {
             return Err(PyTypeError::new_err(format!(
-                "{name}() got an unexpected keyword argument '{key}'; it takes {}",
-                flags().map(keyword).collect::<Vec<_>>().join(", ")
+                "{name}() got an unexpected keyword argument '{key}'; help(cheeger.{name}) lists them"
             )));
         };
         if value.is_none() {
@@ -88,12 +96,19 @@ pub fn parse<T: Args>(
     }
     let matches = command.try_get_matches_from(words.into_iter().chain(positional));
     let parsed = matches.and_then(|matches| {
-        Ok((T::from_arg_matches(&matches)?, Running::from_arg_matches(&matches)?.threads))
+        let threads = Running::from_arg_matches(&matches)?.threads;
+        Ok((T::from_arg_matches(&matches)?, threads, cheeger_cli::LabelSource::files(&matches)))
     });
     parsed.map_err(|error| {
         let message = error.to_string();
         let cause = message.trim_start_matches("error: ").split("\n\nUsage:").next();
-        PyValueError::new_err(cause.unwrap_or("").split_whitespace().collect::<Vec<_>>().join(" "))
+        // The value is quoted, and may be a whole array.
+        let short = |word: &str| match word.char_indices().nth(60) {
+            Some((end, _)) => format!("{}…", &word[..end]),
+            None => word.to_owned(),
+        };
+        let words: Vec<_> = cause.unwrap_or("").split_whitespace().take(60).map(short).collect();
+        PyValueError::new_err(words.join(" "))
     })
 }
 

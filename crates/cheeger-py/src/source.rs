@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use cheeger::graph::{Listing, Refusal, Rules, Tally};
 use cheeger::{Graph, NONE};
 use cheeger_cli::Origin;
-use cheeger_io::{Content, Error, Ids, Input, ReadOptions, Result, read_bytes};
+use cheeger_io::{Content, Error, Ids, Input, ReadOptions, Result, Role, read_bytes};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
@@ -105,6 +105,9 @@ impl Source {
         };
         if let Some(ids) = self.ids() {
             input.ids = ids;
+            if let Some((start, _)) = input.description.split_once(", with ids from") {
+                input.description = format!("{start}, with ids from the index");
+            }
         }
         if let Some((weights, constraints)) = &self.vertex_weights {
             let Content::Graph(graph) = input.content else {
@@ -143,7 +146,10 @@ impl Source {
             Error::refused(message + hint)
         })?;
         input.name.clear();
-        if !name.ends_with(".csv") && matches!(input.content, Content::Graph(_)) {
+        if name.starts_with("a.np")
+            && options.role != Some(Role::Distances)
+            && matches!(input.content, Content::Graph(_))
+        {
             input.description.clone_from(&self.description);
         }
         Ok(input)

@@ -7,6 +7,7 @@ mod cases;
 mod docs;
 mod outputs;
 mod pictures;
+mod reading;
 #[cfg(unix)]
 mod signals;
 mod support;

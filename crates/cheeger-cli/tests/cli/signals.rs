@@ -5,14 +5,14 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use crate::support::Folder;
+use crate::support::{BINARY, Folder};
 
-/// Sends Ctrl-C, and checks that the process ends as a shell expects.
-fn interrupt(child: &mut Child) {
-    let sent = Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status();
+/// Sends a signal, and checks that the process ends as a shell expects.
+fn interrupt(child: &mut Child, signal: i32) {
+    let sent = Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status();
     assert!(sent.unwrap().success());
     let status = child.wait().unwrap();
-    assert!(status.signal() == Some(2) || status.code() == Some(130), "{status}");
+    assert!(status.signal() == Some(signal) || status.code() == Some(130), "{status}");
 }
 
 #[test]
@@ -23,12 +23,24 @@ fn ctrl_c_while_reading_keeps_the_old_output() {
     // More than a pipe holds, so the command is reading by the time that this returns.
     let mut input = child.stdin.take().unwrap();
     input.write_all("1 2\n".repeat(100_000).as_bytes()).unwrap();
-    interrupt(&mut child);
+    interrupt(&mut child, 2);
     assert_eq!((folder.names(), folder.text("old.csv")), (vec!["old.csv".into()], "old".into()));
 }
 
 #[test]
-fn ctrl_c_while_writing_removes_the_half_written_file() {
+fn ctrl_c_or_a_hang_up_while_writing_removes_the_half_written_file() {
+    [2, 1].into_iter().for_each(interrupt_writing);
+}
+
+#[test]
+fn a_limit_on_the_size_of_files_is_an_error_that_leaves_nothing() {
+    let folder = Folder::new();
+    let script = "ulimit -f 8; exec \"$0\" generate grid --rows 99 -o \"$1\"";
+    let output = Command::new("sh").args(["-c", script, BINARY]).arg(folder.path("a.csv")).output();
+    assert_eq!((output.unwrap().status.code(), folder.names()), (Some(1), Vec::new()));
+}
+
+fn interrupt_writing(signal: i32) {
     let folder = Folder::new();
     folder.write("old.graphml.gz", "old");
     let mut child = folder.command("generate grid --rows 1500 -o old.graphml.gz").spawn().unwrap();
@@ -39,7 +51,7 @@ fn ctrl_c_while_writing_removes_the_half_written_file() {
         assert!(child.try_wait().unwrap().is_none(), "the file was finished too soon");
         std::thread::sleep(Duration::from_millis(2));
     }
-    interrupt(&mut child);
+    interrupt(&mut child, signal);
     assert_eq!(folder.names(), ["old.graphml.gz"]);
     assert_eq!(folder.text("old.graphml.gz"), "old");
 }

@@ -4,10 +4,9 @@ use std::io::{self, Cursor, Read, Seek};
 
 use zip::ZipArchive;
 
-use super::source::{Source, check_expansion};
-use super::{ReadOptions, npz, xlsx};
+use super::source::check_expansion;
 use crate::error::shown;
-use crate::{Error, Input, Result};
+use crate::{Error, Result};
 
 /// Bytes that several threads can read, each at its own place.
 pub trait Bytes: Read + Seek + Clone + Send + Sync {}
@@ -39,18 +38,8 @@ pub fn listed(names: &[String]) -> String {
     names.iter().take(20).map(|name| shown(name.as_bytes())).collect::<Vec<_>>().join(", ")
 }
 
-pub fn read(mut source: Source, options: &ReadOptions) -> Result<Input<'static>> {
-    match source.file.take().zip(source.length) {
-        Some((file, length)) => read_from(file, length, options),
-        None => {
-            let bytes = source.into_bytes()?;
-            read_from(Cursor::new(&bytes[..]), bytes.len() as u64, options)
-        }
-    }
-}
-
 /// The archive with the names of its members, unless it would expand too far.
-fn open<R: Bytes>(bytes: R, length: u64) -> Result<(ZipArchive<R>, Vec<String>)> {
+pub fn open<R: Bytes>(bytes: R, length: u64) -> Result<(ZipArchive<R>, Vec<String>)> {
     let mut archive = ZipArchive::new(bytes).map_err(damaged)?;
     let (mut names, mut unpacked) = (Vec::new(), 0u64);
     for index in 0..archive.len() {
@@ -60,18 +49,6 @@ fn open<R: Bytes>(bytes: R, length: u64) -> Result<(ZipArchive<R>, Vec<String>)>
     }
     check_expansion(length, unpacked)?;
     Ok((archive, names))
-}
-
-fn read_from(mut bytes: impl Bytes, length: u64, options: &ReadOptions) -> Result<Input<'static>> {
-    let (archive, names) = open(bytes.clone(), length)?;
-    let arrays: Vec<_> =
-        names.iter().filter_map(|name| Some(name.strip_suffix(".npy")?.to_owned())).collect();
-    if !arrays.is_empty() {
-        return npz::read(&archive, &arrays, options);
-    }
-    let mut whole = Vec::new();
-    bytes.read_to_end(&mut whole)?;
-    xlsx::read(&whole, options)
 }
 
 /// Refuses bytes that are not those of a workbook of bounded size.

@@ -4,11 +4,12 @@ use cheeger::graph::{Entries, Listing};
 use cheeger::{Coordinates, Points};
 use rayon::prelude::*;
 
+use super::distances;
 use super::listed::{self, Listed, Run};
-use super::table::{number_ids, select_columns};
-use super::{ReadOptions, Role};
+use super::numbering::number_ids;
 use crate::error::refuse;
-use crate::{Error, Ids, Input, Result};
+use crate::options::select_columns;
+use crate::{Content, Error, Ids, Input, ReadOptions, Result, Role};
 
 /// Sparse points may have this many rows more than entries.
 const MAX_EMPTY_ROWS: usize = 1 << 20;
@@ -74,8 +75,10 @@ pub fn interpret(
     options: &ReadOptions,
 ) -> Result<Input<'static>> {
     match options.role {
-        Some(Role::Matrix) => matrix_input(&rows, Ids::from_zero(rows.count()), source, options),
-        Some(Role::Edges) => edges_input(&rows, source, options),
+        Some(Role::Matrix | Role::Distances) => {
+            matrix_input(&rows, Ids::from_zero(rows.count()), source, options)
+        }
+        Some(Role::Edges) => edges_input(&rows, &Stored::default(), source, options),
         Some(Role::Points) => points_input(rows, source, options),
         None => {
             if options.columns.is_empty() {
@@ -96,8 +99,8 @@ pub fn check_not_matrix(rows: &Points) -> Result<()> {
     let n = rows.count();
     if n > 1 && n == rows.dimension() && with_values!(rows, values => looks_like(values, n)) {
         refuse!(
-            "the {n} × {n} numbers could be the matrix of a graph or {n} points; pass --as matrix \
-             or --as points"
+            "the {n} × {n} numbers could be the matrix of a graph, distances or {n} points; pass \
+             --as matrix, --as distances or --as points"
         );
     }
     Ok(())
@@ -113,9 +116,20 @@ pub fn matrix_input(
     if n != rows.dimension() {
         return Err(not_square(n, rows.dimension()));
     }
+    if options.role == Some(Role::Distances) {
+        let (graph, nearest) =
+            with_values!(rows, values => distances::graph(values, &ids, options))?;
+        let description =
+            format!("distances from {source}, each row joined to its {nearest} nearest");
+        return Ok(Input::new(description, Content::Graph(graph), ids));
+    }
     let runs = with_values!(rows, values => nonzeros(values, n));
-    Listed { runs, ids, listing: Listing::Matrix, weighted: true }
-        .into_input(format!("a dense matrix from {source}"), options)
+    let mut input = Listed { runs, ids, listing: Listing::Matrix, weighted: true }
+        .into_input(format!("a dense matrix from {source}"), options)?;
+    if with_values!(rows, values => distances::look_like(values, n)) {
+        input.notes.push("the entries look like distances, but were read as weights, which are larger for closer pairs; --as distances reads them as distances".into());
+    }
+    Ok(input)
 }
 
 pub fn points_input(
@@ -159,11 +173,28 @@ pub fn sparse_points_input(
     Ok(input)
 }
 
-fn edges_input(rows: &Points, source: &str, options: &ReadOptions) -> Result<Input<'static>> {
+/// What an archive says of an array of edges.
+#[derive(Default)]
+pub struct Stored {
+    /// Whether each edge is a column, as in PyTorch's `edge_index`.
+    pub by_column: bool,
+    /// The name and the values of the array of weights.
+    pub weights: Option<(String, Vec<f64>)>,
+}
+
+pub fn edges_input(
+    rows: &Points,
+    stored: &Stored,
+    source: &str,
+    options: &ReadOptions,
+) -> Result<Input<'static>> {
     // NumPy users keep edges as rows, and PyTorch users as two long rows.
     let (count, width) = (rows.count(), rows.dimension());
-    let (count, width, steps) =
-        if count == 2 && width > 3 { (width, 2, [1, width]) } else { (count, width, [width, 1]) };
+    let (count, width, steps) = if count == 2 && (width > 3 || stored.by_column) {
+        (width, 2, [1, width])
+    } else {
+        (count, width, [width, 1])
+    };
     let columns = match options.columns.as_slice() {
         [] => (0..width).collect(),
         chosen => select_columns(chosen, &[], width)?,
@@ -176,6 +207,15 @@ fn edges_input(rows: &Points, source: &str, options: &ReadOptions) -> Result<Inp
     }
     let at = |row: usize, column: usize| with_values!(rows, values => value(values, row * steps[0] + column * steps[1]));
     let weighted = columns.len() == 3 && !options.unweighted;
+    if let Some((name, weights)) =
+        stored.weights.as_ref().filter(|own| weighted || own.1.len() != count)
+    {
+        refuse!(
+            "the array {name} has {} weights for {count} edges of {} columns; save one for each pair, or pass --unweighted",
+            weights.len(),
+            columns.len()
+        );
+    }
     let mut entries = Entries::default();
     for row in 0..count {
         let ends = [at(row, columns[0]), at(row, columns[1])];
@@ -189,7 +229,11 @@ fn edges_input(rows: &Points, source: &str, options: &ReadOptions) -> Result<Inp
         entries.push(
             ends[0] as u32,
             ends[1] as u32,
-            if weighted { at(row, columns[2]) } else { 1.0 },
+            if weighted {
+                at(row, columns[2])
+            } else {
+                stored.weights.as_ref().map_or(1.0, |own| own.1[row])
+            },
         );
     }
     let mut runs = vec![entries.into()];
@@ -197,8 +241,12 @@ fn edges_input(rows: &Points, source: &str, options: &ReadOptions) -> Result<Inp
     let weights = if weighted {
         format!(", with weights from column {}", columns[2] + 1)
     } else {
-        String::new()
+        stored
+            .weights
+            .as_ref()
+            .map_or_else(String::new, |own| format!(", with weights from {}", own.0))
     };
+    let weighted = !weights.is_empty();
     Listed { runs, ids, listing: Listing::Edges, weighted }
         .into_input(format!("an edge list from {source}{weights}"), options)
 }

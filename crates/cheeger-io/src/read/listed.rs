@@ -2,9 +2,8 @@
 
 use cheeger::graph::{Entries, Listing, MAX_VERTICES, Refusal};
 
-use super::ReadOptions;
 use crate::error::refuse;
-use crate::{Error, Ids, Input, Result};
+use crate::{Error, Ids, Input, ReadOptions, Result};
 
 /// A file may declare this many vertices more than its entries can mention.
 const MAX_UNMENTIONED: u64 = 1 << 24;

@@ -3,12 +3,12 @@
 use cheeger::Points;
 use cheeger::graph::{Entries, Listing};
 
+use super::dense;
 use super::listed::{self, Listed, Run};
 use super::scan::Cursor;
 use super::text::{Block, Text};
-use super::{ReadOptions, Role, dense};
 use crate::error::refuse;
-use crate::{Error, Ids, Input, Result};
+use crate::{Error, Ids, Input, ReadOptions, Result, Role};
 
 /// The banner of a Matrix Market file.
 #[derive(Clone, Copy, Debug)]

@@ -2,12 +2,11 @@
 
 use cheeger::graph::{Listing, MAX_EDGES, Refusal};
 
-use super::ReadOptions;
 use super::listed::{LineMap, check_vertex_count};
 use super::scan::Cursor;
 use super::text::{Block, Text};
 use crate::error::refuse;
-use crate::{Content, Error, Ids, Input, Result};
+use crate::{Content, Error, Ids, Input, ReadOptions, Result};
 
 /// The first line of a METIS graph.
 #[derive(Clone, Copy, Debug)]

@@ -6,10 +6,10 @@ use cheeger::{Coordinates, Points};
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 use rayon::prelude::*;
 
+use super::dense;
 use super::source::Source;
-use super::{ReadOptions, dense};
 use crate::error::refuse;
-use crate::{Error, Input, Result};
+use crate::{Error, Input, ReadOptions, Result};
 
 /// An array whose header has been read.
 pub struct Array<R> {
@@ -19,7 +19,7 @@ pub struct Array<R> {
     /// The bytes in one element.
     size: usize,
     big_endian: bool,
-    fortran: bool,
+    pub fortran: bool,
     /// Whether the source is known to be long enough, so that memory can be taken at once.
     backed: bool,
 }

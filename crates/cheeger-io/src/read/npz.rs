@@ -4,11 +4,11 @@ use cheeger::graph::{Entries, Listing};
 use zip::ZipArchive;
 
 use super::archive::{self, Bytes, damaged};
+use super::dense;
 use super::listed::{Listed, check_declared, check_vertex_count};
 use super::npy::Array;
-use super::{ReadOptions, Role, dense};
 use crate::error::{refuse, shown};
-use crate::{Error, Ids, Input, Result};
+use crate::{Error, Ids, Input, ReadOptions, Result, Role};
 
 /// Opens an array of the archive for `read`.
 fn with_array<T>(
@@ -55,7 +55,22 @@ pub fn read(
         _ => {}
     }
     let rows = with_array(archive, name, |array| array.rows())?;
-    dense::interpret(rows, &format!("the array {}", shown(name.as_bytes())), &options)
+    let source = format!("the array {}", shown(name.as_bytes()));
+    if options.role != Some(Role::Edges) {
+        return dense::interpret(rows, &source, &options);
+    }
+    let mut stored =
+        dense::Stored { by_column: name.eq_ignore_ascii_case("edge_index"), weights: None };
+    let known = ["edge_weight", "edge_weights", "weight", "weights"];
+    if let Some(own) = known.into_iter().find(|own| has(own) && !options.unweighted) {
+        let weights = with_array(archive, own, |mut array| array.numbers(|weight| weight))?;
+        stored.weights = Some((shown(own.as_bytes()), weights));
+    }
+    let mut input = dense::edges_input(&rows, &stored, &source, &options)?;
+    if has("edge_attr") && stored.weights.is_none() && !options.unweighted {
+        input.notes.push("ignored \"edge_attr\"; weights are read from \"edge_weight\"".into());
+    }
+    Ok(input)
 }
 
 /// The only array, or the only one with rows and columns.

@@ -6,11 +6,11 @@ use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::archive::{self, damaged};
 use super::source::{Source, check_expansion};
+use super::table;
 use super::text::Text;
-use super::{ReadOptions, table};
 use crate::error::{refuse, shown};
 use crate::write::Line;
-use crate::{Format, Input, Result};
+use crate::{Decimal, Format, Input, ReadOptions, Result};
 
 /// The rows and columns of a sheet.
 const SHEET_SIZE: (u32, u32) = (1 << 20, 1 << 14);
@@ -63,15 +63,19 @@ fn sheet_text(workbook: &mut Xlsx<Cursor<&[u8]>>, name: &str, packed: usize) -> 
     Ok(text)
 }
 
+/// The options for a sheet's text, whose numbers are written here.
+pub fn text_options(options: &ReadOptions) -> ReadOptions {
+    ReadOptions { decimal: Some(Decimal::Point), ..options.clone() }
+}
+
 pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
     let Sheet { text, name, names } = sheet(bytes, options)?;
-    let mut input = table::read(Text::new(Source::new(&text[..], None)?)?, Format::Xlsx, options)?;
+    let text = Text::new(Source::new(&text[..], None)?)?;
+    let mut input = table::read(text, Format::Xlsx, &text_options(options))?;
     input.description += &format!(" on the sheet {}", shown(name.as_bytes()));
     if names.len() > 1 {
-        input.notes.push(format!(
-            "the workbook has the sheets {}; --sheet chooses one",
-            archive::listed(&names)
-        ));
+        let names = archive::listed(&names);
+        input.notes.push(format!("the workbook has the sheets {names}; --sheet chooses one"));
     }
     Ok(input)
 }
@@ -83,7 +87,16 @@ pub struct Sheet {
     names: Vec<String>,
 }
 
-/// The sheet that the options name, or else the likeliest one that is not empty.
+/// Whether a sheet has data, as one of remarks has not: two rows with a number or several cells.
+fn has_data(text: &[u8]) -> bool {
+    let is_data = |row: &&[u8]| {
+        let row = &row[row.iter().take_while(|&&byte| byte == b';').count()..];
+        !row.is_empty() && (row[0] != b'"' || memchr::memmem::find(row, b"\";").is_some())
+    };
+    text.split(|&byte| byte == b'\n').filter(is_data).nth(1).is_some()
+}
+
+/// The sheet that the options name, or else the only one with data.
 pub fn sheet(bytes: &[u8], options: &ReadOptions) -> Result<Sheet> {
     archive::check_workbook(bytes)?;
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
@@ -95,12 +108,21 @@ pub fn sheet(bytes: &[u8], options: &ReadOptions) -> Result<Sheet> {
         None => visible.map(|sheet| sheet.name.clone()).collect(),
     };
     // Gephi and NodeXL keep the edges on a sheet of that name, beside one of nodes.
-    let edges = names.iter().filter(|name| name.eq_ignore_ascii_case("edges"));
-    for name in edges.chain(&names) {
+    let edges = names.iter().position(|name| name.eq_ignore_ascii_case("edges"));
+    let mut filled = Vec::new();
+    for name in edges.map_or(&names[..], |at| &names[at..=at]) {
         let text = sheet_text(&mut workbook, name, bytes.len())?;
-        if !text.is_empty() {
-            return Ok(Sheet { text, name: name.clone(), names: names.clone() });
-        }
+        filled.extend((!text.is_empty()).then(|| (name.clone(), text)));
     }
-    refuse!("the sheet is empty; put one edge or one point on each row")
+    if filled.iter().any(|sheet| has_data(&sheet.1)) {
+        filled.retain(|sheet| has_data(&sheet.1));
+    }
+    if filled.len() > 1 {
+        let names: Vec<_> = filled.into_iter().map(|sheet| sheet.0).collect();
+        refuse!("the sheets {} all hold data; choose one with --sheet", archive::listed(&names));
+    }
+    let Some((name, text)) = filled.pop() else {
+        refuse!("the sheet is empty; put one edge or one point on each row")
+    };
+    Ok(Sheet { text, name, names })
 }

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::read::parse_real;
+use crate::ids::needs_guard;
 use crate::{Format, Ids, Result};
 
 /// Appends the parts of a line.
@@ -31,12 +31,6 @@ impl Line for Vec<u8> {
         let digits = buffer.format(value);
         self.text(digits.strip_suffix(".0").unwrap_or(digits))
     }
-}
-
-/// Whether a spreadsheet would take a text for a formula.
-pub fn needs_guard(text: &[u8]) -> bool {
-    let is_number = || parse_real(text).is_some_and(f64::is_finite);
-    matches!(text, [b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r', ..]) && !is_number()
 }
 
 /// The separator of a table, which also fixes how its texts are quoted.

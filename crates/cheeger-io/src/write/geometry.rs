@@ -192,9 +192,12 @@ impl<'a> Scene<'a> {
         };
         let (cells, data) =
             (self.cells.count(), if self.on_cells { "CellData" } else { "PointData" });
+        // A prism's corners come in the order of VTK 9.7, which is Gmsh's, so its file states the
+        // version of that release. meshio takes only the first version, and would mirror them.
+        let version = if self.shapes.contains(&Shape::Prism) { "2.3" } else { "0.1" };
         writeln!(
             out,
-            "{XML}\n<VTKFile type=\"UnstructuredGrid\" version=\"0.1\" byte_order=\"LittleEndian\">\n<UnstructuredGrid>"
+            "{XML}\n<VTKFile type=\"UnstructuredGrid\" version=\"{version}\" byte_order=\"LittleEndian\">\n<UnstructuredGrid>"
         )?;
         writeln!(
             out,
@@ -224,16 +227,7 @@ impl<'a> Scene<'a> {
         self.write_points(out, "")?;
         writeln!(out, "</DataArray>\n</Points>\n<Cells>")?;
         array(out, "Int64", "connectivity", cells, &|cell, line| {
-            // VTK turns the two ends of a prism the other way round from Gmsh.
-            let order = if self.shapes[cell] == Shape::Prism {
-                [0, 2, 1, 3, 5, 4, 6, 7]
-            } else {
-                [0, 1, 2, 3, 4, 5, 6, 7]
-            };
-            order
-                .iter()
-                .filter_map(|&at| self.cells.get(cell).get(at))
-                .for_each(|&corner| _ = line.integer(corner).text(" "));
+            self.cells.get(cell).iter().for_each(|&corner| _ = line.integer(corner).text(" "));
         })?;
         let ends: Vec<_> = self
             .cells

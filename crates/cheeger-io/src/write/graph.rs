@@ -5,27 +5,49 @@ use std::path::Path;
 
 use cheeger::Graph;
 
+use super::columnar;
 use super::fields::{Line, Separator, npy_header};
 use super::geometry::Scene;
 use super::network::Network;
 use super::sink::{write_rows, write_whole};
 use super::values::{ByRow, Values};
-use crate::error::counted;
+use crate::error::{counted, refuse};
+use crate::format::Foreign;
 use crate::{Dataset, Error, Format, Ids, Result};
 
 /// Writes the graph in `format`, or else in the one that the file's name asks for, and gives
 /// notes on what that format cannot hold.
 pub fn write_graph(path: &Path, format: Option<Format>, dataset: &Dataset) -> Result<Vec<String>> {
     let (graph, ids, mut notes) = (&dataset.graph, dataset.vertex_ids(), Vec::new());
+    format.map_or_else(|| Foreign::check_output(path), |_| Ok(()))?;
     let format = format.or(Format::of_path(path)).unwrap_or(Format::Edges);
     let nothing = Values::default();
     let network = Network { dataset, ids: &ids, values: &nothing };
+    let loops = || {
+        let isolated = (0..graph.vertex_count()).filter(|&v| graph.neighbors(v).is_empty()).count();
+        let loops = counted(isolated, "self-loop");
+        (isolated > 0).then(|| format!("wrote {loops} for the vertices that have no edge"))
+    };
     write_whole(path, |out| match format {
         Format::Metis => write_metis(out, graph),
         Format::Mtx => write_matrix_market(out, graph),
         Format::Npz => write_sparse(out, graph),
-        Format::Edges | Format::Konect | Format::Csv | Format::Tsv | Format::Table => {
-            write_edges(out, graph, &ids, Separator::of(Some(format)), &mut notes)
+        Format::Edges
+        | Format::Ncol
+        | Format::Konect
+        | Format::Csv
+        | Format::Tsv
+        | Format::Table => {
+            if format == Format::Konect {
+                let kind = if graph.csr().2.is_some() { "posweighted" } else { "unweighted" };
+                writeln!(out, "% sym {kind}")?;
+            }
+            notes.extend(loops());
+            write_edges(out, graph, &ids, Separator::of(Some(format)))
+        }
+        Format::Parquet | Format::Arrow => {
+            notes.extend(loops());
+            columnar::write_edges(out, format, graph, &ids)
         }
         Format::Graphml => network.write_graphml(out),
         Format::Gexf => network.write_gexf(out),
@@ -49,8 +71,6 @@ pub fn write_graph(path: &Path, format: Option<Format>, dataset: &Dataset) -> Re
     let (geometry, surface) = (&dataset.geometry, format.is_surface());
     let numbered = matches!(format, Format::Metis | Format::Mtx | Format::Npz | Format::Dimacs);
     let faceless = geometry.triangles.is_empty() && geometry.elements.is_none();
-    let fractional =
-        || graph.csr().2.is_some_and(|weights| weights.iter().any(|w| w.fract() != 0.0));
     let losses = [
         (
             numbered && !ids.are_implied(),
@@ -59,10 +79,6 @@ pub fn write_graph(path: &Path, format: Option<Format>, dataset: &Dataset) -> Re
         (
             format == Format::Pajek && !ids.are_implied(),
             "the ids are the labels of the vertices; --ids label reads them back",
-        ),
-        (
-            format == Format::Metis && fractional(),
-            "some weights are not integers, which METIS itself does not read",
         ),
         (
             format != Format::Metis && graph.vertex_weights().is_some(),
@@ -84,6 +100,14 @@ pub fn write_graph(path: &Path, format: Option<Format>, dataset: &Dataset) -> Re
 fn write_metis(out: &mut dyn Write, graph: &Graph) -> Result<()> {
     let (weighted, vertex_weights, width) =
         (graph.csr().2.is_some(), graph.vertex_weights(), graph.constraints());
+    let mut weights = [graph.csr().2, vertex_weights].into_iter().flatten().flatten();
+    if let Some(weight) = weights.find(|&&weight| f64::from(weight as i32) != weight) {
+        refuse!(
+            "METIS takes only whole weights up to {}, but one is {weight}; write .mtx, which \
+             keeps them, or pass --unweighted",
+            i32::MAX
+        );
+    }
     write!(out, "{} {}", graph.vertex_count(), graph.edge_count())?;
     match (vertex_weights, weighted) {
         (Some(_), _) => writeln!(out, " 01{} {width}", u8::from(weighted))?,
@@ -124,21 +148,8 @@ fn write_matrix_market(out: &mut dyn Write, graph: &Graph) -> Result<()> {
     })
 }
 
-fn write_edges(
-    out: &mut dyn Write,
-    graph: &Graph,
-    ids: &Ids,
-    separator: Separator,
-    notes: &mut Vec<String>,
-) -> Result<()> {
+fn write_edges(out: &mut dyn Write, graph: &Graph, ids: &Ids, separator: Separator) -> Result<()> {
     let (n, weighted) = (graph.vertex_count(), graph.csr().2.is_some());
-    let isolated = (0..n).filter(|&vertex| graph.neighbors(vertex).is_empty()).count();
-    if isolated > 0 {
-        notes.push(format!(
-            "wrote {} for the vertices that have no edge",
-            counted(isolated, "self-loop")
-        ));
-    }
     separator.header(out, ["source", "target"].into_iter().chain(weighted.then_some("weight")))?;
     write_rows(out, n, |u, line| {
         let own = graph.neighbors(u).is_empty().then_some((u, 1.0));

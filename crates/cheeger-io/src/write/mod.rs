@@ -1,15 +1,20 @@
 //! The one way out: results and graphs, in files that appear whole or not at all.
 
 pub mod colour;
+mod columnar;
 mod fields;
 mod geometry;
 mod graph;
 mod network;
 mod picture;
+mod results;
 mod sink;
 mod values;
 
-pub(crate) use fields::{Line, needs_guard};
+pub(crate) use fields::Line;
 pub use graph::write_graph;
+pub use results::{
+    check_plain_output, check_values_output, write_points, write_shards, write_values,
+};
 pub use sink::{INTERRUPT, Interrupt, check_output, write_whole};
-pub use values::{Values, check_values_output, write_points, write_shards, write_values};
+pub use values::Values;

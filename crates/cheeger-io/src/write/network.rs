@@ -237,6 +237,22 @@ impl Network<'_> {
     }
 
     pub fn write_dimacs(&self, out: &mut dyn Write) -> Result<()> {
+        let graph = self.graph();
+        if graph.csr().2.is_some() {
+            // Only the format for shortest paths has weights, and its arcs run one way.
+            writeln!(out, "p sp {} {}", self.ids.count(), 2 * graph.edge_count())?;
+            return write_rows(out, graph.vertex_count(), |u, line| {
+                for (v, weight) in graph.edges_of(u) {
+                    line.text("a ")
+                        .integer(u + 1)
+                        .text(" ")
+                        .integer(v + 1)
+                        .text(" ")
+                        .real(weight)
+                        .text("\n");
+                }
+            });
+        }
         writeln!(out, "p edge {} {}", self.ids.count(), self.graph().edge_count())?;
         self.numbered_edges(out, "e ")
     }

@@ -1,20 +1,15 @@
-//! A job's result for each vertex, in every output form.
+//! A job's result for each vertex, and its rows as an array or as text.
 
 use std::borrow::Cow;
 use std::io::Write;
-use std::path::Path;
 
-use cheeger::distributed::Team;
-use cheeger::{NONE, Points};
+use cheeger::NONE;
 
 use super::fields::{Line, Separator, npy_header};
-use super::geometry::Scene;
-use super::network::Network;
-use super::picture::write_png;
-use super::sink::{write_rows, write_whole};
+use super::sink::write_rows;
 use crate::error::refuse;
 use crate::labels::integer_name;
-use crate::{Dataset, Error, Format, Ids, Result, agree};
+use crate::{Dataset, Format, Ids, Result};
 
 /// A result for each vertex of a graph: a label, real numbers, or both.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -89,7 +84,7 @@ impl Values {
 pub(super) struct ByRow<'a> {
     pub values: &'a Values,
     pub labels: Option<Cow<'a, [u32]>>,
-    reals: Cow<'a, [f64]>,
+    pub reals: Cow<'a, [f64]>,
 }
 
 impl<'a> ByRow<'a> {
@@ -113,7 +108,12 @@ impl<'a> ByRow<'a> {
     }
 
     /// The header of an array or a table of this many rows.
-    fn write_header(&self, out: &mut dyn Write, format: Option<Format>, rows: usize) -> Result<()> {
+    pub fn write_header(
+        &self,
+        out: &mut dyn Write,
+        format: Option<Format>,
+        rows: usize,
+    ) -> Result<()> {
         let columns = self.values.columns.iter().map(String::as_str);
         match (format, &self.labels) {
             (Some(Format::Npy), Some(_)) => out.write_all(&npy_header("<i8", &[rows]))?,
@@ -130,7 +130,7 @@ impl<'a> ByRow<'a> {
     }
 
     /// The rows after that header. `implied` says that a row's place in the file gives its id.
-    fn write_body(
+    pub fn write_body(
         &self,
         out: &mut dyn Write,
         format: Option<Format>,
@@ -143,7 +143,7 @@ impl<'a> ByRow<'a> {
         }
     }
 
-    fn write_all(&self, out: &mut dyn Write, format: Option<Format>, ids: &Ids) -> Result<()> {
+    pub fn write_all(&self, out: &mut dyn Write, format: Option<Format>, ids: &Ids) -> Result<()> {
         self.write_header(out, format, ids.count())?;
         self.write_body(out, format, ids, ids.are_implied())
     }
@@ -182,109 +182,4 @@ impl<'a> ByRow<'a> {
             line.push(b'\n');
         })
     }
-}
-
-/// Refuses a name that asks for a form which this input cannot fill.
-pub fn check_values_output(path: &Path, dataset: &Dataset) -> Result<()> {
-    match Format::of_path(path) {
-        Some(Format::Png) if dataset.geometry.image.is_none() => Err(Error::usage(
-            "only the result of an image is written as PNG; use --plot for a picture",
-        )),
-        Some(format @ (Format::Ply | Format::Vtu)) => Scene::check(dataset, format),
-        Some(Format::Xlsx | Format::Npz | Format::Jpeg) => Err(Error::usage(
-            "results are not written in this format; use .csv, .npy or, for an image, .png",
-        )),
-        _ => Ok(()),
-    }
-    .map_err(|error| error.in_file(path.display()))
-}
-
-/// Writes a result in the form that the file's name asks for, and gives any notes on it.
-pub fn write_values(path: &Path, dataset: &Dataset, values: &Values) -> Result<Vec<String>> {
-    check_values_output(path, dataset)?;
-    let (rows, format, mut notes) =
-        (ByRow::new(dataset, values)?, Format::of_path(path), Vec::new());
-    let numbered = match format {
-        Some(Format::Npy | Format::Ply | Format::Vtu) => {
-            values.names.iter().any(|name| integer_name(name).is_none())
-        }
-        Some(Format::Png) => {
-            values.names.iter().zip(0..).any(|(name, index)| integer_name(name) != Some(index))
-        }
-        _ => false,
-    };
-    if numbered {
-        let names = values.names.iter().take(20).map(|name| crate::error::shown(name.as_bytes()));
-        let names = names.collect::<Vec<_>>().join(", ");
-        notes.push(format!("{} numbers the classes from 0 in this order: {names}", path.display()));
-    }
-    write_whole(path, |out| match (format, &dataset.geometry.image) {
-        (Some(Format::Png), Some(image)) => write_png(out, [image.width(), image.height()], &rows),
-        (Some(Format::Ply), _) => Scene::new(dataset, Format::Ply)?.write_ply(out, &rows),
-        (Some(Format::Vtu), _) => {
-            Scene::new(dataset, Format::Vtu)?.write_vtu(out, &dataset.ids, &rows)
-        }
-        (Some(Format::Graphml), _) => {
-            Network { dataset, ids: &dataset.vertex_ids(), values }.write_graphml(out)
-        }
-        (Some(Format::Gexf), _) => {
-            Network { dataset, ids: &dataset.vertex_ids(), values }.write_gexf(out)
-        }
-        _ => rows.write_all(out, format, &dataset.ids),
-    })?;
-    Ok(notes)
-}
-
-/// Writes points as an array or a table, in `format` or else the one that the name asks for.
-pub fn write_points(path: &Path, format: Option<Format>, points: &Points) -> Result<()> {
-    let (count, format) = (points.count(), format.or(Format::of_path(path)));
-    let values = Values::matrix(
-        "x",
-        points.dimension(),
-        (0..count).flat_map(|row| points.point(row)).collect(),
-    );
-    let rows = ByRow { values: &values, labels: None, reals: values.reals.as_slice().into() };
-    write_whole(path, |out| match format {
-        None | Some(Format::Npy | Format::Csv | Format::Tsv | Format::Table) => {
-            rows.write_all(out, format, &Ids::from_zero(count))
-        }
-        _ => Err(Error::usage("this format cannot hold points; use .npy, .csv, .tsv or .txt")),
-    })
-}
-
-/// Writes the values of every rank's vertices, with these ids, into one array or table. Rank 0
-/// writes, and takes the rows of one rank at a time.
-pub fn write_shards(team: Team<'_>, path: &Path, ids: &Ids, values: &Values) -> Result<()> {
-    let (format, starts) = (Format::of_path(path), team.starts(ids.count()));
-    let offset =
-        |row: usize| ids.integer(row).map(|id| id - i128::from(starts[team.rank()]) - row as i128);
-    let follows = |base: i128| !team.any((0..ids.count()).any(|row| offset(row) != Some(base)));
-    let implied = follows(0) || follows(1);
-    let rows = ByRow {
-        values,
-        labels: values.labels.as_deref().map(Cow::from),
-        reals: values.reals.as_slice().into(),
-    };
-    let mut own = Vec::new();
-    agree(team, rows.write_body(&mut own, format, ids, implied))?;
-    let mut collected = 0;
-    let mut next = || {
-        let mut parcels = vec![Vec::new(); team.ranks()];
-        if team.rank() == collected {
-            parcels[0] = std::mem::take(&mut own);
-        }
-        collected += 1;
-        team.route(parcels).swap_remove(collected - 1)
-    };
-    let mut pieces = (0..team.ranks()).map(|_| next());
-    let written = match team.rank() {
-        0 => write_whole(path, |out| {
-            rows.write_header(out, format, starts[team.ranks()] as usize)?;
-            pieces.try_for_each(|piece| Ok(out.write_all(&piece)?))
-        }),
-        _ => Ok(()),
-    };
-    // The others send their rows even if the writing failed.
-    pieces.for_each(drop);
-    agree(team, written)
 }

@@ -2,14 +2,13 @@
 
 use cheeger::NONE;
 use cheeger::construct::{Lists, Mesh, Shape};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use ply_rs_bw::ply::ScalarType::{Double, Int};
 
 use super::numbers::{Numbers, Storage};
 use crate::error::{counted, refuse};
-use crate::read::ReadOptions;
 use crate::read::scan::Cursor;
-use crate::{Ids, Input, Result};
+use crate::{Ids, Input, ReadOptions, Result};
 
 /// The shape and the number of nodes of an element type.
 fn element_type(code: u64) -> Option<(Shape, usize)> {
@@ -93,6 +92,10 @@ struct Reader<'a> {
     elements: Lists,
     shapes: Vec<Shape>,
     seen: usize,
+    /// The entities that hold copies of other pieces' elements, in version 4.
+    ghosts: HashSet<u64, foldhash::fast::RandomState>,
+    /// Whether version 2 lists some entity for several physical groups.
+    regrouped: bool,
 }
 
 impl Reader<'_> {
@@ -142,16 +145,21 @@ impl Reader<'_> {
         (0..3).try_for_each(|_| self.size("a count or a tag").map(drop)).map(|()| blocks)
     }
 
-    /// The dimension, the kind and the length of a block of version 4.
-    fn block(&mut self) -> Result<[u64; 3]> {
+    /// The dimension, the entity, the kind and the length of a block of version 4.
+    fn block(&mut self) -> Result<[u64; 4]> {
         let dimension = self.numbers.whole(&Int, "an entity's dimension")?;
-        self.skip(1, "an entity's tag")?;
-        Ok([dimension, self.numbers.whole(&Int, "a block's type")?, self.size("a block's length")?])
+        let entity = self.numbers.real(&Int, "an entity's tag")? as u64;
+        Ok([
+            dimension,
+            entity,
+            self.numbers.whole(&Int, "a block's type")?,
+            self.size("a block's length")?,
+        ])
     }
 
     fn nodes_4(&mut self) -> Result<()> {
         for _ in 0..self.block_count()? {
-            let [dimension, parametric, count] = self.block()?;
+            let [dimension, _, parametric, count] = self.block()?;
             for _ in 0..count {
                 let tag = self.size("a node's tag")?;
                 self.node_tags.push(tag);
@@ -196,6 +204,8 @@ impl Reader<'_> {
     fn elements_2(&mut self) -> Result<()> {
         let mut left = self.count_line("the number of elements")?;
         let text = self.numbers.storage == Storage::Text;
+        let (mut groups, mut last) =
+            (HashMap::<_, _, foldhash::fast::RandomState>::default(), None);
         while left > 0 {
             // Text gives the type after each tag, and binary once before a run of elements.
             let [a, b, extras] = [
@@ -206,7 +216,13 @@ impl Reader<'_> {
             let (kind, run) = if text { (self.kind(b)?, 1) } else { (self.kind(a)?, b.min(left)) };
             for _ in 0..run {
                 let tag = if text { a } else { self.size("an element's tag")? };
-                self.skip(extras, "a tag")?;
+                let mut next =
+                    |at| if at < extras { self.numbers.real(&Int, "a tag") } else { Ok(0.0) };
+                let (group, entity) = (next(0)? as i64, (kind.0.dimension(), next(1)? as i64));
+                if last.replace((group, entity)) != Some((group, entity)) {
+                    self.regrouped |= *groups.entry(entity).or_insert(group) != group;
+                }
+                self.skip(extras.saturating_sub(2), "a tag")?;
                 self.element(tag, kind)?;
             }
             left -= run;
@@ -216,13 +232,41 @@ impl Reader<'_> {
 
     fn elements_4(&mut self) -> Result<()> {
         for _ in 0..self.block_count()? {
-            let [_, code, count] = self.block()?;
+            let [_, entity, code, count] = self.block()?;
             let kind = self.kind(code)?;
+            if self.ghosts.contains(&entity) {
+                let numbers = count.saturating_mul(1 + kind.1 as u64);
+                (0..numbers).try_for_each(|_| self.size("an element").map(drop))?;
+                continue;
+            }
             (0..count).try_for_each(|_| {
                 self.size("an element's tag").and_then(|tag| self.element(tag, kind))
             })?;
         }
         Ok(())
+    }
+
+    /// Reads the start of `$PartitionedEntities`.
+    fn ghost_entities(&mut self) -> Result<()> {
+        self.size("the number of partitions")?;
+        for _ in 0..self.size("the number of ghost entities")? {
+            self.ghosts.insert(self.numbers.whole(&Int, "a ghost entity")?);
+            self.skip(1, "a partition")?;
+        }
+        Ok(())
+    }
+
+    /// Keeps the first of the elements that have the same nodes, and gives how many went.
+    fn merge_copies(&mut self) -> usize {
+        let mut known = HashSet::<_, foldhash::fast::RandomState>::default();
+        let kept: Vec<_> =
+            (0..self.shapes.len()).filter(|&at| known.insert(self.elements.get(at))).collect();
+        let copies = self.shapes.len() - kept.len();
+        drop(known);
+        self.elements = kept.iter().map(|&at| self.elements.get(at)).collect();
+        (self.element_tags, self.shapes) =
+            kept.iter().map(|&at| (self.element_tags[at], self.shapes[at])).unzip();
+        copies
     }
 
     /// Reads the line after `$MeshFormat`, and tells whether the version is 4.1.
@@ -260,6 +304,8 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
         elements: Lists::default(),
         shapes: Vec::new(),
         seen: 0,
+        ghosts: HashSet::default(),
+        regrouped: false,
     };
     let mut is_4 = None;
     while reader.numbers.cursor.find_content(b"") {
@@ -273,6 +319,10 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
             (b"$Elements", Some(is_4)) => {
                 if is_4 { reader.elements_4() } else { reader.elements_2() }?
             }
+            (b"$PartitionedEntities", Some(true)) => {
+                reader.ghost_entities()?;
+                continue;
+            }
             _ => continue,
         }
         reader.numbers.cursor.find_content(b"");
@@ -285,7 +335,8 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
     if is_4.is_none() {
         refuse!("there is no section $MeshFormat; save the mesh from Gmsh in version 4.1 or 2.2");
     }
-    let Reader { node_tags, positions, element_tags, elements, shapes, seen, .. } = reader;
+    let copies = if reader.regrouped { reader.merge_copies() } else { 0 };
+    let Reader { node_tags, positions, element_tags, elements, shapes, seen, ghosts, .. } = reader;
     if !element_tags.is_sorted_by(|a, b| a < b) {
         Places::new(&element_tags, "elements")?;
     }
@@ -298,11 +349,20 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
             positions[node]
         );
     }
-    let (lower, mesh) = (seen - shapes.len(), Mesh::new(positions.len(), elements, shapes)?);
+    let (lower, mesh) =
+        (seen - copies - shapes.len(), Mesh::new(positions.len(), elements, shapes)?);
     let ids = [element_tags, node_tags].map(Ids::from_numbers);
-    let mut input = super::mesh_input("Gmsh", mesh, Some(positions), Vec::new(), ids, options);
+    let mut input =
+        super::inputs::mesh_input("Gmsh", mesh, Some(positions), Vec::new(), ids, options);
     input.notes.extend(
         (lower > 0).then(|| format!("left out {} of lower dimension", counted(lower, "element"))),
+    );
+    input.notes.extend((copies > 0).then(|| {
+        format!("merged {} that a further physical group lists again", counted(copies, "element"))
+    }));
+    input.notes.extend(
+        (!ghosts.is_empty())
+            .then(|| "left out the ghost elements, which belong to other pieces".into()),
     );
     Ok(input)
 }

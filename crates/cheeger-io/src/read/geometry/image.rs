@@ -7,8 +7,7 @@ use cheeger::{Coordinates, Points};
 use image::{DynamicImage, ImageDecoder, ImageReader};
 
 use crate::error::refuse;
-use crate::read::{ReadOptions, Role};
-use crate::{Error, Input, Result};
+use crate::{Error, Input, ReadOptions, Result, Role};
 
 const MAX_PIXELS: u64 = 1 << 26;
 
@@ -33,20 +32,31 @@ fn premultiply<T: Copy>(samples: &mut [T], channels: usize, scale: impl Fn(T, T)
     }
 }
 
+/// Whether a JPEG's segments lead to its end marker, as the decoder fills in what a file lacks.
+/// Cameras put anything after that marker.
+fn jpeg_ends(mut bytes: &[u8]) -> bool {
+    while let Some(at) = memchr::memchr(0xff, bytes) {
+        let length = match bytes[at + 1..] {
+            [0xd9, ..] => return true,
+            [0 | 1 | 0xd0..=0xd8 | 0xff, ..] => 1,
+            [_, high, low, ..] => 2 + usize::from(u16::from_be_bytes([high, low])),
+            _ => return false,
+        };
+        bytes = bytes.get(at + length..).unwrap_or_default();
+    }
+    false
+}
+
 pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
     let mut decoder = ImageReader::new(Cursor::new(bytes))
         .with_guessed_format()?
         .into_decoder()
         .map_err(damaged)?;
     check_size(decoder.dimensions().0, decoder.dimensions().1)?;
-    // The decoder fills in what a JPEG lacks, so its end is looked for here.
-    let last = |marker: &[u8]| memchr::memmem::rfind(bytes, marker);
-    let first_scan = || memchr::memmem::find(bytes, b"\xff\xda");
-    let ended = || last(b"\xff\xd9") > last(b"\xff\xda") || last(b"ftyp") > first_scan();
     // Each block of 64 pixels takes at least a bit.
     let (width, height) = decoder.dimensions();
     let is_filled = u64::from(width) * u64::from(height) <= 512 * bytes.len() as u64;
-    if bytes.starts_with(b"\xff\xd8") && !(ended() && is_filled) {
+    if bytes.starts_with(b"\xff\xd8") && !(jpeg_ends(bytes) && is_filled) {
         refuse!("the image is cut short; copy it again");
     }
     let orientation = decoder.orientation().map_err(damaged)?;
@@ -73,8 +83,8 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
 }
 
 /// The palette index or grey value of each pixel of a label image, and -1 where a palette entry
-/// or the grey is marked as transparent.
-pub fn read_labels(bytes: &[u8]) -> Result<Vec<f64>> {
+/// or the grey is marked as transparent; and the height and width.
+pub fn read_labels(bytes: &[u8]) -> Result<(Vec<f64>, [usize; 2])> {
     let mut reader = png::Decoder::new(Cursor::new(bytes)).read_info().map_err(damaged)?;
     let png::Info { width, height, color_type, bit_depth, trns, .. } = reader.info().clone();
     check_size(width, height)?;
@@ -91,10 +101,13 @@ pub fn read_labels(bytes: &[u8]) -> Result<Vec<f64>> {
         _ => usize::from(row[x * bits / 8]) >> (8 - bits - x * bits % 8) & ((1 << bits) - 1),
     };
     let transparent = |value: usize| match (color_type, trns.as_deref()) {
-        (png::ColorType::Indexed, Some(alpha)) => value == 255 && alpha.get(value) == Some(&0),
-        (_, grey) => value == 0xffff && grey == Some(&[0xff, 0xff]),
+        (png::ColorType::Indexed, Some(alpha)) => alpha.get(value) == Some(&0),
+        (_, grey) => grey.is_some_and(|grey| {
+            value == grey.iter().fold(0, |sum, &byte| sum << 8 | usize::from(byte))
+        }),
     };
     let values =
         samples.chunks(line).flat_map(|row| (0..width as usize).map(move |x| sample(row, x)));
-    Ok(values.map(|value| if transparent(value) { -1.0 } else { value as f64 }).collect())
+    let values = values.map(|value| if transparent(value) { -1.0 } else { value as f64 });
+    Ok((values.collect(), [height as usize, width as usize]))
 }

@@ -3,11 +3,10 @@
 use cheeger::construct::{Lists, Mesh};
 use cheeger::graph::MAX_VERTICES;
 
-use crate::read::ReadOptions;
 use crate::read::listed::check_declared;
 use crate::read::scan::Cursor;
 use crate::read::text::Text;
-use crate::{Ids, Input, Result};
+use crate::{Ids, Input, ReadOptions, Result};
 
 pub fn read(text: Text, options: &ReadOptions) -> Result<Input<'static>> {
     let bytes = text.into_bytes()?;
@@ -49,7 +48,7 @@ pub fn read(text: Text, options: &ReadOptions) -> Result<Input<'static>> {
     let nodes = elements.items().iter().max().map_or(0, |&last| last as usize + 1);
     check_declared(nodes, elements.items().len())?;
     let ids = [elements.count(), nodes].map(Ids::from_one);
-    let mut input = super::mesh_input(
+    let mut input = super::inputs::mesh_input(
         "METIS",
         Mesh::new(nodes, elements, Vec::new())?,
         None,

@@ -2,10 +2,9 @@
 
 use cheeger::construct::Lists;
 
-use crate::read::ReadOptions;
 use crate::read::scan::{Cursor, leading_digits};
 use crate::read::text::{Block, Text, whole_lines};
-use crate::{Error, Input, Result};
+use crate::{Error, Input, ReadOptions, Result};
 
 #[derive(Default)]
 struct Piece {
@@ -107,5 +106,5 @@ pub fn read(text: Text, options: &ReadOptions) -> Result<Input<'static>> {
         positions.extend(piece.positions);
         faces.append(&piece.faces);
     }
-    super::surface_input(positions, &faces, 1, options)
+    super::inputs::surface_input(positions, &faces, 1, options)
 }

@@ -2,10 +2,9 @@
 
 use cheeger::construct::Lists;
 
-use crate::read::ReadOptions;
 use crate::read::scan::Cursor;
 use crate::read::text::Text;
-use crate::{Input, Result};
+use crate::{Input, ReadOptions, Result};
 
 pub fn read(text: Text, options: &ReadOptions) -> Result<Input<'static>> {
     let bytes = text.into_bytes()?;
@@ -46,5 +45,5 @@ pub fn read(text: Text, options: &ReadOptions) -> Result<Input<'static>> {
         cursor.next_line();
     }
     cursor.expect_end(b"#")?;
-    super::surface_input(positions, &faces, 0, options)
+    super::inputs::surface_input(positions, &faces, 0, options)
 }

@@ -6,9 +6,9 @@ use ply_rs_bw::ply::{DefaultElement, ElementDef, Encoding, PropertyType};
 
 use super::numbers::{Numbers, Storage};
 use crate::error::refuse;
+use crate::read::lossless_text;
 use crate::read::scan::Cursor;
-use crate::read::{ReadOptions, lossless_text};
-use crate::{Error, Input, Result};
+use crate::{Error, Input, ReadOptions, Result};
 
 /// The longest header.
 const MAX_HEADER: usize = 1 << 20;
@@ -56,7 +56,24 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
         let line = cursor.next_line().trim_ascii();
         let remark =
             line.is_empty() || line.starts_with(b"comment") || line.starts_with(b"obj_info");
-        text += &if remark { "comment -".into() } else { lossless_text(line) };
+        let line = if remark { "comment -".into() } else { lossless_text(line) };
+        // meshio writes 64-bit integers, which PLY lacks. They are passed over as doubles are.
+        let is_wide =
+            |word: &&str| line.starts_with("property") && matches!(*word, "int64" | "uint64");
+        let words: Vec<_> = line.split_whitespace().collect();
+        if words.iter().any(is_wide)
+            && text.contains("format binary")
+            && (words[1] == "list" || matches!(words[words.len() - 1], "x" | "y" | "z"))
+        {
+            refuse!(
+                "positions and lists of 64-bit integers are not part of PLY; save them in 32 bits"
+            );
+        }
+        text += &words
+            .iter()
+            .map(|word| if is_wide(word) { "double" } else { word })
+            .collect::<Vec<_>>()
+            .join(" ");
         text.push('\n');
     }
     let header = Parser::<DefaultElement>::new()
@@ -114,5 +131,5 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
     if storage == Storage::Text {
         numbers.cursor.expect_end(b"")?;
     }
-    super::surface_input(positions, &faces, 0, options)
+    super::inputs::surface_input(positions, &faces, 0, options)
 }

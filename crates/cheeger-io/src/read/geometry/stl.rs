@@ -4,11 +4,10 @@ use cheeger::construct::Lists;
 use hashbrown::HashMap;
 
 use crate::error::refuse;
-use crate::read::ReadOptions;
 use crate::read::scan::Cursor;
 use crate::read::source::Source;
 use crate::read::text::{Block, Text};
-use crate::{Input, Result};
+use crate::{Input, ReadOptions, Result};
 
 const HEADER: usize = 84;
 const RECORD: usize = 50;
@@ -90,7 +89,7 @@ pub fn read_binary(source: Source, options: &ReadOptions) -> Result<Input<'stati
         records.iter().flat_map(|record| record[12..48].as_chunks::<4>().0.as_chunks::<3>().0);
     let (positions, faces) =
         weld(corners.map(|corner| corner.map(|x| f32::from_le_bytes(x).into())), declared);
-    super::surface_input(positions, &faces, 0, options)
+    super::inputs::surface_input(positions, &faces, 0, options)
 }
 
 pub fn read_text(text: Text, options: &ReadOptions) -> Result<Input<'static>> {
@@ -104,5 +103,5 @@ pub fn read_text(text: Text, options: &ReadOptions) -> Result<Input<'static>> {
         refuse!("there are {corners} corners in {facets} facets; give each facet three");
     }
     let (positions, faces) = weld(blocks.iter().flat_map(|block| &block.0).copied(), facets);
-    super::surface_input(positions, &faces, 0, options)
+    super::inputs::surface_input(positions, &faces, 0, options)
 }

@@ -3,18 +3,30 @@
 use cheeger::graph::Listing;
 
 use crate::error::refuse;
-use crate::read::ReadOptions;
 use crate::read::listed::{self, Listed, Run};
 use crate::read::scan::Cursor;
 use crate::read::text::{Block, Text};
-use crate::{Error, Ids, Input, Result};
+use crate::{Content, Error, Ids, Input, ReadOptions, Result};
 
-/// The edges of a block, and whether any has a weight.
-fn parse(block: Block, n: usize, unweighted: bool) -> Result<(Run, bool)> {
+type VertexWeights = Vec<(u32, f64)>;
+
+/// The edges of a block, whether any has a weight, and the weights of vertices.
+fn parse(block: Block, n: usize, unweighted: bool) -> Result<(Run, (bool, VertexWeights))> {
     let (mut run, mut cursor, mut weighted) =
         (Run::for_lines(block.bytes), Cursor::new(block), false);
-    // Lines of the kinds n, d, v and x describe vertices, and those of PACE have no letter.
-    while cursor.find_content(b"cndvx%#") {
+    let mut vertex_weights = Vec::new();
+    // Lines of the kinds d, v and x describe a geometry, and those of PACE have no letter.
+    while cursor.find_content(b"cdvx%#") {
+        if cursor.peek() == b'n' {
+            cursor.word();
+            let vertex = cursor.index("the vertex", n)?;
+            // A flow problem marks its source and its sink here.
+            if !matches!(cursor.peek(), b's' | b't') {
+                vertex_weights.push((vertex, cursor.real("the vertex's weight")?));
+            }
+            cursor.next_line();
+            continue;
+        }
         if matches!(cursor.peek(), b'a' | b'e') {
             cursor.word();
         }
@@ -28,7 +40,7 @@ fn parse(block: Block, n: usize, unweighted: bool) -> Result<(Run, bool)> {
             cursor.end_line()?;
         }
     }
-    Ok((run, weighted))
+    Ok((run, (weighted, vertex_weights)))
 }
 
 pub fn read(mut text: Text, options: &ReadOptions) -> Result<Input<'static>> {
@@ -38,14 +50,14 @@ pub fn read(mut text: Text, options: &ReadOptions) -> Result<Input<'static>> {
         );
     };
     let mut cursor = Cursor::at(&header, line);
-    match cursor.word() {
-        b"p" => _ = cursor.word(),
+    let kind = match cursor.word() {
+        b"p" => cursor.word(),
         word => return Err(cursor.unexpected(word, "the line \"p KIND VERTICES EDGES\"")),
-    }
+    };
     let n = listed::check_vertex_count(cursor.integer("the number of vertices")?)
         .map_err(|e| e.at_line(line))?;
     let declared = cursor.integer("the number of edges")?;
-    let (runs, weighted): (Vec<_>, Vec<_>) =
+    let (runs, (weighted, vertex_weights)): (Vec<_>, (Vec<_>, Vec<_>)) =
         text.parse(|block| parse(block, n, options.unweighted))?.into_iter().unzip();
     // The colouring benchmarks count an edge once or twice, however they list it.
     let found = listed::count(&runs) as u64;
@@ -64,5 +76,20 @@ pub fn read(mut text: Text, options: &ReadOptions) -> Result<Input<'static>> {
     input.notes.extend(
         (found != declared).then(|| format!("the header gives {declared} edges for {found} lines")),
     );
+    // In a problem of least cost, the values of the vertices are supplies.
+    if kind != b"min"
+        && vertex_weights.iter().any(|block| !block.is_empty())
+        && let Content::Graph(graph) = input.content
+    {
+        let mut weights = vec![1.0; n];
+        vertex_weights
+            .iter()
+            .flatten()
+            .for_each(|&(vertex, weight)| weights[vertex as usize] = weight);
+        let graph = graph.with_vertex_weights(weights, 1);
+        let named = |error| Error::from(error).with_vertex_name(|vertex| (vertex + 1).to_string());
+        input.content = Content::Graph(graph.map_err(named)?);
+        input.description += ", with vertex weights";
+    }
     Ok(input)
 }

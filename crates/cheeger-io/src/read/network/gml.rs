@@ -4,10 +4,9 @@ use std::borrow::Cow;
 
 use super::nodes::{MAX_DEPTH, Network, Node, lacks_end, too_deep};
 use crate::error::{refuse, shown};
-use crate::read::scan::{Cursor, is_space, parse_real};
+use crate::read::scan::{Cursor, is_space, lossless_text, parse_real};
 use crate::read::text::Text;
-use crate::read::{IdSource, ReadOptions};
-use crate::{Input, Result};
+use crate::{IdSource, Input, ReadOptions, Result};
 
 enum Value<'a> {
     /// A list was opened.
@@ -106,7 +105,8 @@ impl<'a> Parser<'a> {
         self.scalars(|key, text, depth| match (key, depth) {
             (b"source", 0) => ends[0] = Some(unescaped(text)),
             (b"target", 0) => ends[1] = Some(unescaped(text)),
-            (b"weight" | b"Weight", 0) => weight = Some(text),
+            (b"weight", 0) => weight = Some(text),
+            (b"Weight", 0) => weight = weight.or(Some(text)),
             (b"value", 0) => value = parse_real(text),
             _ => {}
         })?;
@@ -120,13 +120,12 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// A string with its character references resolved, or as it is if it has a bare `&`.
+/// A string with its character references resolved, which in GML are those of HTML.
 fn unescaped(text: &[u8]) -> Cow<'_, [u8]> {
-    let resolved = || quick_xml::escape::unescape(str::from_utf8(text).ok()?).ok();
-    match text.contains(&b'&').then(resolved).flatten() {
-        Some(resolved) => resolved.into_owned().into_bytes().into(),
-        None => text.into(),
+    if !text.contains(&b'&') {
+        return text.into();
     }
+    html_escape::decode_html_entities(&lossless_text(text)).into_owned().into_bytes().into()
 }
 
 pub fn read(text: Text, options: &ReadOptions) -> Result<Input<'static>> {
@@ -140,10 +139,12 @@ pub fn read(text: Text, options: &ReadOptions) -> Result<Input<'static>> {
             parser.scalars(|_, _, _| {})?;
             continue;
         }
+        network.undirected = true;
         while let Some(pair) = parser.pair()? {
             match pair {
                 (b"node", Value::List) => network.node(parser.node()?)?,
                 (b"edge", Value::List) => parser.edge(&mut network, options)?,
+                (b"directed", Value::Scalar(flag)) => network.undirected = flag == b"0",
                 (_, Value::List) => parser.scalars(|_, _, _| {})?,
                 _ => {}
             }

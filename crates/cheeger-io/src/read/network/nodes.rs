@@ -7,8 +7,7 @@ use rayon::prelude::*;
 use crate::error::{counted, shown};
 use crate::ids::Interner;
 use crate::read::listed::{Listed, Run};
-use crate::read::{IdSource, ReadOptions};
-use crate::{Error, Ids, Input, Result, Texts};
+use crate::{Error, IdSource, Ids, Input, ReadOptions, Result, Texts};
 
 /// The most levels of nested elements or lists.
 pub const MAX_DEPTH: usize = 100;
@@ -43,6 +42,8 @@ pub struct Network {
     positions: Vec<[f64; 3]>,
     run: Run,
     with_weight: usize,
+    /// Whether the file says that no edge has a direction, so that all repeats add up.
+    pub undirected: bool,
 }
 
 impl Network {
@@ -99,7 +100,8 @@ impl Network {
             if weighted { " with weights" } else { "" },
             if labelled { ", named by its labels" } else { "" }
         );
-        let listed = Listed { runs: vec![self.run], ids, listing: Listing::Edges, weighted };
+        let listing = if self.undirected && weighted { Listing::Summed } else { Listing::Edges };
+        let listed = Listed { runs: vec![self.run], ids, listing, weighted };
         let mut input = listed.into_input(description, options)?;
         if weighted && without > 0 {
             input

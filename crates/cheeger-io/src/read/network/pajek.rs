@@ -8,8 +8,7 @@ use crate::ids::Interner;
 use crate::read::listed::{self, Listed, Run};
 use crate::read::scan::{Cursor, parse_real};
 use crate::read::text::Text;
-use crate::read::{IdSource, ReadOptions};
-use crate::{Ids, Input, Result};
+use crate::{IdSource, Ids, Input, ReadOptions, Result};
 
 /// The number, label and position of a vertex that has a line.
 type Vertex<'a> = (u32, &'a [u8], Option<[f64; 3]>);
@@ -22,6 +21,8 @@ struct Network<'a> {
     vertices: Vec<Vertex<'a>>,
     run: Run,
     weighted: bool,
+    /// Whether some section has directions.
+    directed: bool,
 }
 
 /// Moves to the next line of the current section, if there is one.
@@ -61,6 +62,8 @@ impl<'a> Network<'a> {
         while in_section(cursor) {
             let u = cursor.index("the first end", self.count)?;
             while lists && !cursor.at_line_end() {
+                // Pajek marks some neighbours with a sign, which says nothing of the edge.
+                cursor.rest = cursor.rest.strip_prefix(b"-").unwrap_or(cursor.rest);
                 self.run.push(u, cursor.index("a neighbour", self.count)?, 1.0, cursor.line);
             }
             if !lists {
@@ -106,7 +109,20 @@ pub fn read(text: Text, options: &ReadOptions) -> Result<Input<'static>> {
         (Cursor::at(&bytes, 1), Network::default(), false, Vec::new());
     while cursor.find_content(b"%#") {
         let word = cursor.word();
-        match &*word.to_ascii_lowercase() {
+        let section = word.to_ascii_lowercase();
+        network.directed |= matches!(&*section, b"*arcs" | b"*arcslist" | b"*matrix");
+        match &*section {
+            // In a project, the values for the vertices come under a line "*Vertices" too.
+            b"*partition" | b"*vector" | b"*permutation" | b"*cluster" | b"*hierarchy"
+                if !found =>
+            {
+                cursor.next_line();
+                while cursor.find_content(b"%#")
+                    && !cursor.clone().word().eq_ignore_ascii_case(b"*network")
+                {
+                    cursor.next_line();
+                }
+            }
             b"*vertices" if !found => {
                 found = true;
                 network.vertices(&mut cursor)?;
@@ -131,7 +147,8 @@ pub fn read(text: Text, options: &ReadOptions) -> Result<Input<'static>> {
             "there is no line \"*Vertices\"; check that the file is a Pajek network, or give --format"
         );
     }
-    let Network { count, mut vertices, run, weighted, .. } = network;
+    let Network { count, mut vertices, run, weighted, directed, .. } = network;
+    let listing = if weighted && !directed { Listing::Summed } else { Listing::Edges };
     listed::check_declared(count, run.entries.pairs.len() + vertices.len())?;
     vertices.sort_by_key(|vertex| vertex.0);
     vertices.dedup_by_key(|vertex| vertex.0);
@@ -145,7 +162,7 @@ pub fn read(text: Text, options: &ReadOptions) -> Result<Input<'static>> {
         has_labels(&labels, count, options)?;
         ids = Ids::from_texts(labels.texts);
     }
-    let mut input = Listed { runs: vec![run], ids, listing: Listing::Edges, weighted }
+    let mut input = Listed { runs: vec![run], ids, listing, weighted }
         .into_input("a Pajek network", options)?;
     input.set_positions(vertices.iter().filter_map(|vertex| vertex.2).collect());
     input.notes.extend(notes);

@@ -10,17 +10,26 @@ use super::nodes::{MAX_DEPTH, Network, Node, lacks_end, too_deep};
 use crate::error::refuse;
 use crate::read::scan::{Cursor, parse_real};
 use crate::read::text::Text;
-use crate::read::{IdSource, ReadOptions};
-use crate::{Error, Input, Result};
+use crate::{Error, IdSource, Input, ReadOptions, Result};
 
 /// Events that are handed from one thread to another at a time.
 const BATCH: usize = 1 << 13;
 
+/// How well an attribute's name fits its meaning. Only the best in a file is used.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+enum Rank {
+    /// "value" for a weight, as in GML, and "name" for a label.
+    #[default]
+    StandIn,
+    OtherCase,
+    Exact,
+}
+
 /// The attributes that are used.
 #[derive(Clone, Copy)]
 enum Meaning {
-    Weight,
-    Label,
+    Weight(Rank),
+    Label(Rank),
     Axis(usize),
 }
 
@@ -29,6 +38,8 @@ enum Open {
     Node(Node),
     Edge {
         weight: Option<f64>,
+        /// Whether a value of an attribute has given the weight.
+        valued: bool,
         line: u64,
     },
     /// The declaration of an attribute.
@@ -47,8 +58,10 @@ struct Document {
     open: Vec<Open>,
     /// What the ids of attributes mean, for nodes and for edges.
     keys: [HashMap<String, Meaning>; 2],
-    /// The attribute "value", while it stands in for the weight, as it does in GML.
-    value_key: Option<String>,
+    /// The best attribute for the labels and for the weights.
+    best: [Rank; 2],
+    /// Whether nodes or edges exist only at some times.
+    dynamic: bool,
     declaring_edges: bool,
     default_weight: Option<f64>,
     /// The ends of the open edge, and the text of the open value.
@@ -97,7 +110,17 @@ impl Document {
         let mut open = Open::Other;
         match name {
             _ if self.open.is_empty() => self.root = name.into(),
-            "graph" if self.open.len() == 1 => self.graphs += 1,
+            "graph" if self.open.len() == 1 => {
+                self.graphs += 1;
+                let [graphml, gexf, mode] =
+                    attributes(tag, ["edgedefault", "defaultedgetype", "mode"])?;
+                if self.graphs == 1 {
+                    let kind = graphml.or(gexf);
+                    self.network.undirected =
+                        kind.map_or(self.root == "gexf", |kind| kind == "undirected");
+                    self.dynamic = mode.as_deref() == Some("dynamic");
+                }
+            }
             _ if self.graphs > 1 => {}
             "node" => {
                 let [id, label] = attributes(tag, ["id", "label"])?
@@ -110,12 +133,19 @@ impl Document {
                 });
             }
             "edge" => {
-                let [source, target, weight] = attributes(tag, ["source", "target", "weight"])?;
+                let [source, target, weight, directed, kind] =
+                    attributes(tag, ["source", "target", "weight", "directed", "type"])?;
+                self.network.undirected &=
+                    !matches!(directed.or(kind).as_deref(), Some("true" | "directed"));
                 for (end, id) in self.ends.iter_mut().zip([source, target]) {
                     end.clear();
                     end.push_str(&id.ok_or_else(|| lacks_end(line))?);
                 }
-                open = Open::Edge { weight: self.weight(&weight.unwrap_or_default(), line)?, line };
+                open = Open::Edge {
+                    weight: self.weight(&weight.unwrap_or_default(), line)?,
+                    valued: false,
+                    line,
+                };
             }
             "hyperedge" => {
                 refuse!("hyperedges are not read from GraphML; save them as an hMETIS netlist")
@@ -167,51 +197,64 @@ impl Document {
             }
             None => owner.as_deref().unwrap_or("all"),
         };
-        let name = name.as_ref().or(title.as_ref()).or(id.as_ref()).map(|name| name.to_lowercase());
-        let meaning = match (owner, name.as_deref().unwrap_or("").as_bytes()) {
-            ("edge" | "all", b"weight") => {
-                if let Some(stand_in) = self.value_key.take() {
-                    self.keys[1].remove(&stand_in);
-                    self.default_weight = None;
-                }
-                Meaning::Weight
-            }
-            ("edge", b"value") if is_number && self.keys[1].is_empty() => {
-                self.value_key = id.as_deref().map(String::from);
-                Meaning::Weight
-            }
-            ("node" | "all", b"label" | b"name") => Meaning::Label,
+        let name = name.as_deref().or(title.as_deref()).or(id.as_deref()).unwrap_or("");
+        let lower = name.to_lowercase();
+        let spelt = if lower == name { Rank::Exact } else { Rank::OtherCase };
+        let meaning = match (owner, lower.as_bytes()) {
+            ("edge" | "all", b"weight") => Meaning::Weight(spelt),
+            ("edge", b"value") if is_number => Meaning::Weight(Rank::StandIn),
+            ("node" | "all", b"label") => Meaning::Label(spelt),
+            ("node" | "all", b"name") => Meaning::Label(Rank::StandIn),
             ("node" | "all", &[axis @ b'x'..=b'z']) => Meaning::Axis(usize::from(axis - b'x')),
             _ => return Ok(Open::Other),
         };
-        self.keys[usize::from(matches!(meaning, Meaning::Weight))]
-            .insert(id.unwrap_or_default().into(), meaning);
+        let on_edges = matches!(meaning, Meaning::Weight(_));
+        if let Meaning::Weight(rank) | Meaning::Label(rank) = meaning
+            && rank > self.best[usize::from(on_edges)]
+        {
+            self.best[usize::from(on_edges)] = rank;
+            self.default_weight.take_if(|_| on_edges);
+        }
+        self.keys[usize::from(on_edges)].insert(id.unwrap_or_default().into(), meaning);
         Ok(Open::Key(meaning))
     }
 
     fn end(&mut self, line: u64) -> Result<()> {
         match self.open.pop() {
             Some(Open::Node(node)) => self.network.node(node)?,
-            Some(Open::Edge { weight, line }) => {
+            Some(Open::Edge { weight, line, .. }) => {
                 let ends = self.ends.each_ref().map(String::as_bytes);
                 self.network.edge(ends, weight.or(self.default_weight), line);
             }
             Some(Open::Value { meaning, default }) => {
-                let given = if let Meaning::Weight = meaning {
-                    self.weight(&self.text, line)?
-                } else {
-                    None
+                let given = match meaning {
+                    Meaning::Weight(rank) if rank == self.best[1] => {
+                        self.weight(&self.text, line)?
+                    }
+                    _ => None,
                 };
                 match (
                     meaning,
                     self.open.iter_mut().rev().find(|open| !matches!(open, Open::Other)),
                 ) {
-                    (Meaning::Weight, _) if default => self.default_weight = given,
-                    (Meaning::Weight, Some(Open::Edge { weight, .. })) => {
-                        *weight = given.or(*weight)
+                    (Meaning::Weight(_), _) if default => {
+                        self.default_weight = given.or(self.default_weight)
                     }
-                    (Meaning::Label, Some(Open::Node(node))) => {
-                        node.label = self.text.clone().into()
+                    (Meaning::Weight(rank), Some(Open::Edge { weight, valued, .. }))
+                        if given.is_some() =>
+                    {
+                        if std::mem::replace(valued, true) && given != *weight {
+                            refuse!(
+                                "the edge has several weights, as for different times; export the network at one moment, or pass --unweighted"
+                            );
+                        }
+                        // GEXF's own weight and label come before a stand-in.
+                        *weight = if rank == Rank::StandIn { weight.or(given) } else { given };
+                    }
+                    (Meaning::Label(rank), Some(Open::Node(node))) => {
+                        if rank == self.best[0] && node.label.is_empty() {
+                            node.label = self.text.clone().into();
+                        }
                     }
                     (Meaning::Axis(axis), Some(Open::Node(node))) => {
                         node.position[axis] = parse_real(self.text.trim().as_bytes())
@@ -310,5 +353,8 @@ pub fn read(text: Text, options: &ReadOptions) -> Result<Input<'static>> {
     input.notes.extend(
         (document.graphs > 1).then(|| format!("read the first of {} graphs", document.graphs)),
     );
+    input.notes.extend(document.dynamic.then(|| {
+        "the network changes over time; every node and edge that ever exists was read".into()
+    }));
     Ok(input)
 }

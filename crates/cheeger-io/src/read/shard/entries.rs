@@ -4,9 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use cheeger::distributed::{Rows, Team, owner};
 use cheeger::graph::{Entries, Listing, Refusal, Rules, Tally};
 
-use super::agree;
-use crate::read::ReadOptions;
-use crate::{Error, Result};
+use super::share::agree;
+use crate::{Error, ReadOptions, Result};
 
 /// One entry of a file.
 #[derive(Clone, Copy, Pod, Zeroable)]

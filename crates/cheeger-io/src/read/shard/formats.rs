@@ -1,23 +1,32 @@
 //! The three formats, with 64-bit vertex numbers.
 
+use std::path::Path;
+
 use cheeger::distributed::{Rows, Team, owner, sort};
 use cheeger::graph::Listing;
 
 use super::entries::{Entry, assemble};
 use super::range::{Range, block};
-use super::{Shard, agree};
+use super::share::{Shard, agree};
 use crate::error::refuse;
+use crate::error::shown;
+use crate::format::Foreign;
+use crate::read::dense;
 use crate::read::matrix_market::{MatrixHeader, check_count};
 use crate::read::metis::MetisHeader;
 use crate::read::scan::Cursor;
-use crate::read::table::names;
-use crate::read::{ReadOptions, dense};
-use crate::{Error, Ids, Result};
+use crate::read::source::Source;
+use crate::read::table::edges::{Edges, check_recurrence, dropped_note};
+use crate::read::table::layout::Layout;
+use crate::read::table::records::Records;
+use crate::read::table::{header, role};
+use crate::read::text::Text;
+use crate::{Error, Format, Ids, ReadOptions, Result, Role};
 
 const COMMENTS: &[u8] = b"%#";
 
 pub fn metis(team: Team<'_>, range: &mut Range, options: &ReadOptions) -> Result<Shard> {
-    let (text, header_line) = range.head(COMMENTS, |_| true)?;
+    let (text, header_line) = range.head(COMMENTS)?;
     let header = MetisHeader::parse(Cursor::new(block(&text, header_line)))?;
     let (mut rows, mut lines) = (Rows { offsets: vec![0], ..Rows::default() }, Vec::new());
     let mut filled = 0;
@@ -84,18 +93,18 @@ pub fn metis(team: Team<'_>, range: &mut Range, options: &ReadOptions) -> Result
             (tally.notes(), tally.loops as u64, one_way || tally.symmetrized > 0);
     }
     header.check_edges(listed, loops, one_way).map_err(|error| error.at_line(header_line))?;
-    Ok(Shard { rows, ids, description: "a METIS graph", notes })
+    Ok(Shard { rows, ids, description: "a METIS graph".into(), notes })
 }
 
 pub fn matrix_market(team: Team<'_>, range: &mut Range, options: &ReadOptions) -> Result<Shard> {
-    let (banner, line) = range.head(b"", |_| true)?;
+    let (banner, line) = range.head(b"")?;
     let header = MatrixHeader::parse(Cursor::new(block(&banner, line)))?;
     if header.dense {
         refuse!("many ranks do not read the layout \"array\"; save the matrix as \"coordinate\"");
     }
     let (options, note) =
         dense::pattern_options(header.special(), options).map_err(|error| error.at_line(line))?;
-    let (sizes, line) = range.head(COMMENTS, |_| true)?;
+    let (sizes, line) = range.head(COMMENTS)?;
     let mut cursor = Cursor::new(block(&sizes, line));
     let (n, columns) =
         (cursor.integer("the number of rows")?, cursor.integer("the number of columns")?);
@@ -126,43 +135,66 @@ pub fn matrix_market(team: Team<'_>, range: &mut Range, options: &ReadOptions) -
     Ok(Shard {
         rows,
         ids,
-        description: "a Matrix Market matrix",
+        description: "a Matrix Market matrix".into(),
         notes: tally.notes().into_iter().chain(note).collect(),
     })
 }
 
-pub fn edge_list(team: Team<'_>, range: &mut Range, options: &ReadOptions) -> Result<Shard> {
-    let is_separator = |byte: &u8| b",;".contains(byte);
-    let (first, line) = range.head(COMMENTS, |line| !line.trim_ascii()[0].is_ascii_digit())?;
-    let fields = first
-        .split(|byte| is_separator(byte) || byte.is_ascii_whitespace())
-        .filter(|field| !field.is_empty());
-    let fields: Vec<String> = fields.map(names::simplified).collect();
-    let has_header = !first.trim_ascii()[0].is_ascii_digit();
-    let weighted = fields.len() == 3;
-    if !(2..=3).contains(&fields.len())
-        || has_header
-            && !(names::are_endpoints(&fields[0], &fields[1])
-                && fields[2..].iter().all(|name| names::is_weight(name)))
-    {
-        let problem = "many ranks read edge lists of two integer ids and an optional weight, under an optional header such as source,target,weight; make one with `cheeger convert`";
-        return Err(Error::refused(problem).at_line(line));
+/// Added to the ids of the second mode of a two-mode network, which so come after the first.
+const SECOND_MODE: u64 = 1 << 63;
+
+/// The layout and the format of a table, and its KONECT banner, as one machine finds them.
+fn table_head(path: &Path, options: &ReadOptions) -> Result<(Layout, Format, String)> {
+    let text = Text::new(Source::open(path)?)?;
+    let format = options.format.or(Format::of_banner(text.head())).or(Format::of_path(path));
+    let format = format.or_else(|| Format::of_text(text.head())).unwrap_or(Format::Table);
+    let is_table =
+        format.is_edge_list() || matches!(format, Format::Csv | Format::Tsv | Format::Table);
+    if !is_table || options.format.is_none() && Foreign::of_path(path).is_some() {
+        refuse!("{ONLY}");
     }
-    let mut entries = Vec::new();
+    Ok((header::layout(&text, format, options)?, format, Format::konect_banner(text.head())))
+}
+
+pub const ONLY: &str = "many ranks read only METIS, Matrix Market and integer edge lists; make one with `cheeger convert`";
+
+pub fn edge_list(
+    team: Team<'_>,
+    range: &mut Range,
+    path: &Path,
+    options: &ReadOptions,
+) -> Result<Shard> {
+    let (layout, format, banner) = agree(team, table_head(path, options))?;
+    let chosen = crate::options::select_columns(&options.columns, &layout.header, layout.width)?;
+    let role = role::choose(&layout, &chosen, format, options)?;
+    if role.is_some_and(|role| role != Role::Edges) {
+        refuse!("{ONLY}");
+    }
+    let edges = Edges::choose(&layout, &chosen, (format, &banner), options)?;
+    range.skip(layout.start, layout.first_line)?;
+    let (mut entries, mut dropped) = (Vec::new(), 0);
+    let second = if edges.two_mode { SECOND_MODE } else { 0 };
     range.parse(team, |bytes, line| {
-        bytes.iter_mut().filter(|byte| is_separator(byte)).for_each(|byte| *byte = b' ');
-        let mut cursor = Cursor::new(block(bytes, line));
-        while cursor.find_content(COMMENTS) {
-            let ends = [plain_id(&mut cursor)?, plain_id(&mut cursor)?];
-            entries.push(Entry {
-                ends,
-                weight: if weighted { cursor.real("the weight")? } else { 1.0 },
-                line: cursor.line,
-            });
-            cursor.end_line()?;
+        let mut records = Records::new(block(bytes, line), layout.dialect);
+        while records.advance() {
+            let mut add = || {
+                match edges.row(&records)? {
+                    Some(([u, v], weight)) => {
+                        let ends = [plain_id(u, second)?, plain_id(v, second)? + second];
+                        entries.push(Entry { ends, weight, line: records.line });
+                    }
+                    None => dropped += 1,
+                }
+                Ok(())
+            };
+            if !layout.repeats_header(&records) {
+                add().map_err(|error: Error| error.at_line(records.line))?;
+            }
         }
         Ok(())
     })?;
+    let (listing, weighted, description) =
+        edges.reading(|| team.any(entries.iter().any(|entry| entry.weight != 1.0)));
 
     // Vertices are the distinct ids in ascending order.
     let mut ids: Vec<u64> = entries.iter().flat_map(|entry| entry.ends).collect();
@@ -172,6 +204,10 @@ pub fn edge_list(team: Team<'_>, range: &mut Range, options: &ReadOptions) -> Re
     ids.dedup();
     ids.shrink_to_fit();
     let starts = team.starts(ids.len());
+    if role.is_none() {
+        let count = starts[team.ranks()] as usize;
+        check_recurrence(count, count, team.count(entries.len()))?;
+    }
     let leads: Vec<(u64, usize)> = team
         .each([ids.len() as u64, ids.first().copied().unwrap_or(0)])
         .iter()
@@ -203,25 +239,25 @@ pub fn edge_list(team: Team<'_>, range: &mut Range, options: &ReadOptions) -> Re
         );
         asked[0]
     };
-    let (rows, tally) =
-        assemble(team, &starts, entries, (Listing::Edges, weighted), options, &name)?;
-    Ok(Shard {
-        rows,
-        ids: Ids::Numbers(ids),
-        description: if weighted {
-            "an edge list with weights in column 3"
-        } else {
-            "an edge list"
-        },
-        notes: tally.notes(),
-    })
+    let (rows, tally) = assemble(team, &starts, entries, (listing, weighted), options, &name)?;
+    let of_mode =
+        |&id: &u64| format!("{}{}", if id < second { 'a' } else { 'b' }, id % SECOND_MODE);
+    let ids = if edges.two_mode {
+        Ids::Texts(ids.iter().map(of_mode).collect())
+    } else {
+        Ids::Numbers(ids)
+    };
+    let dropped = Some(team.count(dropped)).filter(|&rows| rows > 0).map(dropped_note);
+    let notes =
+        tally.notes().into_iter().chain(edges.notes).chain(dropped).chain(layout.notes.clone());
+    Ok(Shard { rows, ids, description, notes: notes.collect() })
 }
 
-/// An id that one machine would also read as an integer: `007` is text there.
-fn plain_id(cursor: &mut Cursor) -> Result<u64> {
-    let word = cursor.word();
-    let is_plain =
-        word.iter().all(u8::is_ascii_digit) && (word.len() == 1 || word.first() != Some(&b'0'));
-    let id = str::from_utf8(word).ok().filter(|_| is_plain).and_then(|text| text.parse().ok());
-    id.ok_or_else(|| cursor.unexpected(word, "an integer id, the only kind that many ranks read"))
+/// An id that one machine would also read as an integer, and that leaves the bit `spare` free.
+#[inline]
+fn plain_id(id: &[u8], spare: u64) -> Result<u64> {
+    let value = crate::ids::plain_integer(id).and_then(|id| u64::try_from(id).ok());
+    value
+        .filter(|value| value & spare == 0)
+        .ok_or_else(|| Error::refused(format!("the id {} is no plain integer; {ONLY}", shown(id))))
 }

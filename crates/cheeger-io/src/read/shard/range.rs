@@ -6,7 +6,7 @@ use std::path::Path;
 
 use cheeger::distributed::Team;
 
-use super::agree;
+use super::share::agree;
 use crate::Result;
 use crate::error::refuse;
 use crate::read::text::Block;
@@ -47,12 +47,8 @@ impl Range {
     }
 
     /// The next line that is not blank and does not start with one of `comments`, with its
-    /// number. It is left for the ranks to share unless `take` accepts it.
-    pub fn head(
-        &mut self,
-        comments: &[u8],
-        take: impl Fn(&[u8]) -> bool,
-    ) -> Result<(Vec<u8>, u64)> {
+    /// number.
+    pub fn head(&mut self, comments: &[u8]) -> Result<(Vec<u8>, u64)> {
         loop {
             let mut line = Vec::new();
             let length = self.file.by_ref().take(BLOCK as u64).read_until(b'\n', &mut line)?;
@@ -64,9 +60,7 @@ impl Range {
                 );
             }
             let number = self.line;
-            if !is_content || take(&line) {
-                (self.at, self.line) = (self.at + length as u64, number + 1);
-            }
+            (self.at, self.line) = (self.at + length as u64, number + 1);
             if is_content {
                 line.push(b'\n');
                 return Ok((line, number));
@@ -74,12 +68,24 @@ impl Range {
         }
     }
 
-    /// Passes this rank's lines to `parse`, in blocks that it may change. A line belongs to the
+    /// Passes over the first bytes of the text, up to this line.
+    pub fn skip(&mut self, length: usize, line: u64) -> Result<()> {
+        let head = self.file.buffer();
+        if !head.contains(&b'\n') && head.contains(&b'\r') {
+            refuse!(
+                "the lines end with bare carriage returns; convert the file with `cheeger convert`"
+            );
+        }
+        (self.at, self.line) = (self.at + length as u64, line);
+        Ok(())
+    }
+
+    /// Passes this rank's lines to `parse`, in blocks. A line belongs to the
     /// rank in whose range it starts.
     pub fn parse(
         &mut self,
         team: Team<'_>,
-        mut parse: impl FnMut(&mut [u8], u64) -> Result<()>,
+        mut parse: impl FnMut(&[u8], u64) -> Result<()>,
     ) -> Result<()> {
         let mut lines = 0;
         let counted = self.blocks(team, &mut |bytes| {
@@ -96,11 +102,7 @@ impl Range {
         agree(team, parsed)
     }
 
-    fn blocks(
-        &mut self,
-        team: Team<'_>,
-        visit: &mut dyn FnMut(&mut [u8]) -> Result<()>,
-    ) -> Result<()> {
+    fn blocks(&mut self, team: Team<'_>, visit: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let body = u128::from(self.length.saturating_sub(self.at));
         let border = |rank: usize| self.at + (body * rank as u128 / team.ranks() as u128) as u64;
         let (mut at, end, mut bytes) = (border(team.rank()), border(team.rank() + 1), Vec::new());
@@ -123,7 +125,7 @@ impl Range {
             if bytes.last() != Some(&b'\n') {
                 bytes.push(b'\n');
             }
-            visit(&mut bytes)?;
+            visit(&bytes)?;
         }
         Ok(())
     }

@@ -1,92 +1,252 @@
-//! Tables with one edge a row.
+//! Steps 4 and 5 for a table with one edge a row: its columns, and then its rows.
 
 use cheeger::graph::Listing;
 
-use super::dialect::Decimal;
-use super::numbering::{Named, number_blocks, number_two_modes};
-use super::records::whole_records;
-use super::{Dialect, Layout, Records, names};
+use super::dialect::{Dialect, is_cell_error};
+use super::layout::{Layout, is_missing};
+use super::names;
+use super::records::Records;
 use crate::error::{counted, refuse, shown};
-use crate::read::ReadOptions;
 use crate::read::listed::{Listed, Run, count};
+use crate::read::numbering::{Named, Piece, number_blocks, number_two_modes};
 use crate::read::scan::{Cursor, leading_digits, parse_real};
-use crate::read::text::{Block, Text};
-use crate::{Error, Ids, Input, Result};
+use crate::read::text::Block;
+use crate::{Error, Format, Ids, Input, Missing, ReadOptions, Result};
 
-/// Where the parts of an edge are in its row.
-struct Columns<'a> {
-    layout: &'a Layout,
-    ends: [usize; 2],
-    weight: Option<usize>,
+/// Where the parts of an edge are in its row, and what the file declares about them.
+pub struct Edges<'a> {
+    pub layout: &'a Layout,
+    pub ends: [usize; 2],
+    pub weight: Option<usize>,
+    /// Whether the two columns number their vertices separately.
+    pub two_mode: bool,
+    /// Whether a row with an empty cell is left out.
+    pub drops: bool,
     /// Whether the weight is in a dictionary of attributes, as NetworkX writes them.
     dictionary: bool,
-    /// Whether a row may not be longer than the others.
-    strict: bool,
+    undirected: bool,
+    /// Whether the ids are numbers, among which `NA` is no name but a gap.
+    numbered: bool,
+    format: Format,
+    options: &'a ReadOptions,
+    pub notes: Vec<String>,
 }
 
-impl<'a> Columns<'a> {
-    fn choose(layout: &'a Layout, chosen: &[usize], options: &ReadOptions) -> Result<Self> {
+impl<'a> Edges<'a> {
+    /// `banner` is the first line of a KONECT file, such as `% bip posweighted`.
+    pub fn choose(
+        layout: &'a Layout,
+        chosen: &[usize],
+        (format, banner): (Format, &str),
+        options: &'a ReadOptions,
+    ) -> Result<Self> {
+        let declares = |word| banner.split_whitespace().any(|own| own == word);
         let usable = &layout.columns[usize::from(layout.has_index() && layout.columns.len() > 2)..];
-        let (ends, weight) = match (chosen, layout.endpoints(), usable) {
-            (&[u, v], ..) => ([u, v], None),
-            (&[u, v, weight], ..) => ([u, v], Some(weight)),
-            (&[_, ..], ..) => {
-                let problem = "--columns takes the two ends of an edge and perhaps its weight; list two or three";
-                return Err(Error::usage(problem));
-            }
-            (_, Some(ends), _) => (ends, weight_column(layout, ends)),
-            (_, _, &[u, v, ..]) => ([u, v], weight_column(layout, [u, v])),
-            _ => {
+        let ends = match (chosen, names::endpoints(&layout.header), usable) {
+            (&[u, v] | &[u, v, _], ..) | ([], Some([u, v]), _) | ([], _, &[u, v, ..]) => [u, v],
+            ([], ..) => {
                 let problem = "the rows have one field, but an edge has two ends; separate them by a comma, a tab or a space";
                 return Err(Error::refused(problem).at_line(layout.first_line));
             }
+            _ => {
+                return Err(Error::usage(
+                    "--columns takes the two ends of an edge and perhaps its weight; list two or three",
+                ));
+            }
         };
-        let weight = weight.filter(|_| !options.unweighted);
-        let dictionary = weight.is_some_and(|column| holds_dictionaries(layout, column));
-        Ok(Self { layout, ends, weight, dictionary, strict: chosen.is_empty() })
-    }
-
-    fn parse(&self, block: Block) -> Result<Named> {
-        let dialect = self.layout.dialect;
-        let mut edges = Named { run: Run::for_lines(block.bytes), names: None };
-        let mut records = Records::new(block, dialect);
-        let plain = self.ends == [0, 1]
-            && self.layout.width == 2 + usize::from(self.weight.is_some())
-            && self.weight.is_none_or(|column| column == 2 && dialect.decimal != Decimal::Comma);
-        loop {
-            if plain && edges.names.is_none() {
-                while plain_row(&mut records.cursor, dialect, self.weight.is_some(), &mut edges.run)
-                    .is_some()
-                {}
-            }
-            if !records.advance() {
-                return Ok(edges);
-            }
-            self.push_row(&records, &mut edges).map_err(|error| error.at_line(records.line))?;
+        if options.missing == Some(Missing::Mean) {
+            return Err(Error::usage("only points take --missing mean; pass --missing drop"));
         }
-    }
-
-    fn push_row(&self, row: &Records, edges: &mut Named) -> Result<()> {
-        let layout = self.layout;
-        row.check(if self.strict { layout.width } else { usize::MAX })?;
-        let ends = self.ends.map(|column| row.field(column));
-        if let Some(missing) = ends.iter().position(|id| id.is_empty()) {
-            refuse!(
-                "{} is empty, but an edge has two ends; fill it in or remove the line",
-                layout.title(self.ends[missing])
+        let weight = match chosen {
+            _ if options.unweighted => None,
+            _ if declares("dynamic") => refuse!(
+                "the network is dynamic, so its lines add and remove edges; pass --unweighted \
+                 for every edge that ever existed, or give the edges at one moment"
+            ),
+            [_, _, weight @ ..] => weight.first().copied(),
+            _ if declares("unweighted") => None,
+            _ if !banner.is_empty() => usable.get(2).copied(),
+            _ if format == Format::Ncol && layout.width <= 3 && layout.header.is_empty() => Some(2),
+            _ => weight_column(layout, ends)?,
+        };
+        let holds =
+            |column, test: fn(&[u8]) -> bool| layout.values(column).next().is_some_and(test);
+        let dictionary =
+            weight.is_some_and(|column| holds(column, |field| field.starts_with(b"{")));
+        // Gephi says of each edge whether it is directed.
+        let kind = layout.find(|name| name == "type").filter(|&column| holds(column, |_| true));
+        let undirected = declares("sym")
+            || kind
+                .is_some_and(|c| layout.values(c).all(|f| f.eq_ignore_ascii_case(b"undirected")));
+        let unused = |column: &usize| !ends.contains(column) && weight != Some(*column);
+        let ignored: Vec<_> = layout.columns.iter().copied().filter(unused).collect();
+        let mut notes = Vec::new();
+        if chosen.is_empty() && !options.unweighted {
+            let named = |&c: &usize| dictionary || names::is_weight(&layout.name(c));
+            let taken =
+                weight.filter(|c| !named(c) && holds(*c, |_| true)).map(|c| layout.title(c));
+            notes.extend(
+                taken.map(|title| format!("took {title} as the weights; --unweighted ignores it")),
+            );
+            notes.extend(
+                (!ignored.is_empty()).then(|| format!("ignored {}", layout.titles(&ignored))),
             );
         }
-        if layout.repeats_header(row) {
-            return Ok(());
+        let numbered = ends.iter().all(|&end| layout.is_numeric(end));
+        let (two_mode, drops) = (declares("bip"), options.missing.is_some());
+        Ok(Self {
+            layout,
+            ends,
+            weight,
+            two_mode,
+            drops,
+            dictionary,
+            undirected,
+            numbered,
+            format,
+            options,
+            notes,
+        })
+    }
+
+    /// The ends and the weight of a row, unless it is left out.
+    #[inline]
+    pub fn row<'r>(&self, row: &'r Records) -> Result<Option<([&'r [u8]; 2], f64)>> {
+        let (layout, optional) = (self.layout, self.format == Format::Ncol);
+        let width = layout.width.max(if optional { 3 } else { 0 });
+        row.check(if self.options.columns.is_empty() { width } else { usize::MAX })?;
+        let ends = self.ends.map(|column| row.field(column));
+        let is_gap = |id: &[u8]| is_missing(id) || is_cell_error(id);
+        let lacks = |id: &&[u8]| {
+            id.first().is_none_or(|first| self.numbered && !first.is_ascii_digit() && is_gap(id))
+        };
+        if let Some(end) = ends.iter().position(lacks) {
+            return self.lacking(self.ends[end]).map(|()| None);
         }
         let weight = match self.weight.map(|column| (column, row.field(column))) {
             None => 1.0,
+            Some((_, [])) if optional => 1.0,
             Some((_, field)) if self.dictionary => dictionary_weight(field)?,
-            Some((column, field)) => layout.number(field, column, ", or pass --unweighted")?,
+            Some((_, field)) if self.drops && is_missing(field) => return Ok(None),
+            Some((column, field)) => {
+                layout.number(field, column, ", or pass --missing drop or --unweighted")?
+            }
         };
-        edges.push(ends, weight, row.line);
+        Ok(Some((ends, weight)))
+    }
+
+    /// Refuses an empty cell, unless its row is to be left out.
+    pub fn lacking(&self, column: usize) -> Result<()> {
+        if !self.drops {
+            refuse!(
+                "{} has no value; fill it in, or pass --missing drop",
+                self.layout.title(column)
+            );
+        }
         Ok(())
     }
+
+    /// The edges in a block of text.
+    pub fn parse(&self, block: Block) -> Result<Piece> {
+        let (dialect, width) = (self.layout.dialect, self.layout.width);
+        let mut edges = Named { run: Run::for_lines(block.bytes), ..Named::default() };
+        let mut records = Records::new(block, dialect);
+        let plain = self.ends == [0, 1] && (width == 2 || width == 3 && self.weight == Some(2));
+        loop {
+            if plain && edges.names.is_none() {
+                while plain_row(&mut records.cursor, dialect, width == 3, &mut edges.run).is_some()
+                {
+                }
+            }
+            if !records.advance() {
+                return Ok(edges.finished());
+            }
+            if !self.layout.repeats_header(&records) {
+                match self.row(&records).map_err(|error| error.at_line(records.line))? {
+                    Some((ends, weight)) => edges.push(ends, weight, records.line),
+                    None => edges.dropped += 1,
+                }
+            }
+        }
+    }
+
+    /// How repeats count, whether there are weights, and the words for it. Weights that are
+    /// optional may first appear far down, which `varied` tells.
+    pub fn reading(&self, varied: impl FnOnce() -> bool) -> (Listing, bool, String) {
+        let given = |f: &[u8]| !self.dictionary || memchr::memmem::find(f, b"weight").is_some();
+        match self.weight.filter(|&column| self.layout.values(column).any(given) || varied()) {
+            Some(column) => (
+                if self.undirected { Listing::Summed } else { Listing::Edges },
+                true,
+                format!("an edge list with weights from {}", self.layout.title(column)),
+            ),
+            None => (Listing::Edges, false, "an edge list".into()),
+        }
+    }
+
+    /// The graph of all rows. If `unsure`, they could be points unless their ids recur.
+    pub fn into_input(mut self, pieces: Vec<Piece>, unsure: bool) -> Result<Input<'static>> {
+        let (layout, dropped) = (self.layout, pieces.iter().map(|piece| piece.dropped).sum());
+        self.notes.extend((dropped > 0).then(|| dropped_note(dropped)));
+        let (runs, ids) = match self.two_mode {
+            true => number_two_modes(pieces)?,
+            false => number_blocks(pieces, layout.dialect.delimiter.is_some(), &mut self.notes),
+        };
+        if unsure {
+            let (n, named) = (ids.count(), !layout.header.is_empty());
+            let shared = || appearances(&runs, n).iter().filter(|seen| !seen.contains(&0)).count();
+            let shared = if named && n > 0 && ids.integer(0).is_some() { shared() } else { n };
+            check_recurrence(n, shared, count(&runs))?;
+        }
+        let undeclared = self.options.header.is_none() && !self.format.is_edge_list();
+        if layout.header.is_empty() && undeclared && self.weight.is_none() {
+            check_first_row(&runs, &ids).map_err(|error| error.at_line(layout.first_line))?;
+        }
+        let varied = || runs.iter().flat_map(|run| run.entries.iter()).any(|entry| entry.2 != 1.0);
+        let (listing, weighted, description) = self.reading(varied);
+        let mut input =
+            Listed { runs, ids, listing, weighted }.into_input(description, self.options)?;
+        input.notes.extend(self.notes);
+        Ok(input)
+    }
+}
+
+pub fn dropped_note(rows: usize) -> String {
+    format!("left out {} with an empty cell", counted(rows, "row"))
+}
+
+/// The column headed "weight", or else the one after the ends if it holds numbers.
+fn weight_column(layout: &Layout, ends: [usize; 2]) -> Result<Option<usize>> {
+    let exact = layout.header.iter().position(|name| name == "weight");
+    if let Some(named) = exact.or(layout.find(names::is_weight)).filter(|c| !ends.contains(c)) {
+        return Ok(Some(named));
+    }
+    let mut after = layout.columns.iter().copied().filter(|&column| column > ends[0].max(ends[1]));
+    let Some(column) = after.next() else { return Ok(None) };
+    let is_dictionary = |column| layout.values(column).next().is_some_and(|f| f.starts_with(b"{"));
+    if layout.header.is_empty() && after.any(is_dictionary) {
+        refuse!("an id holds the separator, so the ends cannot be told; write the file with tabs");
+    }
+    let (name, whole) = (layout.name(column), !layout.has_fractions(column));
+    let exponent = || layout.values(column).flatten().any(|byte| byte | 32 == b'e');
+    let some_number = || layout.values(column).any(|field| layout.dialect.number(field).is_some());
+    let other = match () {
+        _ if is_dictionary(column) => return Ok(Some(column)),
+        _ if !layout.has_numbers(column) && !some_number() => return Ok(None),
+        _ if names::is_time(&name) && whole && !exponent() => return Ok(None),
+        _ if names::is_time(&name) || layout.looks_like_times(column) => "times",
+        _ if whole && (names::is_id(&name) || name == "edgeid") => "the edges' ids",
+        _ if whole && names::is_class(&name) => "kinds of edge",
+        _ => return Ok(Some(column)),
+    };
+    refuse!(
+        "{} could hold weights or {other}; pass --columns {},{},{} for weights, or --unweighted \
+         to ignore it",
+        layout.title(column),
+        ends[0] + 1,
+        ends[1] + 1,
+        column + 1
+    )
 }
 
 /// Takes a row of two small integers and perhaps a weight, which is nearly every row of a large
@@ -109,6 +269,7 @@ fn plain_row(cursor: &mut Cursor, dialect: Dialect, weighted: bool, run: &mut Ru
     if weighted {
         bytes.get(at).filter(separator)?;
         let (value, length) = fast_float2::parse_partial(&bytes[at + 1..]).ok()?;
+        dialect.is_plain(&bytes[at + 1..][..length]).then_some(())?;
         (weight, at) = (value, at + 1 + length);
     }
     let ([b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..]) = &bytes[at..] else { return None };
@@ -117,101 +278,16 @@ fn plain_row(cursor: &mut Cursor, dialect: Dialect, weighted: bool, run: &mut Ru
     Some(())
 }
 
-fn holds_dictionaries(layout: &Layout, column: usize) -> bool {
-    layout.values(column).next().is_some_and(|field| field.starts_with(b"{"))
-}
-
-/// The column headed "weight", or else the one after the ends, unless it holds times or words.
-fn weight_column(layout: &Layout, ends: [usize; 2]) -> Option<usize> {
-    let named = layout.find(names::is_weight).filter(|column| !ends.contains(column));
-    let third = layout.columns.iter().copied().find(|&column| column > ends[0].max(ends[1]));
-    named.or(third.filter(|&column| {
-        let name = layout.name(column);
-        let other = layout.holds_times(column)
-            || names::is_id(&name)
-            || names::is_class(&name)
-            || name == "edgeid";
-        let has_number = layout.values(column).any(|field| {
-            field.iter().any(u8::is_ascii_digit)
-                && field.iter().all(|b| b"0123456789.,".contains(b))
-                && field.iter().filter(|&&b| b == b'.').count() < 2
-        });
-        let weighs = || {
-            layout.values(column).any(|field| memchr::memmem::find(field, b"'weight'").is_some())
-        };
-        (!other && (layout.is_numeric(column) || has_number))
-            || (holds_dictionaries(layout, column) && weighs())
-    }))
-}
-
 /// The weight in `{'weight': 2.5}`, which is 1 where there is none.
 fn dictionary_weight(field: &[u8]) -> Result<f64> {
-    let key = b"'weight':";
-    let Some(at) = memchr::memmem::find(field, key) else { return Ok(1.0) };
-    let value =
-        field[at + key.len()..].split(|byte| b",})".contains(byte)).next().unwrap_or_default();
+    let find = |key: &&[u8; 9]| Some(memchr::memmem::find(field, *key)? + key.len());
+    let Some(at) = [b"'weight':", b"\"weight\":"].iter().find_map(find) else { return Ok(1.0) };
+    let value = field[at..].split(|byte| b",})".contains(byte)).next().unwrap_or_default();
     // NumPy's scalars print as np.float64(2.5).
     let value = value.rsplit(|&byte| byte == b'(').next().unwrap_or_default().trim_ascii();
     parse_real(value).ok_or_else(|| {
         Error::refused(format!("the weight {} is not a number; correct it", shown(value)))
     })
-}
-
-/// What is known of the pairs before they are read.
-#[derive(Clone, Copy)]
-pub struct Pairs {
-    /// Whether the two columns number their vertices separately.
-    pub two_mode: bool,
-    /// Whether they could be points, unless the ids recur.
-    pub unsure: bool,
-    pub may_have_header: bool,
-}
-
-/// Reads the rows as edges.
-pub fn read(
-    text: Text,
-    layout: &Layout,
-    chosen: &[usize],
-    pairs: Pairs,
-    options: &ReadOptions,
-) -> Result<Input<'static>> {
-    let columns = Columns::choose(layout, chosen, options)?;
-    let blocks = text.parse_cut(
-        |bytes| whole_records(bytes, layout.dialect),
-        |block| Ok(columns.parse(block)?.finished()),
-    )?;
-    let (runs, ids) =
-        if pairs.two_mode { number_two_modes(blocks)? } else { number_blocks(blocks) };
-    if pairs.unsure {
-        check_recurrence(&runs, &ids, layout)?;
-    }
-    if layout.header.is_empty()
-        && options.header.is_none()
-        && pairs.may_have_header
-        && columns.weight.is_none()
-    {
-        check_first_row(&runs, &ids).map_err(|error| error.at_line(layout.first_line))?;
-    }
-    let mut description = String::from("an edge list");
-    if let Some(column) = columns.weight {
-        description += &format!(" with weights from {}", layout.title(column));
-    }
-    let listed = Listed { runs, ids, listing: Listing::Edges, weighted: columns.weight.is_some() };
-    let mut input = listed.into_input(description, options)?;
-    if let Some(column) = columns
-        .weight
-        .filter(|&column| chosen.is_empty() && !names::is_weight(&layout.name(column)))
-    {
-        input
-            .notes
-            .push(format!("took {} as the weights; --unweighted ignores it", layout.title(column)));
-    }
-    let used = |column: &usize| columns.ends.contains(column) || columns.weight == Some(*column);
-    let ignored: Vec<_> = layout.columns.iter().copied().filter(|column| !used(column)).collect();
-    if chosen.is_empty() && !options.unweighted && !ignored.is_empty() {
-        input.notes.push(format!("ignored {}", layout.titles_of(&ignored)));
-    }
-    Ok(input)
 }
 
 /// How often each vertex is the first end and the second, counting no further than 2.
@@ -226,21 +302,14 @@ fn appearances(runs: &[Run], n: usize) -> Vec<[u8; 2]> {
     seen
 }
 
-/// Refuses pairs that could as well be points. Even a tree has only one id more than edges.
-fn check_recurrence(runs: &[Run], ids: &Ids, layout: &Layout) -> Result<()> {
-    let rows = count(runs);
-    let mut doubtful = ids.count() > rows + rows / 3 + 1;
-    // Two named measurements recur too, but each among its own values.
-    if !doubtful && !layout.header.is_empty() && ids.integer(0).is_some() {
-        let shared =
-            appearances(runs, ids.count()).iter().filter(|seen| seen[0] > 0 && seen[1] > 0).count();
-        doubtful = shared * 10 < ids.count();
-    }
-    if doubtful {
+/// Refuses pairs that could as well be points. Even a tree has only one id more than edges, and
+/// two named measurements recur, but each among its own values, so that few are `shared`.
+pub fn check_recurrence(ids: usize, shared: usize, rows: usize) -> Result<()> {
+    if ids > rows + rows / 3 + 1 || shared * 10 < ids {
         refuse!(
             "the table could hold edges or points, since the values of its first two columns \
              hardly recur ({} in {}); pass --as edges or --as points",
-            counted(ids.count(), "value"),
+            counted(ids, "value"),
             counted(rows, "row")
         );
     }

@@ -1,132 +1,80 @@
-//! Tables as people save them, which hold edges, points or a matrix.
+//! Tables, which hold edges, points or a matrix.
+//!
+//! One rule runs through every step. What the user or the file declares wins. Otherwise a reading
+//! is chosen only if the others are impossible, and if not, the error gives the flag for each.
+//!
+//! 1. [`sniff`]: the separator and the decimal mark.
+//! 2. [`header`]: titles and names, which with the first rows make a [`Layout`].
+//! 3. [`role`]: what the rows are.
+//! 4. [`edges`] or [`points`]: what each column is.
+//! 5. A [`Body`] gives those columns of all rows.
+//!
+//! Parquet and Arrow declare their layout, and start at step 3. A new reading is a [`Role`], with
+//! its step 4 and an arm in [`interpret`].
 
-mod dialect;
-mod edges;
-mod layout;
+pub mod cells;
+pub mod dialect;
+pub mod edges;
+pub mod header;
+pub mod layout;
 pub mod names;
-mod numbering;
 mod points;
-mod records;
+pub mod records;
+pub mod role;
+mod sniff;
 
-pub use dialect::Dialect;
-pub use layout::Layout;
-pub use numbering::number_ids;
-pub use records::Records;
-
+use self::cells::{Cells, Wanted};
+use self::edges::Edges;
+use self::layout::Layout;
+use super::numbering::Piece;
 use super::text::Text;
-use super::{ReadOptions, Role};
-use crate::error::{refuse, shown};
-use crate::{Error, Format, Input, Result};
+use crate::options::select_columns;
+use crate::{Format, Input, ReadOptions, Result, Role};
 
-/// What the first rows say that a table holds.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Guess {
-    Edges,
-    /// Edges, if the whole table shows that the ids recur.
-    Pairs,
-    Points,
-    Matrix,
+/// The rows of a table.
+pub trait Body {
+    fn edges(self, edges: &Edges) -> Result<Vec<Piece>>;
+    fn cells(self, wanted: &Wanted) -> Result<Cells>;
+}
+
+impl Body for Text<'_> {
+    fn edges(self, edges: &Edges) -> Result<Vec<Piece>> {
+        let cut = |bytes: &[u8]| records::whole_records(bytes, edges.layout.dialect);
+        self.parse_cut(cut, |block| edges.parse(block))
+    }
+
+    fn cells(self, wanted: &Wanted) -> Result<Cells> {
+        wanted.read(self)
+    }
 }
 
 pub fn read(mut text: Text, format: Format, options: &ReadOptions) -> Result<Input<'static>> {
-    let layout = Layout::detect(&text, options.header)?;
-    if layout.sample.is_empty() {
-        refuse!("the file has no rows of data; give one edge or one point a line");
-    }
+    let (layout, banner) =
+        (header::layout(&text, format, options)?, Format::konect_banner(text.head()));
     let chosen = select_columns(&options.columns, &layout.header, layout.width)?;
-    let guess = match options.role {
-        Some(Role::Edges) => Guess::Edges,
-        Some(Role::Points) => Guess::Points,
-        Some(Role::Matrix) => Guess::Matrix,
-        None if matches!(format, Format::Edges | Format::Konect) => Guess::Edges,
-        None => guess(&layout, &chosen, text.is_whole()),
-    };
-    if options.role.is_none() && format == Format::Table && layout.looks_like_metis() {
-        refuse!(
-            "the lines differ in length, as those of a METIS graph do; pass --format metis, or \
-             --as edges or --as points for a table"
-        );
-    }
-    let two_mode = format == Format::Konect && text.head().trim_ascii_start().starts_with(b"% bip");
-    let pairs = edges::Pairs {
-        two_mode,
-        unsure: guess == Guess::Pairs,
-        may_have_header: !matches!(format, Format::Edges | Format::Konect),
-    };
     text.skip(layout.start);
-    let mut input = match guess {
-        Guess::Edges | Guess::Pairs => edges::read(text, &layout, &chosen, pairs, options),
-        Guess::Points => points::read(text, &layout, &chosen, options),
-        Guess::Matrix => points::read_matrix(text, &layout, &chosen, options),
-    }?;
-    if layout.titles > 0 {
-        let lines = crate::error::counted(layout.titles, "line");
-        input.notes.push(format!("skipped {lines} of text above the table"));
-    }
-    Ok(input)
+    interpret(text, &layout, &chosen, (format, &banner), options)
 }
 
-fn guess(layout: &Layout, chosen: &[usize], whole: bool) -> Guess {
-    let columns = if chosen.is_empty() { &layout.columns } else { chosen };
-    if layout.endpoints().is_some_and(|ends| ends.iter().all(|end| columns.contains(end))) {
-        return Guess::Edges;
-    }
-    if chosen.is_empty() && layout.names_rows_like_columns() {
-        return Guess::Matrix;
-    }
-    // An index that pandas or R put in front says nothing about the rest.
-    let columns = &columns[usize::from(chosen.is_empty() && layout.has_index())..];
-    let (&[first, second] | &[first, second, _]) = columns else {
-        let timed = columns.len() == 4 && layout.holds_times(columns[3]);
-        let ids = timed && columns[..2].iter().all(|&column| !layout.has_fractions(column));
-        return if ids { Guess::Pairs } else { Guess::Points };
-    };
-    let measured =
-        |column| layout.has_fractions(column) || names::is_measurement(&layout.name(column));
-    let described = names::is_id(&layout.name(first)) && names::is_class(&layout.name(second));
-    let named_points =
-        !layout.is_numeric(first) && layout.is_numeric(second) && layout.is_distinct(first);
-    let square = whole && layout.sample.len() == columns.len() && layout.has_zero_diagonal();
-    if measured(first)
-        || measured(second)
-        || described
-        || (named_points && columns.len() == 3)
-        || square
-    {
-        Guess::Points
-    } else {
-        Guess::Pairs
-    }
-}
-
-/// The columns that `--columns` lists by name, by number from 1 or by range.
-pub fn select_columns(list: &[String], header: &[String], width: usize) -> Result<Vec<usize>> {
-    let mut columns = Vec::new();
-    for item in list.iter().map(|item| item.trim()) {
-        let exact = header.iter().position(|name| name == item);
-        let named = exact
-            .or_else(|| header.iter().position(|name| name.to_lowercase() == item.to_lowercase()));
-        let (first, last) = item.split_once('-').unwrap_or((item, item));
-        let last = if last.is_empty() { Ok(width) } else { last.parse() };
-        match (named, first.parse::<usize>(), last) {
-            (Some(column), ..) => columns.push(column),
-            (_, Ok(first), Ok(last)) if 1 <= first && first <= last && last <= width => {
-                columns.extend(first - 1..last);
-            }
-            _ => {
-                let names: Vec<_> =
-                    header.iter().take(12).map(|name| shown(name.as_bytes())).collect();
-                let or_names = if names.is_empty() {
-                    String::new()
-                } else {
-                    format!(" or a name: {}", names.join(", "))
-                };
-                return Err(Error::usage(format!(
-                    "there is no column {}; give --columns a number from 1 to {width}{or_names}",
-                    shown(item.as_bytes())
-                )));
-            }
+/// Steps 3 to 5, for the `chosen` columns or else all.
+pub fn interpret(
+    body: impl Body,
+    layout: &Layout,
+    chosen: &[usize],
+    (format, banner): (Format, &str),
+    options: &ReadOptions,
+) -> Result<Input<'static>> {
+    let mut input = match role::choose(layout, chosen, format, options)? {
+        Some(Role::Points) => points::read(|wanted| body.cells(wanted), layout, chosen, options)?,
+        Some(Role::Matrix | Role::Distances) => {
+            points::read_matrix(|wanted| body.cells(wanted), layout, chosen, options)?
         }
-    }
-    Ok(columns)
+        role @ (Some(Role::Edges) | None) => {
+            let edges = Edges::choose(layout, chosen, (format, banner), options)?;
+            let pieces = body.edges(&edges)?;
+            edges.into_input(pieces, role.is_none())?
+        }
+    };
+    input.notes.extend_from_slice(&layout.notes);
+    Ok(input)
 }

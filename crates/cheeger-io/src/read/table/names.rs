@@ -11,21 +11,10 @@ fn among(name: &str, words: &str) -> bool {
 }
 
 /// Whether two names are those of the ends of an edge.
-pub fn are_endpoints(first: &str, second: &str) -> bool {
-    const PAIRS: [(&str, &str); 12] = [
-        ("source", "target"),
-        ("source", "destination"),
-        ("source", "dest"),
-        ("src", "dst"),
-        ("src", "dest"),
-        ("src", "tgt"),
-        ("from", "to"),
-        ("head", "tail"),
-        ("origin", "destination"),
-        ("origin", "dest"),
-        ("sender", "receiver"),
-        ("parent", "child"),
-    ];
+fn are_endpoints(first: &str, second: &str) -> bool {
+    const PAIRS: &str = "source-target source-destination source-dest src-dst src-dest src-tgt \
+                         from-to head-tail origin-destination origin-dest sender-receiver \
+                         parent-child";
     const THINGS: &str = "node nodeid vertex id name user userid person protein gene author actor \
                           character end endpoint city station item word";
     // "from_id" and "to_id", or "node_from" and "node_to", differ only in one such word.
@@ -38,7 +27,7 @@ pub fn are_endpoints(first: &str, second: &str) -> bool {
             .strip_suffix(a)
             .is_some_and(|stem| among(stem, THINGS) && second.strip_suffix(b) == Some(stem))
     };
-    PAIRS.iter().any(|(a, b)| around(a, b))
+    PAIRS.split(' ').filter_map(|pair| pair.split_once('-')).any(|(a, b)| around(a, b))
         || [("1", "2"), ("a", "b"), ("0", "1")].into_iter().any(numbered)
 }
 
@@ -100,4 +89,18 @@ pub fn is_time(name: &str) -> bool {
             .iter()
             .any(|word| name.starts_with(word) || name.ends_with(word))
             && !among(name, "times candidate")
+}
+
+/// Whether a row with this name sums up the others.
+pub fn is_total(name: &str) -> bool {
+    among(name, "total totals grandtotal sum summe gesamt totaal totale somme suma")
+}
+
+/// The columns that a header names as the ends of edges.
+pub fn endpoints(header: &[String]) -> Option<[usize; 2]> {
+    let simple: Vec<_> = header.iter().take(64).map(|name| simplified(name.as_bytes())).collect();
+    let mut pairs = (0..simple.len()).flat_map(|a| (0..simple.len()).map(move |b| [a, b]));
+    let short = simple.len() <= 3
+        && simple.get(..2).is_some_and(|two| two == ["u", "v"] || two == ["i", "j"]);
+    pairs.find(|&[a, b]| are_endpoints(&simple[a], &simple[b])).or(short.then_some([0, 1]))
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr_iter};
 
-use super::Dialect;
+use super::dialect::Dialect;
 use crate::Result;
 use crate::error::refuse;
 use crate::read::scan::{Cursor, is_space};
@@ -75,15 +75,8 @@ impl<'a> Records<'a> {
             if rest[0] == b'#' && self.dialect.starts_comment(rest) {
                 return;
             }
-            let line = || &rest[..memchr(b'\n', rest).unwrap_or(rest.len())];
-            let field = match rest[0] {
-                b'"' => quoted(rest, false)
-                    .filter(|(_, length)| rest.get(*length).is_none_or(|&b| is_space(b))),
-                // NetworkX writes the attributes of an edge as a dictionary.
-                b'{' if self.fields.len() == 2 => Some((line().trim_ascii().into(), line().len())),
-                _ => None,
-            };
-            match field {
+            let field = if rest[0] == b'"' { quoted(rest, false) } else { bracketed(rest) };
+            match field.filter(|(_, length)| rest.get(*length).is_none_or(|&b| is_space(b))) {
                 Some((field, length)) => {
                     self.fields.push(field);
                     self.cursor.rest = &rest[length..];
@@ -100,12 +93,10 @@ impl<'a> Records<'a> {
         let ends = |byte: &u8| *byte == delimiter || *byte == b'\n';
         loop {
             let rest = &self.cursor.rest[padding(self.cursor.rest)..];
-            let mut closed = None;
-            if rest.first() == Some(&b'"') {
-                closed = quoted(rest, true)
-                    .map(|(field, length)| (field, length + padding(&rest[length..])));
-                self.unclosed |= closed.is_none();
-            }
+            let is_quoted = rest.first() == Some(&b'"');
+            let closed = if is_quoted { quoted(rest, true) } else { bracketed(rest) }
+                .map(|(field, length)| (field, length + padding(&rest[length..])));
+            self.unclosed |= is_quoted && closed.is_none();
             let (field, length) =
                 match closed.filter(|(_, length)| rest.get(*length).is_none_or(ends)) {
                     Some((field, length)) => {
@@ -133,6 +124,19 @@ fn trimmed(field: &[u8]) -> &[u8] {
     let field = field.trim_ascii_end();
     let field = field.strip_suffix("\u{a0}".as_bytes()).unwrap_or(field);
     field.strip_prefix("\u{a0}".as_bytes()).unwrap_or(field)
+}
+
+/// The tuple or dictionary that `bytes` starts with, as NetworkX writes nodes and attributes.
+#[inline]
+fn bracketed(bytes: &[u8]) -> Option<(Cow<'_, [u8]>, usize)> {
+    const LONGEST: usize = 1 << 12;
+    let ([open @ b'(', ..] | [open @ b'{', ..]) = bytes else { return None };
+    let (close, mut depth) = (if *open == b'(' { b')' } else { b'}' }, 0);
+    let last = bytes.iter().take(LONGEST).take_while(|&&byte| byte != b'\n').position(|byte| {
+        depth += i32::from(byte == open) - i32::from(*byte == close);
+        depth == 0
+    })?;
+    Some((bytes[..=last].into(), last + 1))
 }
 
 /// The text inside the quotes that `bytes` starts with, and its length with them.

@@ -1,10 +1,12 @@
 //! From the ids of an edge list to vertices: ascending for integers, else by first appearance.
 
 use rayon::prelude::*;
+use unicode_normalization::UnicodeNormalization;
 
-use crate::error::refuse;
-use crate::ids::{Interner, plain_integer};
+use crate::error::{counted, refuse, shown};
+use crate::ids::{Interner, composed, plain_integer, unguarded, whole_number};
 use crate::read::listed::{Run, count};
+use crate::read::lossless_text;
 use crate::{Ids, Result, Texts};
 
 /// The edges of one block. Their ends are the ids themselves while those are small integers, and
@@ -13,6 +15,15 @@ use crate::{Ids, Result, Texts};
 pub struct Named {
     pub run: Run,
     pub names: Option<Interner>,
+    /// The rows that were left out for an empty cell.
+    pub dropped: usize,
+}
+
+/// A [`Named`] without its hash table, which is most of a block's memory.
+pub struct Piece {
+    run: Run,
+    names: Option<Texts>,
+    pub dropped: usize,
 }
 
 impl Named {
@@ -38,9 +49,8 @@ impl Named {
         })
     }
 
-    /// Frees the hash table, which is most of a block's memory.
-    pub fn finished(self) -> (Run, Option<Texts>) {
-        (self.run, self.names.map(|names| names.texts))
+    pub fn finished(self) -> Piece {
+        Piece { run: self.run, names: self.names.map(|names| names.texts), dropped: self.dropped }
     }
 }
 
@@ -48,21 +58,69 @@ fn renumber(run: &mut Run, vertex: impl Fn(u32) -> u32) {
     run.entries.pairs.as_flattened_mut().iter_mut().for_each(|end| *end = vertex(*end));
 }
 
-/// Numbers the vertices of all blocks.
-pub fn number_blocks(blocks: Vec<(Run, Option<Texts>)>) -> (Vec<Run>, Ids) {
-    if blocks.iter().all(|block| block.1.is_none()) {
-        let mut runs: Vec<_> = blocks.into_iter().map(|block| block.0).collect();
+/// Joins the ids that are one id in two spellings, and gives the rest. Those are `2` and `2.0`,
+/// as pandas writes a column that had gaps, and an accent within its letter or after it.
+fn join_spellings(ids: Texts, runs: &mut [Run], guarded: bool, notes: &mut Vec<String>) -> Texts {
+    let is_real = |id: &[u8]| plain_integer(id).is_none();
+    let numbers = ids.iter().all(|id| whole_number(id).is_some()) && ids.iter().any(is_real);
+    let unusual = |id: &[u8]| composed(id).is_some() || guarded && unguarded(id) != id;
+    if !numbers && !(0..ids.count()).into_par_iter().any(|at| unusual(ids.get(at))) {
+        return ids;
+    }
+    let (mut keys, mut first, mut vertices) = (Interner::default(), Texts::default(), Vec::new());
+    for id in ids.iter().map(|id| if guarded { unguarded(id) } else { id }) {
+        let number = whole_number(id).filter(|_| numbers).map(|n| n.to_string());
+        let key = number.or_else(|| composed(id));
+        vertices.push(keys.intern(key.as_ref().map_or(id, String::as_bytes)));
+        if keys.texts.count() > first.count() {
+            first.push(id);
+        }
+    }
+    runs.par_iter_mut().for_each(|run| renumber(run, |end| vertices[end as usize]));
+    let joined = ids.count() - first.count();
+    if joined > 0 {
+        let like = if numbers { "as 2 and 2.0 are" } else { "which look the same" };
+        notes.push(format!("joined two spellings of {}, {like}", counted(joined, "id")));
+    }
+    if numbers && (joined > 0 || !ids.iter().all(is_real)) { keys.texts } else { first }
+}
+
+/// A note on two ids that differ only in case, width or a full stop, as slips of typing do.
+fn lookalikes(ids: &Texts) -> Option<String> {
+    /// More ids than this were not typed.
+    const MOST_TYPED: usize = 10_000;
+    let mut keys = Interner::default();
+    ids.iter().zip(0..).take_while(|_| ids.count() <= MOST_TYPED).find_map(|(id, at)| {
+        let key = lossless_text(id).nfkc().collect::<String>().to_lowercase();
+        let first = keys.intern(key.trim_end_matches('.').as_bytes());
+        let like = ids.get(first as usize);
+        (first != at).then(|| {
+            format!("the ids {} and {} look alike, but are two vertices", shown(like), shown(id))
+        })
+    })
+}
+
+/// Numbers the vertices of all blocks. If `guarded`, ids may have a spreadsheet's apostrophe.
+pub fn number_blocks(
+    blocks: Vec<Piece>,
+    guarded: bool,
+    notes: &mut Vec<String>,
+) -> (Vec<Run>, Ids) {
+    if blocks.iter().all(|block| block.names.is_none()) {
+        let mut runs: Vec<_> = blocks.into_iter().map(|block| block.run).collect();
         let ids = number_ids(&mut runs);
         return (runs, ids);
     }
     let (mut all, mut runs) = (Interner::default(), Vec::new());
-    for (run, names) in blocks {
-        let mut block = Named { run, names: None };
+    for Piece { run, names, .. } in blocks {
+        let mut block = Named { run, ..Named::default() };
         let names = names.unwrap_or_else(|| std::mem::take(&mut block.names().texts));
         let vertices: Vec<_> = names.iter().map(|name| all.intern(name)).collect();
         renumber(&mut block.run, |end| vertices[end as usize]);
         runs.push(block.run);
     }
+    all.texts = join_spellings(all.texts, &mut runs, guarded, notes);
+    notes.extend(lookalikes(&all.texts));
     let values: Option<Vec<(i128, u32)>> =
         all.texts.iter().zip(0..).map(|(id, at)| Some((plain_integer(id)?, at))).collect();
     let Some(mut values) = values else { return (runs, Ids::Texts(all.texts)) };
@@ -76,10 +134,10 @@ pub fn number_blocks(blocks: Vec<(Run, Option<Texts>)>) -> (Vec<Run>, Ids) {
 }
 
 /// Numbers the vertices of a two-mode network, whose ids become `a1`, `a2` … and `b1`, `b2` …
-pub fn number_two_modes(blocks: Vec<(Run, Option<Texts>)>) -> Result<(Vec<Run>, Ids)> {
+pub fn number_two_modes(blocks: Vec<Piece>) -> Result<(Vec<Run>, Ids)> {
     const SECOND: u32 = 1 << 31;
     let mut runs = Vec::new();
-    for (mut run, names) in blocks {
+    for Piece { mut run, names, .. } in blocks {
         if names.is_some() || run.entries.pairs.as_flattened().iter().any(|&id| id >= SECOND) {
             refuse!(
                 "the ids of a two-mode KONECT network must be integers below {SECOND}; pass --format edges if they name one set of vertices"
