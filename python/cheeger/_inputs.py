@@ -312,7 +312,7 @@ def _indices(values: Array) -> Array:
 
 def _has_sound_ends(rows: Any) -> bool:
     ends, most = rows.indptr, min(len(rows.indices), len(rows.data))
-    return len(ends) == rows.shape[0] + 1 and ends[0] == 0 and 0 <= ends[-1] <= most
+    return bool(len(ends) == rows.shape[0] + 1 and ends[0] == 0 and 0 <= ends[-1] <= most)
 
 
 def _sound(matrix: Any) -> Any:

@@ -248,12 +248,7 @@ const FOREIGN: &[Foreign] = {
         foreign("Harwell-Boeing", "hb rb rua rsa", &[], ".mtx"),
         foreign("Abaqus", "inp", &[b"*HEADING", b"*Heading", b"*NODE", b"*Node"], MESH),
         foreign("Nastran", "bdf nas fem", &[b"BEGIN BULK", b"$ Nastran"], MESH),
-        foreign(
-            "Exodus or NetCDF",
-            "exo ex2 exii e nc",
-            &[b"CDF\x01", b"CDF\x02", b"CDF\x05"],
-            MESH,
-        ),
+        foreign("Exodus or NetCDF", "exo ex2 exii nc", &[b"CDF\x01", b"CDF\x02", b"CDF\x05"], MESH),
         foreign("Medit", "meshb", &[b"MeshVersionFormatted"], MESH),
         foreign("VTK", "vtk vtp vti vts vtr pvtu", &[b"# vtk DataFile"], MESH),
         foreign("XDMF", "xdmf xmf", &[], MESH),

@@ -207,7 +207,10 @@ pub(crate) fn whole_number(text: &[u8]) -> Option<i128> {
 
 /// A text with its accents composed (NFC), if it is not so already.
 pub(crate) fn composed(text: &[u8]) -> Option<String> {
-    let text = str::from_utf8(text).ok().filter(|text| !text.is_ascii() && !is_nfc(text))?;
+    if text.is_ascii() {
+        return None;
+    }
+    let text = str::from_utf8(text).ok().filter(|text| !is_nfc(text))?;
     Some(text.nfc().collect())
 }
 

@@ -191,14 +191,18 @@ fn the_rows_of_a_sparse_matrix_are_points_on_request() {
     }
 }
 
-const GRAPHS: [&str; 10] =
-    ["graph", "mtx", "edges", "csv", "npz", "gml", "graphml", "gexf", "net", "gr"];
+const GRAPHS: [&str; 14] = [
+    "graph", "mtx", "edges", "ncol", "konect", "csv", "parquet", "arrow", "npz", "gml", "graphml",
+    "gexf", "net", "gr",
+];
 
 /// A small sound file of each format.
 static SAMPLES: std::sync::LazyLock<Vec<(String, Vec<u8>)>> = std::sync::LazyLock::new(|| {
     let surface = build(Input::from_surface(generate::sphere(12).unwrap())).unwrap();
-    let names = GRAPHS.iter().chain(&["obj", "off", "ply", "stl"]).map(|end| format!("a.{end}"));
+    let ends = GRAPHS[1..].iter().chain(&["obj", "off", "ply", "stl"]);
+    let names = ends.map(|end| format!("a.{end}"));
     let typed = [
+        ("a.graph", "3 2 011\n1 2 5\n2 1 5 3 7\n3 2 7\n"),
         ("a.hgr", "2 3 11\n1 1 2\n2 2 3\n1\n2\n3\n"),
         ("a.mesh", "2\n1 2 3\n2 3 4\n"),
         ("b.msh", GMSH_4),
@@ -224,7 +228,9 @@ proptest! {
         edges in prop::collection::vec((0..9u32, 0..9u32, prop_oneof![Just(1.0), 1e-9..1e9]), 0..30),
         end in prop::sample::select(&GRAPHS[..]),
     ) {
-        let graph = Graph::from_weighted_edges(9, edges).unwrap();
+        // METIS takes whole weights only.
+        let fit = |(u, v, w): (_, _, f64)| (u, v, if end == "graph" { (w / 99.0).ceil() } else { w });
+        let graph = Graph::from_weighted_edges(9, edges.into_iter().map(fit)).unwrap();
         let name = format!("a.{end}");
         let bytes = saved(&build(Input::from_graph(graph.clone())).unwrap(), &name);
         prop_assert_eq!(load(&name, bytes).unwrap().graph, graph);

@@ -18,8 +18,6 @@ const ONE_MACHINE: [&str; 16] = [
     "plot",
     "report",
     "largest_component",
-    "columns",
-    "header",
     "sheet",
     "ids",
     "mesh_graph",

@@ -70,7 +70,7 @@ fn a_picture_with_a_wrong_name_is_refused_before_the_work() {
     folder.write("photo.png", "the input");
     assert!(folder.fail("bisect none.graph --plot cut.pdf", 2).contains(".png or .svg"));
     assert!(folder.fail("bisect none.graph --report cut.csv", 2).contains(".html"));
-    assert!(folder.fail("bisect photo.png --plot photo.png", 2).contains("this is the input"));
+    assert!(folder.fail("bisect photo.png --plot photo.png", 2).contains("this is an input"));
     assert!(folder.fail("bisect photo.png -o cut.png --plot cut.png", 2).contains("two outputs"));
     assert!(folder.fail("bisect none.graph --plot nowhere/cut.png", 1).contains("nowhere"));
 }

@@ -74,7 +74,7 @@ fn dispatch(source: Source, path: &Path, options: &ReadOptions) -> Result<Input<
     let known = options.format.or(Format::of_magic(source.start())).or(by_name);
     let start = source.start();
     if options.format.is_none()
-        && Format::of_magic(start).is_none()
+        && Format::of_magic(start).or(Format::of_banner(start)).is_none()
         && let Some(Foreign { name, instead, .. }) =
             Foreign::of_path(path).or(Foreign::of_magic(start))
     {

@@ -63,7 +63,7 @@ fn renumber(run: &mut Run, vertex: impl Fn(u32) -> u32) {
 fn join_spellings(ids: Texts, runs: &mut [Run], guarded: bool, notes: &mut Vec<String>) -> Texts {
     let is_real = |id: &[u8]| plain_integer(id).is_none();
     let numbers = ids.iter().all(|id| whole_number(id).is_some()) && ids.iter().any(is_real);
-    let unusual = |id: &[u8]| composed(id).is_some() || guarded && unguarded(id) != id;
+    let unusual = |id: &[u8]| composed(id).is_some() || guarded && unguarded(id).len() < id.len();
     if !numbers && !(0..ids.count()).into_par_iter().any(|at| unusual(ids.get(at))) {
         return ids;
     }

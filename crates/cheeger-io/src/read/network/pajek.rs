@@ -110,7 +110,7 @@ pub fn read(text: Text, options: &ReadOptions) -> Result<Input<'static>> {
     while cursor.find_content(b"%#") {
         let word = cursor.word();
         let section = word.to_ascii_lowercase();
-        network.directed |= matches!(&*section, b"*arcs" | b"*arcslist" | b"*matrix");
+        let before = network.run.entries.pairs.len();
         match &*section {
             // In a project, the values for the vertices come under a line "*Vertices" too.
             b"*partition" | b"*vector" | b"*permutation" | b"*cluster" | b"*hierarchy"
@@ -141,6 +141,8 @@ pub fn read(text: Text, options: &ReadOptions) -> Result<Input<'static>> {
             }
             _ => return Err(cursor.unexpected(word, "a section such as *Edges")),
         }
+        network.directed |=
+            !section.starts_with(b"*edges") && network.run.entries.pairs.len() > before;
     }
     if !found {
         refuse!(

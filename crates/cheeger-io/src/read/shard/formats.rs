@@ -14,7 +14,7 @@ use crate::format::Foreign;
 use crate::read::dense;
 use crate::read::matrix_market::{MatrixHeader, check_count};
 use crate::read::metis::MetisHeader;
-use crate::read::scan::Cursor;
+use crate::read::scan::{Cursor, leading_digits};
 use crate::read::source::Source;
 use crate::read::table::edges::{Edges, check_recurrence, dropped_note};
 use crate::read::table::layout::Layout;
@@ -170,6 +170,9 @@ pub fn edge_list(
     if role.is_some_and(|role| role != Role::Edges) {
         refuse!("{ONLY}");
     }
+    if role.is_none() && !layout.header.is_empty() {
+        refuse!("the header names no ends of edges, as source,target does; pass --as edges");
+    }
     let edges = Edges::choose(&layout, &chosen, (format, &banner), options)?;
     range.skip(layout.start, layout.first_line)?;
     let (mut entries, mut dropped) = (Vec::new(), 0);
@@ -256,7 +259,10 @@ pub fn edge_list(
 /// An id that one machine would also read as an integer, and that leaves the bit `spare` free.
 #[inline]
 fn plain_id(id: &[u8], spare: u64) -> Result<u64> {
-    let value = crate::ids::plain_integer(id).and_then(|id| u64::try_from(id).ok());
+    let value = match leading_digits(id) {
+        (value, length) if length == id.len() && id[0] != b'0' => Some(value),
+        _ => crate::ids::plain_integer(id).and_then(|id| u64::try_from(id).ok()),
+    };
     value
         .filter(|value| value & spare == 0)
         .ok_or_else(|| Error::refused(format!("the id {} is no plain integer; {ONLY}", shown(id))))

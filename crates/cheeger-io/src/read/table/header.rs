@@ -137,7 +137,9 @@ fn numbered_header(rows: &[Texts], dialect: Dialect, notes: &mut Vec<String>) ->
     let (count, below) = (columns.len(), &rows[1..]);
     let pandas = (first, step, columns.start) == (0, 1, 0);
     let years = (1900..2100).contains(&first) && step <= 10 && count + columns.start > 2;
-    if !(pandas || years || count > 3) || (!pandas && rising(&below[0]).is_some()) {
+    if !(pandas || years || count > 3)
+        || (!pandas && rising(&below[0]).is_some_and(|next| next.1 == step))
+    {
         return Ok(false);
     }
     let has_mark = |row: &Texts, column| field(row, column).iter().any(|byte| b".,".contains(byte));

@@ -93,10 +93,12 @@ impl<'a> Records<'a> {
         let ends = |byte: &u8| *byte == delimiter || *byte == b'\n';
         loop {
             let rest = &self.cursor.rest[padding(self.cursor.rest)..];
-            let is_quoted = rest.first() == Some(&b'"');
-            let closed = if is_quoted { quoted(rest, true) } else { bracketed(rest) }
-                .map(|(field, length)| (field, length + padding(&rest[length..])));
-            self.unclosed |= is_quoted && closed.is_none();
+            let mut closed = None;
+            if let [first @ (b'"' | b'(' | b'{'), ..] = rest {
+                closed = if *first == b'"' { quoted(rest, true) } else { bracketed(rest) }
+                    .map(|(field, length)| (field, length + padding(&rest[length..])));
+                self.unclosed |= *first == b'"' && closed.is_none();
+            }
             let (field, length) =
                 match closed.filter(|(_, length)| rest.get(*length).is_none_or(ends)) {
                     Some((field, length)) => {
@@ -127,7 +129,6 @@ fn trimmed(field: &[u8]) -> &[u8] {
 }
 
 /// The tuple or dictionary that `bytes` starts with, as NetworkX writes nodes and attributes.
-#[inline]
 fn bracketed(bytes: &[u8]) -> Option<(Cow<'_, [u8]>, usize)> {
     const LONGEST: usize = 1 << 12;
     let ([open @ b'(', ..] | [open @ b'{', ..]) = bytes else { return None };
