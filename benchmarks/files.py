@@ -128,6 +128,9 @@ def formats() -> list[Format]:
             pd.read_csv,
         ),
         Format(
+            "a.parquet", grid, "pandas", pd.read_parquet, lambda table, path: table.to_parquet(path)
+        ),
+        Format(
             "a.xlsx",
             lambda path: edge_table(300_000).to_excel(path, index=False),
             "pandas",

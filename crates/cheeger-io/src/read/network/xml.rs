@@ -251,10 +251,10 @@ impl Document {
                         // GEXF's own weight and label come before a stand-in.
                         *weight = if rank == Rank::StandIn { weight.or(given) } else { given };
                     }
-                    (Meaning::Label(rank), Some(Open::Node(node))) => {
-                        if rank == self.best[0] && node.label.is_empty() {
-                            node.label = self.text.clone().into();
-                        }
+                    (Meaning::Label(rank), Some(Open::Node(node)))
+                        if rank == self.best[0] && node.label.is_empty() =>
+                    {
+                        node.label = self.text.clone().into();
                     }
                     (Meaning::Axis(axis), Some(Open::Node(node))) => {
                         node.position[axis] = parse_real(self.text.trim().as_bytes())

@@ -13,6 +13,9 @@ use crate::read::scan::{Cursor, leading_digits, parse_real};
 use crate::read::text::Block;
 use crate::{Error, Format, Ids, Input, Missing, ReadOptions, Result};
 
+/// The ids of the ends, and the weight.
+type Edge<'a> = ([&'a [u8]; 2], f64);
+
 /// Where the parts of an edge are in its row, and what the file declares about them.
 pub struct Edges<'a> {
     pub layout: &'a Layout,
@@ -111,7 +114,7 @@ impl<'a> Edges<'a> {
 
     /// The ends and the weight of a row, unless it is left out.
     #[inline]
-    pub fn row<'r>(&self, row: &'r Records) -> Result<Option<([&'r [u8]; 2], f64)>> {
+    pub fn row<'r>(&self, row: &'r Records) -> Result<Option<Edge<'r>>> {
         let (layout, optional) = (self.layout, self.format == Format::Ncol);
         let width = layout.width.max(if optional { 3 } else { 0 });
         row.check(if self.options.columns.is_empty() { width } else { usize::MAX })?;
