@@ -14,7 +14,7 @@ use mpi::traits::Communicator;
 
 const COMMANDS: [&str; 4] = ["spectrum", "bisect", "cluster", "partition"];
 /// The flags that need the whole input on one machine. The library refuses further options.
-const ONE_MACHINE: [&str; 16] = [
+const ONE_MACHINE: [&str; 14] = [
     "plot",
     "report",
     "largest_component",
