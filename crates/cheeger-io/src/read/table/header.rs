@@ -8,7 +8,7 @@ use crate::error::counted;
 use crate::ids::{Texts, plain_integer};
 use crate::read::scan::lossless_text;
 use crate::read::text::{Block, Text};
-use crate::{Error, Format, ReadOptions, Result};
+use crate::{Error, Format, ReadOptions, Result, Role};
 
 /// The most lines of text above a table.
 const MAX_TITLES: usize = 20;
@@ -34,10 +34,15 @@ pub fn layout(text: &Text, format: Format, options: &ReadOptions) -> Result<Layo
             .then(|| format!("skipped {} of text above the table", counted(titles, "line"))),
     );
     if options.header.is_none() && !named && rows.len() > titles {
-        named = names_without_words(&rows[titles..], dialect)
+        let rows = &rows[titles..];
+        // To choose a column by a name in the first row is to say that the row has names.
+        let chosen =
+            |name: &[u8]| is_name(name) && options.columns.iter().any(|own| own.as_bytes() == name);
+        named = rows[0].iter().any(chosen)
+            || names_without_words(rows, dialect)
             || !format.is_edge_list()
-                && rows.len() > titles + 1
-                && numbered_header(&rows[titles..], dialect, &mut notes)
+                && rows.len() > 1
+                && numbered_header(rows, dialect, options.role, &mut notes)
                     .map_err(|error| error.at_line(starts[titles].1))?;
     }
     let named = options.header.unwrap_or(named) && titles < rows.len();
@@ -125,7 +130,12 @@ fn names_without_words(rows: &[Texts], dialect: Dialect) -> bool {
 
 /// Whether a first row of evenly rising integers is a header, as the years over a table are, or
 /// the 0, 1, 2 … that pandas puts over columns without names.
-fn numbered_header(rows: &[Texts], dialect: Dialect, notes: &mut Vec<String>) -> Result<bool> {
+fn numbered_header(
+    rows: &[Texts],
+    dialect: Dialect,
+    role: Option<Role>,
+    notes: &mut Vec<String>,
+) -> Result<bool> {
     let rising = |row: &Texts| {
         let named = usize::from(dialect.number(row.get(0)).is_none());
         let values: Vec<_> = row.iter().skip(named).map(plain_integer).collect::<Option<_>>()?;
@@ -142,13 +152,23 @@ fn numbered_header(rows: &[Texts], dialect: Dialect, notes: &mut Vec<String>) ->
     {
         return Ok(false);
     }
+    // A matrix is square under one reading only.
+    let is_square = |rows: usize| rows == count;
+    if matches!(role, Some(Role::Matrix | Role::Distances))
+        && (is_square(rows.len()) || is_square(below.len()))
+    {
+        return Ok(is_square(below.len()));
+    }
     let has_mark = |row: &Texts, column| field(row, column).iter().any(|byte| b".,".contains(byte));
     if columns.all(|column| below.iter().any(|row| has_mark(row, column))) {
         return Ok(true);
     }
     // Countless edge lists start with the edge 0,1, and go on from one of its ends.
     let goes_on = below[0].iter().take(2).any(|id| id == b"0" || id == b"1");
-    if pandas && count <= 3 && (goes_on || dialect.delimiter.is_none()) {
+    if pandas
+        && count <= 3
+        && (goes_on && role != Some(Role::Points) || dialect.delimiter.is_none())
+    {
         let note = "took the first row as data; --header yes takes it as the columns' numbers";
         notes.extend(dialect.delimiter.map(|_| note.into()));
         return Ok(false);
