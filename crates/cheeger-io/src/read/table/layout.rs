@@ -7,7 +7,7 @@ use super::names;
 use super::records::Records;
 use crate::error::{refuse, shown};
 use crate::ids::{Texts, plain_integer};
-use crate::{Error, Result};
+use crate::{Decimal, Error, Result};
 
 /// The most rows that are looked at before a table is read.
 pub const SAMPLE: usize = 1000;
@@ -73,8 +73,17 @@ impl Layout {
     }
 
     /// The number in a field of a column. `remedy` says what else the user can do.
-    #[inline]
+    #[inline(always)]
     pub fn number(&self, field: &[u8], column: usize, remedy: &str) -> Result<f64> {
+        if self.dialect.decimal == Some(Decimal::Point)
+            && let Some(value) = crate::read::parse_real(field)
+        {
+            return Ok(value);
+        }
+        self.unusual_number(field, column, remedy)
+    }
+
+    fn unusual_number(&self, field: &[u8], column: usize, remedy: &str) -> Result<f64> {
         let doubtful = self.dialect.decimal.is_none() && could_be_grouped(field);
         match self.dialect.number(field) {
             Some(value) if !doubtful => return Ok(value),

@@ -106,7 +106,7 @@ impl<'a> Records<'a> {
                         (field, length)
                     }
                     None => {
-                        let length = rest.iter().position(ends).unwrap_or(rest.len());
+                        let length = field_length(rest, delimiter);
                         (trimmed(&rest[..length]).into(), length)
                     }
                 };
@@ -118,6 +118,22 @@ impl<'a> Records<'a> {
             }
         }
     }
+}
+
+/// The number of bytes before the delimiter or the line feed.
+#[inline(always)]
+fn field_length(bytes: &[u8], delimiter: u8) -> usize {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    // Eight bytes at once. The lowest bit that is set marks the first byte that is zero.
+    let zeros = |word: u64| word.wrapping_sub(EACH) & !word & (0x80 * EACH);
+    let (words, rest) = bytes.as_chunks::<8>();
+    for (at, word) in words.iter().map(|&word| u64::from_le_bytes(word)).enumerate() {
+        let found = zeros(word ^ (u64::from(delimiter) * EACH)) | zeros(word ^ (0x0a * EACH));
+        if found != 0 {
+            return 8 * at + found.trailing_zeros() as usize / 8;
+        }
+    }
+    8 * words.len() + rest.iter().take_while(|&&byte| byte != delimiter && byte != b'\n').count()
 }
 
 /// A field without the blanks and no-break spaces around it.
