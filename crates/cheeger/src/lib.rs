@@ -34,7 +34,7 @@ pub use bisect::{BisectOptions, Bisection, Bounds, Rounding, bisect, sweep_profi
 pub use block::Block;
 pub use cluster::{ClusterOptions, Clustering, Method, cluster};
 pub use error::{Error, Result};
-pub use graph::Graph;
+pub use graph::{Graph, Hypergraph, NetCut};
 pub use laplacian::Laplacian;
 pub use measure::{Agreement, match_labels};
 pub use monitor::{Monitor, Progress};

@@ -44,7 +44,7 @@ struct Node {
     active: bool,
 }
 
-/// An undirected network whose nodes may also be tied to a source and a sink.
+/// A network whose nodes may also be tied to a source and a sink.
 pub struct Network {
     offsets: Vec<u32>,
     arcs: Vec<Arc>,
@@ -58,22 +58,27 @@ pub struct Network {
 impl Network {
     /// `n` nodes and these edges, each listed once with its finite capacity.
     pub fn new(n: usize, edges: &[(u32, u32, f64)]) -> Self {
+        Self::directed(n, edges.iter().map(|&(u, v, capacity)| (u, v, [capacity; 2])))
+    }
+
+    /// The same, with one capacity from the first end to the second, and another back.
+    pub fn directed(n: usize, edges: impl Iterator<Item = (u32, u32, [f64; 2])> + Clone) -> Self {
         let mut offsets = vec![0u32; n + 2];
-        for &(u, v, _) in edges {
+        for (u, v, _) in edges.clone() {
             offsets[u as usize + 2] += 1;
             offsets[v as usize + 2] += 1;
         }
         for node in 0..n {
             offsets[node + 2] += offsets[node + 1];
         }
-        let mut arcs = vec![Arc { head: 0, reverse: 0, residual: 0.0 }; 2 * edges.len()];
-        for &(u, v, residual) in edges {
+        let mut arcs = vec![Arc { head: 0, reverse: 0, residual: 0.0 }; offsets[n + 1] as usize];
+        for (u, v, capacities) in edges {
             let [out, back] = [u, v].map(|end| {
                 offsets[end as usize + 1] += 1;
                 offsets[end as usize + 1] - 1
             });
-            arcs[out as usize] = Arc { head: v, reverse: back, residual };
-            arcs[back as usize] = Arc { head: u, reverse: out, residual };
+            arcs[out as usize] = Arc { head: v, reverse: back, residual: capacities[0] };
+            arcs[back as usize] = Arc { head: u, reverse: out, residual: capacities[1] };
         }
         let free =
             Node { supply: 0.0, parent: NONE, depth: 0, stamp: 0, side: Side::Free, active: false };

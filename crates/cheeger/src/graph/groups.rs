@@ -75,3 +75,18 @@ pub fn inverse(order: &[u32]) -> Vec<u32> {
     order.iter().zip(0..).for_each(|(&index, place)| places[index as usize] = place);
     places
 }
+
+/// Renumbers labels from 0 in ascending order, keeping [`NONE`]. Also returns the old labels.
+pub fn compact(labels: &[u32]) -> (Vec<u32>, Vec<u32>) {
+    let mut names: Vec<u32> = labels.iter().copied().filter(|&label| label != NONE).collect();
+    names.dedup();
+    names.sort_unstable();
+    names.dedup();
+    (
+        labels
+            .iter()
+            .map(|label| names.binary_search(label).map_or(NONE, |at| at as u32))
+            .collect(),
+        names,
+    )
+}

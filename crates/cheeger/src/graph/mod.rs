@@ -7,6 +7,7 @@ mod contract;
 pub(crate) mod flow;
 mod ghosts;
 mod groups;
+mod hypergraph;
 mod joined;
 mod merge;
 mod nearest;
@@ -25,7 +26,9 @@ pub use build::Entries;
 pub(crate) use build::edge_hash;
 pub use components::Components;
 pub(crate) use components::find;
-pub(crate) use groups::{Groups, inverse, restrict};
+pub(crate) use groups::{Groups, compact, inverse, restrict};
+pub use hypergraph::{Hypergraph, MAX_PINS, NetCut};
+pub(crate) use hypergraph::{Incidence, expand};
 pub(crate) use nearest::Nearest;
 pub use rules::{Listing, Refusal, Rules, Symmetrize, Tally};
 pub(crate) use ties::Ties;
@@ -66,6 +69,21 @@ fn row_chunk(rows: usize, entries: usize) -> usize {
     (32 * CHUNK / (entries / rows.max(1)).max(32)).max(16)
 }
 
+fn check_vertex_weights(n: usize, weights: &[f64], constraints: usize) -> Result<()> {
+    ensure!(
+        constraints > 0 && n.checked_mul(constraints) == Some(weights.len()),
+        Input,
+        "there are {} vertex weights for {n} vertices; give {} for each vertex",
+        weights.len(),
+        constraints.max(1)
+    );
+    if let Some(at) = weights.iter().position(|w| !(w.is_finite() && *w >= 0.0)) {
+        let problem = format!("weighs {}; give it a finite weight of 0 or more", weights[at]);
+        return Err(Error::Vertex { vertex: at / constraints, problem });
+    }
+    Ok(())
+}
+
 impl Graph {
     /// Wraps rows that are known to be symmetric, with no loops and no repeats.
     pub(crate) fn from_rows(
@@ -90,18 +108,7 @@ impl Graph {
 
     /// Gives each vertex `constraints` weights, side by side, for a partition to balance.
     pub fn with_vertex_weights(mut self, weights: Vec<f64>, constraints: usize) -> Result<Self> {
-        let n = self.vertex_count();
-        ensure!(
-            constraints > 0 && n.checked_mul(constraints) == Some(weights.len()),
-            Input,
-            "there are {} vertex weights for {n} vertices; give {} for each vertex",
-            weights.len(),
-            constraints.max(1)
-        );
-        if let Some(at) = weights.iter().position(|w| !(w.is_finite() && *w >= 0.0)) {
-            let problem = format!("weighs {}; give it a finite weight of 0 or more", weights[at]);
-            return Err(Error::Vertex { vertex: at / constraints, problem });
-        }
+        check_vertex_weights(self.vertex_count(), &weights, constraints)?;
         (self.vertex_weights, self.constraints) = (Some(weights), constraints);
         Ok(self)
     }

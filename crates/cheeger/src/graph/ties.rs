@@ -58,6 +58,19 @@ impl Ties {
         self.count = count;
     }
 
+    /// Adds one positive weight to each of `parts`, which may repeat.
+    #[inline(always)]
+    pub fn add_each(&mut self, each: impl Iterator<Item = u32>, weight: f64) {
+        let (weights, parts, mut count) = (&mut self.weights[..], &mut self.parts[..], self.count);
+        for part in each {
+            let tie = &mut weights[part as usize];
+            parts[count] = part;
+            count += usize::from(tie.to_bits() == 0);
+            *tie += weight;
+        }
+        self.count = count;
+    }
+
     /// The parts that have weight, in order of first appearance.
     #[inline(always)]
     pub fn parts(&self) -> &[u32] {

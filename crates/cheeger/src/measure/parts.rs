@@ -1,10 +1,11 @@
 //! Cuts, sizes and neighbourhoods of the parts. Labels are below `k`.
 
+use crate::comm::Team;
 use crate::error::ensure;
-use crate::graph::{Ties, boundary};
+use crate::graph::{Components, Incidence, Ties, boundary};
 use crate::parallel;
 use crate::parallel::Share;
-use crate::{Graph, NONE, Result};
+use crate::{Graph, Hypergraph, NONE, NetCut, Result};
 
 /// Refuses a list that does not have one entry for each vertex.
 pub fn ensure_one_each(graph: &Graph, length: usize, what: &str) -> Result<()> {
@@ -15,21 +16,6 @@ pub fn ensure_one_each(graph: &Graph, length: usize, what: &str) -> Result<()> {
         "there are {length} {what} for {n} vertices; give one for each vertex"
     );
     Ok(())
-}
-
-/// Renumbers labels from 0 in ascending order, keeping [`NONE`]. Also returns the old labels.
-pub fn compact(labels: &[u32]) -> (Vec<u32>, Vec<u32>) {
-    let mut names: Vec<u32> = labels.iter().copied().filter(|&label| label != NONE).collect();
-    names.dedup();
-    names.sort_unstable();
-    names.dedup();
-    (
-        labels
-            .iter()
-            .map(|label| names.binary_search(label).map_or(NONE, |at| at as u32))
-            .collect(),
-        names,
-    )
 }
 
 /// Renumbers labels below `count` in order of first appearance, and returns the old labels.
@@ -126,6 +112,37 @@ impl Parts {
         parts
     }
 
+    /// The same for a hypergraph, in which parts touch if they share a net.
+    pub fn of_nets(hypergraph: &Hypergraph, cut: &NetCut, labels: &[u32], k: usize) -> Self {
+        let mut spans = Incidence::default();
+        hypergraph.pins.for_each_span(labels, k, |_, parts| {
+            if parts.len() > 1 {
+                spans.push(parts);
+            }
+        });
+        let (nets, mut seen_by) = (spans.transposed(k), vec![usize::MAX; k]);
+        let neighbors = |part: usize| {
+            // One net of every cell would otherwise take time k².
+            if nets.row(part).iter().any(|&net| spans.row(net as usize).len() == k) {
+                return k - 1;
+            }
+            let others = nets.row(part).iter().flat_map(|&net| spans.row(net as usize));
+            let is_new = |&&other: &&u32| {
+                other as usize != part
+                    && std::mem::replace(&mut seen_by[other as usize], part) != part
+            };
+            others.filter(is_new).take(k - 1).count()
+        };
+        let pieces = hypergraph.pins.components(labels.len(), k, |cell| labels[cell as usize]);
+        Self {
+            cut: cut.cut,
+            sizes: sizes(labels, k),
+            communication_volume: cut.connectivity.round() as usize,
+            neighboring_parts: (0..k).map(neighbors).collect(),
+            disconnected_parts: in_pieces(Team::default(), &pieces, labels, k),
+        }
+    }
+
     fn of_boundary(graph: &Graph, labels: &[u32], k: usize) -> Self {
         let boundary = boundary(graph, labels);
         let pieces = boundary.chunks(graph.chunk().max(k)).par_map(|vertices| {
@@ -169,14 +186,18 @@ impl Parts {
 
 fn disconnected(graph: &Graph, labels: &[u32], k: usize) -> usize {
     let pieces = graph.components_where(|u, v| labels[u] == labels[v]);
+    in_pieces(graph.team(), &pieces, labels, k)
+}
+
+/// The number of parts that hold several of the `pieces`.
+fn in_pieces(team: Team<'_>, pieces: &Components, labels: &[u32], k: usize) -> usize {
     let mut seen = vec![false; pieces.count()];
     let firsts = pieces
         .labels
         .iter()
         .zip(labels)
         .filter(|(piece, _)| !std::mem::replace(&mut seen[**piece as usize], true));
-    let mut pairs =
-        graph.team().gather(&firsts.map(|(&piece, &label)| [piece, label]).collect::<Vec<_>>());
+    let mut pairs = team.gather(&firsts.map(|(&piece, &label)| [piece, label]).collect::<Vec<_>>());
     pairs.sort_unstable();
     pairs.dedup();
     let counts = sizes(&pairs.iter().map(|pair| pair[1]).collect::<Vec<_>>(), k);

@@ -4,12 +4,14 @@
 //!
 //! - [`ratio`] adds up a cost for each part, and leaves the parts' sizes free.
 //! - [`balanced`] keeps the parts within limits. It is generic over the structure that is cut and
-//!   over a model of its gains; [`cut`] is the model for the edges of a graph.
+//!   over a model of its gains; [`cut`] is the model for the edges of a graph, and
+//!   [`nets`] that for a hypergraph.
 
 pub mod balanced;
 pub mod coarsen;
 pub mod cut;
 mod cycle;
+pub mod nets;
 pub mod ratio;
 mod watch;
 

@@ -4,7 +4,7 @@ use super::tree::cut_tree;
 use crate::graph::Components;
 use crate::multilevel::balanced::{Level, Limits, Loads, Model, Solution, cycle, spread};
 use crate::multilevel::cut::Plan;
-use crate::{NONE, Result, random};
+use crate::{Error, NONE, Result, random};
 
 /// The search ends at a cut within this factor of the one that needed no connected parts.
 const FAIR: f64 = 1.25;
@@ -14,19 +14,19 @@ pub fn pieces(level: &Level, labels: &[u32]) -> Components {
     level.graph.components_where(|u, v| labels[u] == labels[v])
 }
 
-/// Turns a partition into one of connected parts, as balanced as it can. `None` if it found no
-/// way to connect them.
+/// Turns a partition into one of connected parts, as balanced as it can. It fails if it finds
+/// no way to connect them.
 pub fn connect(
     level: &Level,
     limits: &Limits,
     plan: &Plan,
     labels: Vec<u32>,
     seed: u64,
-) -> Result<Option<Vec<u32>>> {
+) -> Result<Vec<u32>> {
     let (free, plan) = (plan, plan.for_connected());
     let overload = |labels: &[u32]| Loads::new(level, limits, labels).overload();
     if pieces(level, &labels).count() == limits.parts() && overload(&labels) == 0.0 {
-        return Ok(Some(labels));
+        return Ok(labels);
     }
     let fair = FAIR * level.cost(&labels);
     let is_good = |found: &Solution| found.overload == 0.0 && found.cost <= fair;
@@ -63,7 +63,13 @@ pub fn connect(
             break;
         }
     }
-    Ok(best.map(|best| best.labels))
+    best.map(|best| best.labels).ok_or_else(|| {
+        Error::Infeasible(format!(
+            "found no {} connected parts that cover the components and hold the fixed vertices; \
+             fix fewer vertices, ask for more parts or let parts be disconnected",
+            limits.parts()
+        ))
+    })
 }
 
 /// Keeps one piece of each part, joins the part's pins to it, and shares out the other pieces.

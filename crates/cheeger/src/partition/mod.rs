@@ -1,22 +1,23 @@
 //! Balanced partitions: k parts of given weights with a small cut.
 
 mod connect;
+mod hypergraph;
 mod options;
 mod promise;
 mod ranks;
 mod solve;
-mod spectral;
 mod tree;
 
 use std::borrow::Cow;
 
+pub use hypergraph::partition_hypergraph;
 pub use options::{Method, Objective, PartitionOptions};
 use serde::Serialize;
 
 use crate::measure::Parts;
 pub use crate::multilevel::balanced::Effort;
-use crate::multilevel::balanced::{Level, Loads};
-use crate::{Graph, NONE, Result, Trace, parallel};
+use crate::multilevel::balanced::{Level, Limits, Loads, Structure};
+use crate::{Graph, NONE, NetCut, Result, Trace, parallel};
 
 /// Balanced parts, with their measures.
 #[derive(Clone, Debug, Serialize)]
@@ -27,7 +28,7 @@ pub struct Partition {
     pub labels: Vec<u32>,
     /// The number of parts.
     pub k: usize,
-    /// The weight of the edges between parts.
+    /// The weight of the edges between parts, or of the nets that are cut.
     pub cut: f64,
     /// The number of vertices in each part.
     pub sizes: Vec<usize>,
@@ -38,12 +39,16 @@ pub struct Partition {
     pub constraint_weights: Option<Vec<Vec<f64>>>,
     /// The largest ratio of a part's weight to its target, less 1. Targets are not rounded here.
     pub imbalance: f64,
-    /// Over all vertices, the number of other parts that each has a neighbour in.
+    /// Over all vertices, the number of other parts that each has a neighbour in. For a
+    /// hypergraph, its connectivity, rounded.
     pub communication_volume: usize,
     /// For each part, the number of parts that it touches.
     pub neighboring_parts: Vec<usize>,
     /// The number of parts that are in more than one piece.
     pub disconnected_parts: usize,
+    /// For a hypergraph, what is cut of its nets.
+    #[serde(flatten)]
+    pub nets: Option<NetCut>,
     /// What changed parts, given an old partition.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub moved: Option<Moved>,
@@ -80,37 +85,59 @@ pub struct Moved {
 /// [`Error::Infeasible`](crate::Error::Infeasible) if the limits cannot be met, or no way to
 /// meet them was found, and [`Error::Vertex`](crate::Error::Vertex) if one vertex is to blame.
 pub fn partition(graph: &Graph, options: &PartitionOptions) -> Result<Partition> {
-    options.validate_for(graph)?;
     parallel::enter(|| {
-        let mut level = Level::new(Cow::Borrowed(graph));
-        level.fixed = options.fixed.clone().unwrap_or_default();
-        let limits = promise::limits(&level, options)?;
-        promise::check_possible(&level, &limits, options.connected)?;
+        let (mut level, limits) = promised(graph, options)?;
         let (labels, plan) = solve::solve(&mut level, &limits, options)?;
-        let loads = Loads::new(&level, &limits, &labels);
-        promise::check_kept(&loads, options)?;
-
         let parts = Parts::new(graph, &labels, options.k);
-        let by_part = || loads.weights.chunks(limits.width());
-        Ok(Partition {
+        Partition::new(&Loads::new(&level, &limits, &labels), labels, parts, plan, options)
+    })
+}
+
+/// The finest level and its limits, unless no partition can meet those.
+fn promised<'a, G: Structure>(
+    graph: &'a G,
+    options: &PartitionOptions,
+) -> Result<(Level<'a, G>, Limits)> {
+    options.validate_for(graph)?;
+    let mut level = Level::new(Cow::Borrowed(graph));
+    level.fixed = options.fixed.clone().unwrap_or_default();
+    let limits = promise::limits(&level, options)?;
+    promise::check_possible(&level, &limits, options.connected)?;
+    Ok((level, limits))
+}
+
+impl Partition {
+    /// Fails unless the labels keep the promise.
+    fn new(
+        loads: &Loads<impl Structure>,
+        labels: Vec<u32>,
+        parts: Parts,
+        plan: Trace,
+        options: &PartitionOptions,
+    ) -> Result<Self> {
+        promise::check_kept(loads, options)?;
+        let width = loads.limits.width();
+        let by_part = || loads.weights.chunks(width);
+        Ok(Self {
             k: options.k,
             cut: parts.cut,
             sizes: parts.sizes,
             part_weights: by_part().map(|weights| weights[0]).collect(),
-            constraint_weights: (limits.width() > 1).then(|| by_part().map(Vec::from).collect()),
+            constraint_weights: (width > 1).then(|| by_part().map(Vec::from).collect()),
             imbalance: loads.imbalance(),
             communication_volume: parts.communication_volume,
             neighboring_parts: parts.neighboring_parts,
             disconnected_parts: parts.disconnected_parts,
-            moved: options.init.as_ref().map(|old| Moved::new(&level, old, &labels)),
+            nets: None,
+            moved: options.init.as_ref().map(|old| Moved::new(loads.level, old, &labels)),
             plan,
             labels,
         })
-    })
+    }
 }
 
 impl Moved {
-    fn new(level: &Level, old: &[u32], new: &[u32]) -> Self {
+    fn new(level: &Level<impl Structure>, old: &[u32], new: &[u32]) -> Self {
         let moved = || (0..old.len()).filter(|&v| old[v] != NONE && old[v] != new[v]);
         let weight = moved().fold(0.0, |sum, v| sum + level.weight(v)[0]);
         let fraction = weight / level.totals[0].max(f64::MIN_POSITIVE);

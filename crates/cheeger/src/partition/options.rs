@@ -2,17 +2,19 @@
 
 use super::Effort;
 use crate::error::ensure;
-use crate::{Error, Graph, Monitor, NONE, Result};
+use crate::multilevel::balanced::Structure;
+use crate::{Error, Monitor, NONE, Result};
 
 /// What to make small.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Objective {
-    /// The weight of the edges between parts.
+    /// The weight of the edges between parts, or of the nets that are cut.
     #[default]
     Cut,
     /// The communication volume: over all vertices, the other parts that each touches.
+    /// For nets it is the connectivity: the weight of each, for every part past its first.
     Volume,
 }
 
@@ -131,7 +133,7 @@ impl PartitionOptions {
         Ok(())
     }
 
-    pub(super) fn validate_for(&self, graph: &Graph) -> Result<()> {
+    pub(super) fn validate_for(&self, graph: &impl Structure) -> Result<()> {
         self.validate()?;
         let (k, n, width) = (self.k, graph.total_vertices(), graph.constraints());
         ensure!(k <= n, Input, "{n} vertices cannot fill {k} parts; ask for at most {n}");

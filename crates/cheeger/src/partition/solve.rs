@@ -4,12 +4,14 @@ use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
 use super::connect::connect;
-use super::spectral::spectral;
+use super::hypergraph::lower_volume_as_nets;
 use super::{Effort, Method, Objective, PartitionOptions};
 use crate::multilevel::Watch;
-use crate::multilevel::balanced::{Level, Limits, Loads, cycle, evolve, spread, until_agreed};
+use crate::multilevel::balanced::{
+    Fiedler, Level, Limits, Loads, Structure, cycle, evolve, spectral, spread, until_agreed,
+};
 use crate::multilevel::cut::{Plan, lower_volume};
-use crate::{Error, Graph, NONE, Result, Trace, random};
+use crate::{Graph, Monitor, NONE, Result, Trace, eigen, parallel, random};
 
 /// A small graph gets up to as many attempts as make up this much work, which nobody waits for.
 const LEAST_WORK: usize = 20_000;
@@ -28,16 +30,18 @@ pub fn solve(
     if !level.graph.team().is_alone() {
         return super::ranks::solve(level, limits, options);
     }
-    let deadline = options
-        .time_limit
-        .and_then(|seconds| Instant::now().checked_add(Duration::try_from_secs_f64(seconds).ok()?));
+    let watch = watch(options);
     rescale(level);
     let start = options.init.as_ref().map(|old| settle(level, limits, old, options));
     let (level, start) = (&*level, start.as_deref());
-    let plan = Plan::new(&level.graph, options.k, options.effort, Watch::new(monitor, deadline));
+    let plan = Plan::new(&level.graph, options.k, options.effort, watch);
 
     let mut labels = match (options.method, options.effort) {
-        (Method::Spectral, _) => spectral(level, limits, &plan, seed)?,
+        (Method::Spectral, _) => {
+            let fiedler: Fiedler<Graph> =
+                |level, seed, monitor| fiedler(&level.graph, level, seed, monitor);
+            spectral(level, limits, [&plan, &plan.for_halves()], fiedler, seed)?
+        }
         (Method::Multilevel, Effort::Best) => evolve(level, limits, &plan, start, seed)?,
         (Method::Multilevel, _) => {
             until_agreed(level, limits, (LEAST_WORK / level.work()).min(8), |attempt| {
@@ -46,21 +50,44 @@ pub fn solve(
         }
     };
     if options.connected {
-        labels = connect(level, limits, &plan, labels, seed)?.ok_or_else(|| {
-            Error::Infeasible(format!(
-                "found no {} connected parts that cover the components and hold the fixed vertices; \
-                 fix fewer vertices, ask for more parts or let parts be disconnected",
-                options.k
-            ))
-        })?;
+        labels = connect(level, limits, &plan, labels, seed)?;
     }
     if options.objective == Objective::Volume
         && Loads::new(level, limits, &labels).overload() == 0.0
     {
         lower_volume(level, limits, &mut labels, options.connected, plan.rounds, monitor)?;
+        if options.effort != Effort::Fast && !options.connected {
+            labels = lower_volume_as_nets(level, limits, labels, options, &plan.watch)?;
+        }
     }
     monitor.report("partition", 1.0)?;
     Ok((labels, plan.watch.trace(&plan)))
+}
+
+/// The Fiedler vector of a graph whose first vertices are those of `level`.
+pub fn fiedler(
+    graph: &Graph,
+    level: &Level<impl Structure>,
+    seed: u64,
+    monitor: &Monitor,
+) -> Result<Vec<f64>> {
+    let n = level.len();
+    // The eigenproblem needs positive masses, and vertex weights may be 0.
+    let mass = |v: usize| if v < n { level.share(v) * n as f64 } else { 0.0 }.max(0.01);
+    eigen::fiedler_vector(
+        graph,
+        &parallel::tabulate(graph.vertex_count(), mass),
+        seed,
+        &monitor.silent(),
+    )
+}
+
+/// The watch of a job that begins now.
+pub fn watch(options: &PartitionOptions) -> Watch {
+    let deadline = options
+        .time_limit
+        .and_then(|seconds| Instant::now().checked_add(Duration::try_from_secs_f64(seconds).ok()?));
+    Watch::new(&options.monitor, deadline)
 }
 
 /// Brings edge weights of extreme size near 1, since gains are ranked in single precision.
@@ -84,7 +111,12 @@ fn rescale(level: &mut Level) {
 
 /// Prices each move away from the old partition, and returns that partition made whole: pins
 /// obeyed, and new vertices in a part nearby.
-fn settle(level: &mut Level, limits: &Limits, old: &[u32], options: &PartitionOptions) -> Vec<u32> {
+pub fn settle(
+    level: &mut Level<impl Structure>,
+    limits: &Limits,
+    old: &[u32],
+    options: &PartitionOptions,
+) -> Vec<u32> {
     let price = options.migration_cost.min(1e12) * level.edge_weight * level.len() as f64;
     level.homes = old.iter().enumerate().map(|(v, &home)| (home, price * level.share(v))).collect();
     let pinned = |(v, &home): (usize, &u32)| if level.pin(v) == NONE { home } else { level.pin(v) };

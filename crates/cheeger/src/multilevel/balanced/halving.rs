@@ -3,11 +3,43 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Level, Limits, Structure};
+use super::spread::pack_components;
+use super::{Level, Limits, Model, Structure, best_of, cycle, spread};
 use crate::{NONE, Result, parallel, random};
 
 /// Splits a level in two, given the limits of the halves, the parts they will hold and a seed.
 pub type Bisector<'a, G> = dyn Fn(&Level<G>, &Limits, usize, u64) -> Result<Vec<u32>> + Sync + 'a;
+
+/// A start for `plan` by recursive bisection. Each cut is the best of several cycles of the plan
+/// `inner`: `tries` for the first.
+pub fn halve_repeatedly<M: Model>(
+    level: &Level<M::Graph>,
+    limits: &Limits,
+    plan: &M,
+    (inner, tries): (&M, usize),
+    seed: u64,
+) -> Result<Vec<u32>> {
+    if let Some(labels) = pack_components(level, limits) {
+        return Ok(labels);
+    }
+    let bisect = |level: &Level<M::Graph>, halves: &Limits, parts: usize, seed| {
+        // The first cuts shape everything after them; the last are soon redrawn.
+        let count = (tries as f64 * (parts as f64 / limits.parts() as f64).powf(0.4)).round();
+        best_of(level, halves, count as usize, |run| {
+            cycle(level, halves, inner, &[], random::hash(seed, run))
+        })
+    };
+    let halve = || recursive_bisection(level, limits, 0..limits.parts() as u32, &bisect, seed);
+    if level.fixed.is_empty() {
+        return halve();
+    }
+    // Halving groups parts by their numbers, which need not be how their pins lie.
+    best_of(level, limits, 2, |attempt| {
+        let labels =
+            if attempt == 0 { halve()? } else { spread(level, limits, level.fixed.clone(), seed) };
+        Ok(plan.refine(level, limits, labels.into(), false, seed)?.labels)
+    })
+}
 
 /// Labels from `parts`, by halving that range and the graph with it.
 pub fn recursive_bisection<G: Structure>(

@@ -1,20 +1,25 @@
 //! Parts under limits on their weights, for any [`Structure`] and any [`Model`] of its gains.
 
+mod band;
 mod evolve;
 mod halving;
 mod level;
 mod limits;
 mod pack;
 mod scheme;
+mod spectral;
 mod spread;
 
+pub use band::{Band, matchings};
 pub use evolve::evolve;
-pub use halving::recursive_bisection;
+pub use halving::halve_repeatedly;
+use halving::recursive_bisection;
 pub use level::{Level, Structure};
 pub use limits::{Limits, Loads};
 pub use pack::{fill_empty, pack};
 pub use scheme::{Model, Solution, best_of, cycle, until_agreed};
-pub use spread::{pack_components, spread};
+pub use spectral::{Fiedler, spectral};
+pub use spread::spread;
 
 /// How hard to search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

@@ -27,6 +27,11 @@ pub trait Model: Sync + Sized {
         seed: u64,
     ) -> Option<(Vec<u32>, usize)>;
 
+    /// Labels of the finest level that no cluster should straddle, unless a start is in hand.
+    fn communities(&self, _: &Level<Self::Graph>, _seed: u64) -> Option<Vec<u32>> {
+        None
+    }
+
     /// A partition that respects the fixed vertices and is near balance.
     fn start(&self, level: &Level<Self::Graph>, limits: &Limits, seed: u64) -> Result<Vec<u32>>;
 
@@ -144,6 +149,12 @@ impl<'a, M: Model> Scheme for Balanced<'a, M> {
 
     fn coarsen(&mut self, level: &Self::Level, depth: usize) -> Result<Option<Step<Self::Level>>> {
         let seed = random::hash(self.seed, depth as u64);
+        if depth == 0
+            && self.start.is_none()
+            && let Some(communities) = self.plan.communities(level, seed)
+        {
+            self.keys = overlay(&self.keys, &communities);
+        }
         let found = self.plan.clusters(level, &self.keys, self.coarsest, seed);
         let Some((clusters, count)) = found.filter(|(_, count)| *count >= 2 * self.limits.parts())
         else {

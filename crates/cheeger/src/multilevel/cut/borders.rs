@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use super::band::cut_band;
 use super::pair::Pair;
 use super::plan::Plan;
-use crate::multilevel::balanced::Loads;
+use crate::multilevel::balanced::{Loads, matchings};
 use crate::parallel::Share;
 use crate::search::{Local, Outcome, Patience, exchange};
 use crate::{NONE, Result, random};
@@ -224,23 +224,4 @@ impl<'a, 'b> Borders<'a, 'b> {
         }
         Ok(())
     }
-}
-
-/// Sorts pairs into groups in which no part occurs twice.
-fn matchings(mut pairs: Vec<[u32; 2]>, parts: usize) -> Vec<Vec<[u32; 2]>> {
-    let mut groups: Vec<Vec<[u32; 2]>> = Vec::new();
-    while !pairs.is_empty() {
-        let (first, mut taken) = (groups.len(), vec![0u128; parts]);
-        pairs.retain(|&pair| {
-            let color =
-                (taken[pair[0] as usize] | taken[pair[1] as usize]).trailing_ones() as usize;
-            if color < 128 {
-                pair.iter().for_each(|&part| taken[part as usize] |= 1 << color);
-                groups.resize_with(groups.len().max(first + color + 1), Vec::new);
-                groups[first + color].push(pair);
-            }
-            color == 128
-        });
-    }
-    groups
 }

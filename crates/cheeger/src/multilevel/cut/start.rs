@@ -4,10 +4,7 @@ use std::sync::atomic::AtomicU32;
 
 use super::pair::Pair;
 use super::plan::Plan;
-use super::refine::refine;
-use crate::multilevel::balanced::{
-    Level, Limits, Loads, best_of, cycle, pack_components, recursive_bisection, spread,
-};
+use crate::multilevel::balanced::{Level, Limits, Loads, best_of, halve_repeatedly};
 use crate::search::{Patience, Sides, exchange};
 use crate::{NONE, Result, random};
 
@@ -18,28 +15,7 @@ pub fn start(level: &Level, limits: &Limits, plan: &Plan, seed: u64) -> Result<V
             Ok(grow_half(level, limits, plan, random::hash(seed, start)))
         });
     }
-    if let Some(labels) = pack_components(level, limits) {
-        return Ok(labels);
-    }
-    let inner = plan.for_bisection();
-    let bisect = |level: &Level, halves: &Limits, parts: usize, seed| {
-        // The first cuts shape everything after them; the last are soon redrawn.
-        let count =
-            (plan.bisections as f64 * (parts as f64 / limits.parts() as f64).powf(0.4)).round();
-        best_of(level, halves, count as usize, |run| {
-            cycle(level, halves, &inner, &[], random::hash(seed, run))
-        })
-    };
-    let halve = || recursive_bisection(level, limits, 0..limits.parts() as u32, &bisect, seed);
-    if level.fixed.is_empty() {
-        return halve();
-    }
-    // Halving groups parts by their numbers, which need not be how their pins lie.
-    best_of(level, limits, 2, |attempt| {
-        let labels =
-            if attempt == 0 { halve()? } else { spread(level, limits, level.fixed.clone(), seed) };
-        Ok(refine(level, limits, plan, labels.into(), false, seed)?.labels)
-    })
+    halve_repeatedly(level, limits, plan, (&plan.for_bisection(), plan.bisections), seed)
 }
 
 /// Grows one half from a random vertex, always by the cheapest move, and refines it.

@@ -1,18 +1,22 @@
 //! Recursive spectral bisection.
 
-use crate::eigen::fiedler_vector;
-use crate::multilevel::balanced::{Level, Limits, Loads, Model, best_of, recursive_bisection};
-use crate::multilevel::cut::Plan;
-use crate::{NONE, Result, parallel};
+use super::{Level, Limits, Loads, Model, best_of, recursive_bisection};
+use crate::{Monitor, NONE, Result};
 
-/// Halves the graph along its Fiedler vector, refines the cut and recurs; then refines all parts.
-pub fn spectral(level: &Level, limits: &Limits, plan: &Plan, seed: u64) -> Result<Vec<u32>> {
-    let (inner, monitor) = (plan.for_halves(), plan.watch.monitor.silent());
-    let bisect = |level: &Level, halves: &Limits, _, seed| {
-        let n = level.len();
-        // The eigenproblem needs positive masses, and vertex weights may be 0.
-        let masses = parallel::tabulate(n, |v| (level.share(v) * n as f64).max(0.01));
-        let fiedler = fiedler_vector(&level.graph, &masses, seed, &monitor)?;
+/// Gives the Fiedler vector of a level. The eigensolver lies above this module, so jobs pass it in.
+pub type Fiedler<G> = fn(&Level<G>, u64, &Monitor) -> Result<Vec<f64>>;
+
+/// Halves the level along its `fiedler` vector, refines the cut by the plan `inner` and recurs;
+/// then refines all parts.
+pub fn spectral<M: Model>(
+    level: &Level<M::Graph>,
+    limits: &Limits,
+    [plan, inner]: [&M; 2],
+    fiedler: Fiedler<M::Graph>,
+    seed: u64,
+) -> Result<Vec<u32>> {
+    let bisect = |level: &Level<M::Graph>, halves: &Limits, _, seed| {
+        let (n, fiedler) = (level.len(), fiedler(level, seed, &plan.watch().monitor)?);
         let mut order: Vec<usize> = (0..n).filter(|&v| level.pin(v) == NONE).collect();
         order.sort_by(|&a, &b| fiedler[a].total_cmp(&fiedler[b]));
         // The vector's sign is arbitrary, which matters for unequal halves and for pins.
