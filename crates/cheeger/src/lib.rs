@@ -41,7 +41,7 @@ pub use monitor::{Monitor, Progress};
 pub use multilevel::{LevelSize, PhaseSeconds, Trace};
 pub use neighbors::{Extension, Metric, NeighborGraph, NeighborOptions};
 pub use points::{Coordinates, Points};
-pub use score::{Score, ScoreBounds, ScoreOptions, score};
+pub use score::{NetScore, Score, ScoreBounds, ScoreOptions, score, score_hypergraph};
 pub use spectrum::{Spectrum, SpectrumOptions, spectrum};
 
 // Former paths, until `cluster` names the new ones.

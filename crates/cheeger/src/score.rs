@@ -7,7 +7,7 @@ use crate::dirichlet::Cells;
 use crate::eigen::{self, DEFAULT_TOLERANCE, Problem, Request};
 use crate::measure::{Agreement, Parts, boundaries, compact, ensure_one_each, totals};
 use crate::spectrum::{ensure_tolerance, ensure_two_vertices};
-use crate::{Error, Graph, Laplacian, Monitor, NONE, Result, parallel};
+use crate::{Error, Graph, Hypergraph, Laplacian, Monitor, NONE, NetCut, Result, parallel};
 
 /// The bounds use at most this many eigenvalues. The last stands in for any later ones, which
 /// keeps the bounds true.
@@ -132,12 +132,7 @@ pub fn score(graph: &Graph, labels: &[u32], options: &ScoreOptions) -> Result<Sc
     ensure_tolerance(options.tolerance)?;
     ensure_two_vertices(graph)?;
     ensure_one_each(graph, labels.len(), "labels")?;
-    if let Some(vertex) = labels.iter().position(|&label| label == NONE) {
-        return Err(Error::Vertex {
-            vertex,
-            problem: "is in no part; give every vertex a part".into(),
-        });
-    }
+    ensure_all_placed(labels)?;
     let agreement =
         options.truth.as_ref().map(|truth| Agreement::new(labels, truth)).transpose()?;
     parallel::enter(|| {
@@ -204,6 +199,33 @@ pub fn score(graph: &Graph, labels: &[u32], options: &ScoreOptions) -> Result<Sc
             agreement,
         })
     })
+}
+
+/// The measures of a partition of a hypergraph. Lists follow the ascending order of the labels.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct NetScore {
+    /// What is cut of the nets.
+    #[serde(flatten)]
+    pub nets: NetCut,
+    /// For each part, the number of parts that it shares a net with.
+    pub neighboring_parts: Vec<usize>,
+    /// The number of parts whose cells the nets do not join in one piece.
+    pub disconnected_parts: usize,
+}
+
+/// Measures a partition of a hypergraph, given as any label for each cell.
+pub fn score_hypergraph(hypergraph: &Hypergraph, labels: &[u32]) -> Result<NetScore> {
+    ensure_all_placed(labels)?;
+    let (nets, (labels, names)) = (hypergraph.measure(labels)?, compact(labels));
+    let Parts { neighboring_parts, disconnected_parts, .. } =
+        Parts::of_nets(hypergraph, &nets, &labels, names.len());
+    Ok(NetScore { nets, neighboring_parts, disconnected_parts })
+}
+
+fn ensure_all_placed(labels: &[u32]) -> Result<()> {
+    let Some(vertex) = labels.iter().position(|&label| label == NONE) else { return Ok(()) };
+    Err(Error::Vertex { vertex, problem: "is in no part; give every vertex a part".into() })
 }
 
 /// The first weight of each part, and the worst imbalance over all weights.

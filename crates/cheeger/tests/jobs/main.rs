@@ -6,6 +6,7 @@ mod dirichlet;
 mod distributed;
 mod flows;
 mod generate;
+mod hypergraph;
 mod layers;
 mod neighbors;
 mod properties;

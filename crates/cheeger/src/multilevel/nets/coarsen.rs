@@ -94,11 +94,16 @@ pub fn clusters(
             count -= usize::from(state.join(v as usize, state.labels[to as usize]));
         }
     }
-    // Cells in no net fill any gap, so they may as well be few.
-    let mut hosts = foldhash::HashMap::default();
-    for v in (0..n).filter(|&v| level.graph.of(v).is_empty()) {
-        let host = hosts.entry(state.clusters[v].key).or_insert(v as u32);
-        if count > least && *host as usize != v && state.join(v, *host) {
+    // Cells in no net merge with each other. So do those that are left around one full cluster,
+    // as the leaves of a star are, if too few found a partner.
+    let (is_stalled, mut hosts) = (5 * count > 4 * n && n > 2 * goal, foldhash::HashMap::default());
+    for v in (0..n).filter(|&v| is_stalled || nets.of(v).is_empty()) {
+        if !state.alone[v] || count <= least {
+            continue;
+        }
+        let wanted = state.favourite(&mut ties, v, f32::INFINITY, None);
+        let host = hosts.entry((wanted, state.clusters[v].key)).or_insert(v as u32);
+        if *host as usize != v && state.join(v, *host) {
             count -= 1;
         } else {
             *host = v as u32;
@@ -111,10 +116,16 @@ pub fn clusters(
 impl Clustering<'_> {
     /// The cluster that a lone cell is most tied to and that has room, or [`NONE`].
     fn choose(&self, ties: &mut Ties, v: usize) -> u32 {
-        if !self.alone[v] {
-            return NONE;
+        match self.alone[v] {
+            true => self.favourite(ties, v, self.cap, Some(self.clusters[v].key)),
+            false => NONE,
         }
-        let (nets, Cluster { size, key, degree }) = (&*self.level.graph, self.clusters[v]);
+    }
+
+    /// The same under any `cap`, and among the clusters with one `key` or all.
+    #[inline(always)]
+    fn favourite(&self, ties: &mut Ties, v: usize, cap: f32, key: Option<u32>) -> u32 {
+        let (nets, Cluster { size, degree, .. }) = (&*self.level.graph, self.clusters[v]);
         // Large nets say little, and are asked only if there are no small ones.
         for large in [false, true] {
             ties.clear();
@@ -136,8 +147,9 @@ impl Clustering<'_> {
             let mut best = 0;
             for (label, tie) in ties.iter() {
                 let other = self.clusters[label as usize];
-                let allowed =
-                    (label as usize != v) & (other.key == key) & (other.size + size <= self.cap);
+                let allowed = (label as usize != v)
+                    & key.is_none_or(|key| other.key == key)
+                    & (other.size + size <= cap);
                 // Degrees keep clusters even. Weights would not: a macro has no more nets than a gate.
                 let rating = tie as f32 / (other.degree + degree).sqrt();
                 // The last bits of the rating are random, to break ties.

@@ -115,7 +115,8 @@ impl Pair<'_> {
         let mut room =
             plan.band_share * level.share_of(&self.loads.weights[self.loads.limits.of(part)]);
         let last = first + self.loads.counts[part as usize] as usize - 1;
-        let mut seen = vec![false; nets.pins.count()];
+        // Every path of the flow through a hub would scan all its nets.
+        let (hub, mut seen) = (nets.hub_degree(), vec![false; nets.pins.count()]);
         let mut add = |band: &mut Vec<u32>, net: usize| {
             if std::mem::replace(&mut seen[net], true) {
                 return;
@@ -128,6 +129,7 @@ impl Pair<'_> {
                 if self.labels[v] == part
                     && nodes[v] == 0
                     && level.pin(v) == NONE
+                    && nets.of(v).len() <= hub
                     && level.share(v) < room
                     && band.len() < last
                 {

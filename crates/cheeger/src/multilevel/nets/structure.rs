@@ -157,6 +157,11 @@ impl Nets {
         self.incident.row(cell)
     }
 
+    /// The number of nets past which a cell is a hub: slow to move, and near every border.
+    pub fn hub_degree(&self) -> usize {
+        100 + 16 * self.pins.items.len() / self.vertex_count().max(1)
+    }
+
     /// All the pins of a small net. Of a larger one, `most` that are numbered nearest to `cell`.
     #[inline(always)]
     pub fn pins_near(&self, net: usize, cell: usize, most: usize) -> &[u32] {

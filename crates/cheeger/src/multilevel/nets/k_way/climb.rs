@@ -58,8 +58,8 @@ impl KWay<'_, '_> {
     /// and says whether that is better than the first.
     fn climb(&mut self, plan: &Plan, round: u16) -> bool {
         self.moves.clear();
-        // A cell of many nets is slow to move, and near every search, so it gets one try a round.
-        let hub = 100 + 8 * self.nets.pins.items.len() / self.labels.len();
+        // A hub gets one try a round.
+        let hub = self.nets.hub_degree();
         let (mut total, mut best, mut kept) = (0.0, 0.0, 0);
         let (mut idle, mut squares, mut improved) = (0, 0.0, false);
         while let Some((rank, v)) = self.dequeue() {

@@ -14,10 +14,6 @@ use crate::NONE;
 use crate::graph::Ties;
 use crate::search::{Queue, bucket};
 
-/// The ties of larger nets are not cached, as one move could change them all. They are worked
-/// out when a cell is about to move.
-const CACHED: usize = 200;
-
 #[derive(Clone, Copy, Default)]
 struct Cell {
     /// The tie to its own part.
@@ -44,6 +40,9 @@ pub struct KWay<'a, 'b> {
     nets: &'a Nets,
     labels: &'b mut [u32],
     spans: &'b mut Spans,
+    /// The ties of nets with more pins than this are not cached, as one move could change them
+    /// all. They are worked out when a cell is about to move.
+    cached: usize,
     cells: Vec<Cell>,
     links: Vec<(u32, f32)>,
     ties: Ties,
@@ -61,7 +60,21 @@ impl<'a, 'b> KWay<'a, 'b> {
         let cells = (0..labels.len()).map(cell).collect();
         let (links, queue, risen, moves) = Default::default();
         let nets = &*level.graph;
-        Self { loads, nets, labels, spans, cells, links, ties, queue, risen, moves, search: 0 }
+        let cached = (4 * nets.pins.items.len() / nets.pins.count().max(1)).clamp(200, 2000);
+        Self {
+            loads,
+            nets,
+            labels,
+            spans,
+            cached,
+            cells,
+            links,
+            ties,
+            queue,
+            risen,
+            moves,
+            search: 0,
+        }
     }
 
     /// The other pins that a net of this size must have in a part to tie a cell to it.
@@ -76,7 +89,7 @@ impl<'a, 'b> KWay<'a, 'b> {
         self.ties.clear();
         for net in self.nets.of(v).iter().map(|&net| net as usize) {
             let (size, weight) = (self.nets.pins.row(net).len(), self.nets.weights[net]);
-            if size > CACHED {
+            if size > self.cached {
                 uncached = true;
                 continue;
             }
@@ -159,7 +172,7 @@ impl<'a, 'b> KWay<'a, 'b> {
         let mut gain = 0.0;
         for net in self.nets.of(v).iter().map(|&net| net as usize) {
             let size = self.nets.pins.row(net).len();
-            if size > CACHED {
+            if size > self.cached {
                 let ties = |others: u32| f64::from(others >= self.enough(size));
                 let change =
                     ties(self.spans.pins(net, to)) - ties(self.spans.pins(net, self.labels[v]) - 1);
@@ -196,7 +209,7 @@ impl<'a, 'b> KWay<'a, 'b> {
             let (pins, weight) = (nets.pins.row(net), nets.weights[net]);
             let ((left, met), enough) = (self.spans.shift(net, from, to), self.enough(pins.len()));
             gain += weight * (f64::from(met >= enough) - f64::from(left >= enough));
-            if pins.len() > CACHED {
+            if pins.len() > self.cached {
                 continue;
             }
             own += if met >= enough { weight } else { 0.0 };
@@ -242,7 +255,7 @@ impl<'a, 'b> KWay<'a, 'b> {
     fn on_borders(&self) -> Vec<bool> {
         let mut is_on = vec![false; self.labels.len()];
         for (net, pins) in self.nets.pins.rows().enumerate() {
-            if self.spans.of(net).len() > 1 && pins.len() <= CACHED {
+            if self.spans.of(net).len() > 1 && pins.len() <= self.cached {
                 pins.iter().for_each(|&u| is_on[u as usize] = true);
             }
         }
