@@ -12,6 +12,7 @@ import numpy as np
 from . import _native
 from ._inputs import Source, is_path, source_of, vertex_weights_of
 from ._labels import Labels
+from ._nets import netlist_source
 from ._results import (
     Bisection,
     Clustering,
@@ -34,6 +35,8 @@ _Parameters = ParamSpec("_Parameters")
 _LABEL_KEYWORDS = ("labels", "init", "fixed", "absorbing", "truth", "parts")
 _OWN_KEYWORDS = """
     points: Points in place of a graph: an array, a DataFrame or a path
+    nets: A netlist in place of a graph: lists of cells, a matrix of nets by cells, or a table
+    net_weights: A weight for each of those nets
     weight: The edge attribute of a NetworkX or igraph graph, or None [default: weight]
     vertex_weights: A weight or a row of weights for each vertex, or the name of an attribute
     progress: True shows progress on standard error; a function gets (stage, fraction)
@@ -73,6 +76,8 @@ def _ids_before(name: str, source: Source, options: dict[str, Any]) -> Sequence[
         return source.nodes
     if source.rows is not None:
         return range(len(source.rows.offsets) - 1)
+    if source.nets is not None:
+        return range(source.nets.cells)
     if source.points is not None:
         return range(source.points.shape[0])
     return source.own_ids(_native.read_ids(name, source, options)[0])
@@ -104,17 +109,30 @@ def _own_names(texts: Sequence[str], labels: Sequence[Labels]) -> Any:
     return array_of([own.get(text, int(text) if numbered else text) for text in texts])
 
 
+def _source(graph: Any, options: dict[str, Any]) -> Source:
+    """Takes the input out of `options`."""
+    points, nets, net_weights = (
+        options.pop(key, None) for key in ("points", "nets", "net_weights")
+    )
+    weight = options.pop("weight", "weight")
+    if nets is None and net_weights is None:
+        return source_of(graph, points, weight, options)
+    if nets is None or graph is not None or points is not None or weight != "weight":
+        raise TypeError("give nets=, and perhaps net_weights=, without a graph, points= or weight=")
+    return netlist_source(nets, net_weights, options)
+
+
 def _run(name: str, kind: type[_Result], graph: Any, given: dict[str, Any]) -> _Result:
     call = _spelled(name, given if graph is None else {"graph": graph, **given})
     options = dict(given)
-    source = source_of(graph, options.pop("points", None), options.pop("weight", "weight"), options)
+    source = _source(graph, options)
     if (weights := options.pop("vertex_weights", None)) is not None:
         if name not in ("partition", "score", "convert"):
             raise TypeError(f"vertex_weights= has no effect on {name}(); leave it out")
         if source.path is not None:
             raise ValueError("a file brings its own vertex weights; load it with convert() first")
         source.vertex_weights = vertex_weights_of(weights, graph)
-    if source.rows is not None or source.dense:
+    if source.rows is not None or source.nets is not None or source.dense:
         for key in ("neighbors", "metric", "standardize"):
             if options.get(key):
                 raise TypeError(f"{key}= joins points, and has no effect on a graph; leave it out")
@@ -229,6 +247,8 @@ def partition(
     >>> found = cheeger.partition(networkx.cycle_graph(12), k=3)
     >>> found.cut, found.sizes
     (3.0, array([4, 4, 4]))
+    >>> cheeger.partition(nets=[[0, 1, 2], [1, 2, 3], [3, 4, 5]], k=2).nets_cut
+    1
     """
     return _run("partition", Partition, graph, _with(options, k=k))
 

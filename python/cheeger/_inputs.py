@@ -29,6 +29,14 @@ class Rows(NamedTuple):
     listing: str
 
 
+class Nets(NamedTuple):
+    """The cells of each net, in compressed rows."""
+
+    offsets: Array
+    pins: Array
+    cells: int
+
+
 class SparsePoints(NamedTuple):
     shape: tuple[int, int]
     rows: Array
@@ -37,11 +45,13 @@ class SparsePoints(NamedTuple):
 
 
 class Source:
-    """An input in one of four forms: `path`, `file` (in memory), `rows` or `points`."""
+    """An input in one of five forms: `path`, `file` (in memory), `rows`, `nets` or `points`."""
 
     path: str | None = None
     file: tuple[str, Array] | None = None
     rows: Rows | None = None
+    nets: Nets | None = None
+    net_weights: Array | None = None
     points: Array | SparsePoints | None = None
     dense = False
     vertex_weights: tuple[Array, int] | None = None
@@ -143,6 +153,8 @@ def source_of(graph: Any, points: Any, weight: Any, options: dict[str, Any]) -> 
         return _points(data, options)
     if is_path(graph):
         return Source("", path=os.fsdecode(graph))
+    if is_sparse(graph) and str(options.get("as_")).lower() in ("row-nets", "column-nets"):
+        return Source("a sparse matrix", file=_archived(sound(graph).tocsr()))
     if is_sparse(graph):
         return _sparse(graph)
     if not is_table(graph):
@@ -164,7 +176,7 @@ def _check_effects(data: Any, options: dict[str, Any]) -> None:
         idle.append("missing")
     if is_instance(data, "networkx", "Graph") or is_instance(data, "igraph", "Graph"):
         idle += ["as_", "columns"]
-    elif is_sparse(data) and str(options.get("as_")).lower() in ("edges", "distances"):
+    elif is_sparse(data) and str(options.get("as_")).lower() in ("edges", "distances", "pins"):
         idle.append("as_")
     for keyword in idle:
         if options.get(keyword) is not None:
@@ -209,7 +221,7 @@ def native_points(points: Any) -> Array | SparsePoints:
         return coordinates(points)
     if len(points.shape) != 2 or points.dtype.kind == "c":
         raise TypeError("sparse points are a matrix of real numbers")
-    entries = _sound(points).tocoo()
+    entries = sound(points).tocoo()
     rows, columns = flat(entries.row, np.uint32), flat(entries.col, np.uint32)
     return SparsePoints(entries.shape, rows, columns, flat(entries.data, np.float64))
 
@@ -226,7 +238,7 @@ def _points(points: Any, options: dict[str, Any]) -> Source:
         return Source("", points=native_points(points))
     options["as_"] = "points"
     if is_sparse(points):
-        return Source("sparse points", file=_archived(_sound(points).tocsr()))
+        return Source("sparse points", file=_archived(sound(points).tocsr()))
     return Source("points", file=_saved("a.npy", lambda file: np.save(file, coordinates(points))))
 
 
@@ -315,7 +327,7 @@ def _has_sound_ends(rows: Any) -> bool:
     return bool(len(ends) == rows.shape[0] + 1 and ends[0] == 0 and 0 <= ends[-1] <= most)
 
 
-def _sound(matrix: Any) -> Any:
+def sound(matrix: Any) -> Any:
     """Refuses a damaged sparse matrix, on which SciPy's conversions would write out of bounds."""
     try:
         # Each check works on a new matrix over the same arrays, since it may trim them.
@@ -345,7 +357,7 @@ def _sparse(matrix: Any) -> Source:
         )
     if matrix.format != "csr" or matrix.dtype.kind in "bc" or not _has_sound_ends(matrix):
         # Rust checks the rest of a matrix that SciPy does not touch.
-        _sound(matrix)
+        sound(matrix)
     if matrix.format == "coo" and matrix.dtype.kind in "iu":
         # Repeats are about to be added, which would overflow a narrow integer.
         matrix = matrix.astype(float)

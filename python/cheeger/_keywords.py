@@ -9,10 +9,12 @@ Path = str | os.PathLike[str]
 
 class Reading(TypedDict, total=False):
     points: Any
+    nets: Any
+    net_weights: Any
     weight: Any
     vertex_weights: Any
     format: str | None
-    as_: Literal["edges", "points", "matrix", "distances"] | None
+    as_: Literal["edges", "points", "matrix", "distances", "pins", "row-nets", "column-nets"] | None
     columns: Sequence[str | int] | None
     header: bool | None
     decimal: Literal["point", "comma"] | None

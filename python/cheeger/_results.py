@@ -65,6 +65,11 @@ class Result:
     components: int
     notes: list[str]
     seconds: Record
+    nets_cut: int | None = None
+    """For a netlist and an answer with labels, as are the next three."""
+    nets_cut_weight: float | None = None
+    connectivity: float | None = None
+    external_degrees: float | None = None
     ids: Array
     """The user's id for each row of the arrays."""
 
@@ -221,6 +226,7 @@ class Partition(_Labelled):
     disconnected_parts: int
     constraint_weights: Array | None = None
     moved: Record | None = None
+    plan: Record
 
 
 class Score(Result):

@@ -28,6 +28,8 @@ def test_a_function_equals_its_command(name, tmp_path):
     command = [sys.executable, "-m", "cheeger", name, "grid.npz", "-o", "a.npy", "--json", *flags]
     printed = json.loads(subprocess.check_output(command, cwd=tmp_path))
     found = getattr(cheeger, name)(GRID, **CALLS[name], output=tmp_path / "b.npy")
+    if "plan" in printed:
+        printed["plan"]["seconds"] = found.to_dict()["plan"]["seconds"]
     for key in printed.keys() - {"seconds", "read_as"}:
         assert found.to_dict()[key] == printed[key]
         assert hasattr(found, key)
@@ -40,7 +42,8 @@ def test_a_function_equals_its_command(name, tmp_path):
 def test_the_types_list_every_keyword(name):
     typed = getattr(_keywords, name.title()).__annotations__.keys()
     flags = {keyword for keyword, _ in _native.keywords(name)} - {"k", "parts"}
-    assert typed == flags | {"points", "weight", "vertex_weights", "progress", "plot", "report"}
+    inputs = {"points", "nets", "net_weights", "weight", "vertex_weights"}
+    assert typed == flags | inputs | {"progress", "plot", "report"}
 
 
 def test_results_pickle_and_read_well():

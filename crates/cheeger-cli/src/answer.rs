@@ -56,12 +56,14 @@ impl Answer {
     /// an answer whose [`values`](Self::values) have labels.
     pub fn nets_cut(&mut self, dataset: &Dataset, labels: &[u32]) -> &mut Self {
         let Some(netlist) = &dataset.netlist else { return self };
-        let (count, weight) = netlist.cut(&dataset.by_row(labels, 1, cheeger::NONE));
-        self.key("nets_cut", count).key("nets_cut_weight", weight);
-        self.row(
-            "nets cut",
-            format!("{count} of {}, weighing {}", netlist.nets().count(), number(weight)),
-        )
+        let Ok(cut) = netlist.measure(&dataset.by_row(labels, 1, cheeger::NONE)) else {
+            return self;
+        };
+        let (count, weight) = (cut.nets_cut, number(cut.cut));
+        self.keys_of(cut)
+            .row("nets cut", format!("{count} of {}, weighing {weight}", netlist.net_count()))
+            .row("connectivity", number(cut.connectivity))
+            .row("external degrees", number(cut.external_degrees))
     }
 
     /// Makes the picture one of the input itself, coloured by its `classes` or else its components.

@@ -13,6 +13,9 @@ pub trait Job: Sync {
     /// Whether a signed, complex or unsymmetric matrix is read as its sparsity pattern.
     const READS_PATTERNS: bool = false;
 
+    /// Whether it works on a circuit's own nets, and not only on the graph that stands in for them.
+    const KNOWS_NETS: bool = false;
+
     /// Whether the job has a result for each vertex, for `-o` to write.
     const HAS_VALUES: bool = true;
 

@@ -100,7 +100,7 @@ pub fn run<'a, J: Job>(
     let outputs: Vec<_> = output.into_iter().chain(job.side_paths()).collect();
     check_outputs(&outputs, if let Origin::File(path) = origin { Some(path) } else { None })?;
     check_not_inputs(&outputs, &reading.label_files)?;
-    let purpose = Purpose::Job { reads_patterns: J::READS_PATTERNS };
+    let purpose = Purpose::Job { reads_patterns: J::READS_PATTERNS, knows_nets: J::KNOWS_NETS };
     let (dataset, mut seconds) = load(origin, reading, purpose, monitor, &mut clock)?;
     outputs.iter().try_for_each(|path| check_values_output(path, &dataset))?;
     let mut answer = job.run(&dataset, monitor).map_err(|error| dataset.explain(error))?;
@@ -131,6 +131,7 @@ pub fn run<'a, J: Job>(
 pub(crate) enum Purpose {
     Job {
         reads_patterns: bool,
+        knows_nets: bool,
     },
     /// To be written again, with every vertex that it lists.
     Conversion,
@@ -145,7 +146,7 @@ pub(crate) fn load<'a>(
     clock: &mut Stopwatch,
 ) -> Result<(Dataset<'a>, Seconds)> {
     let mut options = reading.options.clone();
-    options.pattern_if_needed |= purpose == Purpose::Job { reads_patterns: true };
+    options.pattern_if_needed |= matches!(purpose, Purpose::Job { reads_patterns: true, .. });
     options.nearest = Some(reading.neighbors.neighbors);
     monitor.report("reading", 0.0)?;
     let input = match origin {
@@ -161,6 +162,10 @@ pub(crate) fn load<'a>(
         .build(|points, notes| neighbors::connect(points, &reading.neighbors, monitor, notes))?;
     if purpose != Purpose::Conversion {
         dataset.leave_out_unused()?;
+    }
+    if dataset.netlist.is_some() && !matches!(purpose, Purpose::Job { knows_nets: true, .. }) {
+        let note = "a graph of cliques and stars stands in for the nets; only partition cuts the nets themselves";
+        dataset.notes.push(note.into());
     }
     // Points in up to three dimensions are the positions of outputs too.
     dataset.points.take_if(|points| reading.undrawn && points.dimension() > 3);

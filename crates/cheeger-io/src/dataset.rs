@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use cheeger::construct::{Image, Mesh, Netlist};
-use cheeger::{Graph, NONE, Points};
+use cheeger::construct::{Image, Mesh};
+use cheeger::{Graph, Hypergraph, NONE, Points};
 
 use crate::error::refuse;
 use crate::{Error, Ids, Result};
@@ -70,7 +70,7 @@ pub struct Dataset<'a> {
     /// Positions, faces or pixels, by row.
     pub geometry: Geometry,
     /// The circuit whose cells are the rows.
-    pub netlist: Option<Netlist>,
+    pub netlist: Option<Hypergraph>,
     /// The id of each row.
     pub ids: Ids,
     /// The row of each vertex, or [`NONE`] for a helper. Absent when the vertices are the rows.

@@ -71,6 +71,8 @@ pub enum Format {
     /// hMETIS netlist (.hgr).
     #[cfg_attr(feature = "clap", value(alias = "hmetis"))]
     Hgr,
+    /// PaToH netlist (.patoh, .u).
+    Patoh,
     /// VTK unstructured grid, for output only (.vtu).
     Vtu,
 }
@@ -105,6 +107,7 @@ impl Format {
             "png" => Self::Png,
             "jpg" | "jpeg" => Self::Jpeg,
             "hgr" => Self::Hgr,
+            "patoh" | "u" => Self::Patoh,
             "vtu" => Self::Vtu,
             _ => return None,
         })

@@ -1,8 +1,8 @@
 //! What was read, before it is turned into a graph.
 
-use cheeger::construct::{Image, Netlist, Surface};
+use cheeger::construct::{Image, Surface};
 use cheeger::graph::Tally;
-use cheeger::{Graph, NONE, Points};
+use cheeger::{Graph, Hypergraph, NONE, Points};
 
 use crate::error::counted;
 use crate::{Dataset, Elements, Geometry, Ids, MeshGraph, Result};
@@ -22,7 +22,7 @@ pub enum Content<'a> {
     /// An image, which becomes a graph of pixels.
     Image(Image<'static>),
     /// A circuit, whose nets become cliques and stars.
-    Netlist(Netlist),
+    Netlist(Hypergraph),
 }
 
 /// An input as it was read from a file or given in memory.
@@ -84,6 +84,13 @@ impl<'a> Input<'a> {
         Self::new(description, Content::Image(image), ids)
     }
 
+    /// A circuit, with an id for each cell.
+    pub fn from_netlist(netlist: Hypergraph, ids: Ids) -> Self {
+        let (cells, nets) =
+            (counted(netlist.cell_count(), "cell"), counted(netlist.net_count(), "net"));
+        Self::new(format!("a netlist of {cells} and {nets}"), Content::Netlist(netlist), ids)
+    }
+
     /// The outcome of [`Rules::read`](cheeger::graph::Rules::read), with its notes.
     pub fn from_tallied(description: impl Into<String>, read: (Graph, Tally), ids: Ids) -> Self {
         Self { notes: read.1.notes(), ..Self::new(description, Content::Graph(read.0), ids) }
@@ -118,7 +125,11 @@ impl<'a> Input<'a> {
             }
             Content::Mesh(elements) => mesh_graph(elements, &mut geometry, &mut description),
             Content::Image(image) => geometry.image.insert(image).graph().map_err(Into::into),
-            Content::Netlist(nets) => netlist.insert(nets).graph().map_err(Into::into),
+            Content::Netlist(nets) => {
+                let ones = vec![1.0; nets.net_count()];
+                let nets = if unweighted { nets.with_net_weights(ones)? } else { nets };
+                netlist.insert(nets).expansion().map_err(Into::into)
+            }
         };
         let graph = graph
             .and_then(|graph| if unweighted { without_weights(graph) } else { Ok(graph) })

@@ -5,6 +5,7 @@
 //!
 //! Reading runs on the current rayon pool, and gives the same graph at any thread count.
 
+mod cells;
 mod dataset;
 mod error;
 mod format;

@@ -17,6 +17,12 @@ pub enum Role {
     Matrix,
     /// A square matrix of distances, in which each row is joined to its nearest.
     Distances,
+    /// A netlist with one pin a row: a net, a cell and perhaps the net's weight.
+    Pins,
+    /// A matrix whose rows are nets and whose columns are cells.
+    RowNets,
+    /// A matrix whose columns are nets and whose rows are cells.
+    ColumnNets,
 }
 
 /// What becomes of a table's empty cells.

@@ -86,7 +86,8 @@ fn a_large_net_is_a_star_whose_centre_weighs_nothing() {
     let circuit = load("a.hgr", "2 9\n1 2 3 4 5 6 7 8 9\n1 2\n").unwrap();
     assert_eq!((circuit.vertex_count(), circuit.graph.edge_count(), circuit.row(9)), (9, 10, None));
     assert_eq!(circuit.graph.vertex_weights().unwrap()[9], 0.0);
-    assert_eq!(circuit.netlist.unwrap().cut(&[0, 0, 1, 1, 1, 1, 1, 1, 1]), (1, 1.0));
+    let cut = circuit.netlist.unwrap().measure(&[0, 0, 1, 1, 1, 1, 1, 1, 1]).unwrap();
+    assert_eq!((cut.nets_cut, cut.cut), (1, 1.0));
 }
 
 #[test]
@@ -203,6 +204,8 @@ static SAMPLES: std::sync::LazyLock<Vec<(String, Vec<u8>)>> = std::sync::LazyLoc
     let names = ends.map(|end| format!("a.{end}"));
     let typed = [
         ("a.graph", "3 2 011\n1 2 5\n2 1 5 3 7\n3 2 7\n"),
+        ("a.patoh", "0 3 2 4 3 2\n1 0 1\n2 1 2\n1 2 3\n4 5 6\n"),
+        ("pins.csv", "net,cell,weight\na,x,1\na,y,1\nb,y,2\nb,z,2\n"),
         ("a.hgr", "2 3 11\n1 1 2\n2 2 3\n1\n2\n3\n"),
         ("a.mesh", "2\n1 2 3\n2 3 4\n"),
         ("b.msh", GMSH_4),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use cheeger::graph::{Listing, Refusal, Rules, Tally};
-use cheeger::{Graph, NONE};
+use cheeger::{Graph, Hypergraph, NONE};
 use cheeger_cli::Origin;
 use cheeger_io::{Content, Error, Ids, Input, ReadOptions, Result, Role, read_bytes};
 use pyo3::prelude::*;
@@ -11,19 +11,21 @@ use rayon::prelude::*;
 
 use crate::arrays::{Array, Reals};
 
-/// An input. Exactly one of `path`, `file`, `rows` and `points` is given.
+/// An input. Exactly one of `path`, `file`, `rows`, `nets` and `points` is given.
 #[derive(FromPyObject)]
 pub struct Source {
     pub path: Option<PathBuf>,
     /// The name and content of a file in memory.
     file: Option<(String, Array<u8>)>,
     rows: Option<Rows>,
+    nets: Option<Nets>,
     points: Option<Reals>,
     /// What the user gave, such as "a NetworkX graph".
     description: String,
     /// The distinct ids as text, unless they count from 0 or come from a file.
     texts: Option<Vec<String>>,
     vertex_weights: Option<(Array<f64>, usize)>,
+    net_weights: Option<Array<f64>>,
     /// Whether it is a dense array, which must be a graph's matrix even for `partition`.
     dense: bool,
 }
@@ -35,6 +37,25 @@ struct Rows {
     neighbors: Indices,
     weights: Option<Array<f64>>,
     listing: String,
+}
+
+/// The cells of each net, in compressed rows.
+#[derive(FromPyObject)]
+struct Nets {
+    offsets: Indices,
+    pins: Indices,
+    cells: usize,
+}
+
+impl Nets {
+    fn read(&self) -> Result<Hypergraph> {
+        let (offsets, pins) = (self.offsets.to_vec(), self.pins.to_vec());
+        let nets: Option<Vec<_>> =
+            offsets.windows(2).map(|net| pins.get(net[0] as usize..net[1] as usize)).collect();
+        let damaged =
+            || Error::refused("the arrays of the nets do not fit one another; build them again");
+        Ok(Hypergraph::new(self.cells, nets.ok_or_else(damaged)?)?)
+    }
 }
 
 #[derive(FromPyObject)]
@@ -110,11 +131,23 @@ impl Source {
             }
         }
         if let Some((weights, constraints)) = &self.vertex_weights {
-            let Content::Graph(graph) = input.content else {
-                return Err(Error::usage("only a graph takes vertex_weights; convert it first"));
+            let weights = weights.values().to_vec();
+            input.content = match input.content {
+                Content::Graph(graph) => {
+                    Content::Graph(graph.with_vertex_weights(weights, *constraints)?)
+                }
+                Content::Netlist(nets) => {
+                    Content::Netlist(nets.with_cell_weights(weights, *constraints)?)
+                }
+                _ => {
+                    return Err(Error::usage("only a graph takes vertex_weights; convert it first"));
+                }
             };
-            let graph = graph.with_vertex_weights(weights.values().to_vec(), *constraints)?;
-            input.content = Content::Graph(graph);
+        }
+        if let Some(weights) = &self.net_weights
+            && let Content::Netlist(nets) = input.content
+        {
+            input.content = Content::Netlist(nets.with_net_weights(weights.values().to_vec())?);
         }
         Ok(Origin::Memory(Box::new(input)))
     }
@@ -125,6 +158,9 @@ impl Source {
 
     /// Reads any form but `points`.
     pub fn read(&self, options: &ReadOptions) -> Result<Input<'static>> {
+        if let Some(nets) = &self.nets {
+            return Ok(Input::from_netlist(nets.read()?, Ids::from_zero(nets.cells)));
+        }
         if let Some(rows) = &self.rows {
             let name = |v: u32| {
                 let text = self.texts.as_ref().and_then(|texts| texts.get(v as usize));

@@ -1,7 +1,7 @@
 //! `cheeger partition`.
 
 use cheeger::Monitor;
-use cheeger::partition::{Effort, Partition, PartitionOptions, partition};
+use cheeger::partition::{Effort, Partition, PartitionOptions, partition, partition_hypergraph};
 use cheeger_plot::Detail;
 
 use crate::answer::counted;
@@ -12,7 +12,8 @@ Examples:
   cheeger partition mesh.graph -k 8 -o mesh.part
   cheeger partition mesh.graph -k 3 --targets 2,1,1 --connected -o mesh.part
   cheeger partition refined.graph -k 8 --init mesh.part -o refined.part
-  cheeger partition circuit.graph -k 2 --effort best --time-limit 60 -o circuit.csv";
+  cheeger partition circuit.hgr -k 2 --effort best --time-limit 60 -o circuit.csv
+  cheeger partition matrix.mtx --as column-nets -k 8 --objective volume -o rows.part";
 
 /// The flags of `partition`.
 #[derive(Clone, Debug, clap::Args)]
@@ -30,6 +31,7 @@ pub struct Args {
 
 impl Job for Args {
     const READS_PATTERNS: bool = true;
+    const KNOWS_NETS: bool = true;
 
     fn check(&self) -> Result<()> {
         Ok(self.options.validate()?)
@@ -39,13 +41,20 @@ impl Job for Args {
         let load = |source: &Option<LabelSource>| {
             source.as_ref().map(|source| source.load_numbers(dataset, Coverage::Some)).transpose()
         };
-        let options = PartitionOptions {
+        let mut options = PartitionOptions {
             fixed: load(&self.fixed)?,
             init: load(&self.init)?,
             monitor: monitor.clone(),
             ..self.options.clone()
         };
-        let found = partition(&dataset.graph, &options)?;
+        let Some(netlist) = dataset.kept_netlist()? else {
+            return Ok(answer(partition(&dataset.graph, &options)?, &options));
+        };
+        for labels in [&mut options.fixed, &mut options.init].into_iter().flatten() {
+            labels.truncate(netlist.cell_count());
+        }
+        let mut found = partition_hypergraph(&netlist, &options)?;
+        found.labels = dataset.with_net_centres(found.labels);
         Ok(answer(found, &options))
     }
 }
@@ -85,9 +94,11 @@ fn describe(answer: &mut Answer, found: &Partition) {
     let neighbors = || found.neighboring_parts.iter();
     let (least, most) = (neighbors().min().unwrap_or(&0), neighbors().max().unwrap_or(&0));
     let mean = neighbors().sum::<usize>() as f64 / found.k as f64;
+    answer.row("imbalance", format_args!("{:.2}%", 100.0 * found.imbalance));
+    if found.nets.is_none() {
+        answer.row("communication volume", found.communication_volume);
+    }
     answer
-        .row("imbalance", format_args!("{:.2}%", 100.0 * found.imbalance))
-        .row("communication volume", found.communication_volume)
         .row("neighbouring parts", format_args!("{least} to {most}, mean {mean:.1}"))
         .row("disconnected parts", found.disconnected_parts);
     if let Some(moved) = found.moved {

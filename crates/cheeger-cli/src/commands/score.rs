@@ -1,6 +1,6 @@
 //! `cheeger score`.
 
-use cheeger::{Agreement, Monitor, ScoreOptions, score};
+use cheeger::{Agreement, Monitor, ScoreOptions, score, score_hypergraph};
 
 use crate::answer::{counted, sizes};
 use crate::{Answer, Coverage, Dataset, Job, LabelSource, Result, Values, list, number};
@@ -25,6 +25,7 @@ pub struct Args {
 
 impl Job for Args {
     const HAS_VALUES: bool = false;
+    const KNOWS_NETS: bool = true;
 
     fn run(&self, dataset: &Dataset, monitor: &Monitor) -> Result<Answer> {
         let parts = self.parts.load(dataset, Coverage::All)?;
@@ -36,8 +37,14 @@ impl Job for Args {
             ..self.options.clone()
         };
         let mut found = score(&dataset.graph, &parts.indices, &options)?;
-        if dataset.netlist.is_some() {
+        let mut nets_weight = None;
+        if let Some(netlist) = dataset.kept_netlist()? {
+            let nets = score_hypergraph(&netlist, &parts.indices[..netlist.cell_count()])?;
             found.sizes = sizes(dataset, &parts.indices, found.sizes.len());
+            found.communication_volume = nets.nets.connectivity.round() as usize;
+            (found.neighboring_parts, found.disconnected_parts) =
+                (nets.neighboring_parts, nets.disconnected_parts);
+            nets_weight = Some(nets.nets.cut);
         }
         let bounds = &found.bounds;
         let at_least = |value: f64, bound: f64, among: &str| {
@@ -47,7 +54,15 @@ impl Job for Args {
         answer.keys_of(&found).key("parts", &parts.names).row("laplacian", found.laplacian);
         answer.row("parts", format!("{}, of {} vertices", found.k, list(&found.sizes)));
         answer.row("imbalance", number(found.imbalance));
-        answer.row("cut", at_least(found.cut, bounds.cut_lower, "no partition with these masses"));
+        if let Some(weight) = nets_weight {
+            answer
+                .key("cut", weight)
+                .key("expansion_cut", found.cut)
+                .nets_cut(dataset, &parts.indices);
+            answer.note("the expansion's cut, the ratios, the energy, the modularity and the bounds are those of a graph of cliques and stars that stands in for the nets");
+        }
+        let name = if nets_weight.is_some() { "cut of the expansion" } else { "cut" };
+        answer.row(name, at_least(found.cut, bounds.cut_lower, "no partition with these masses"));
         answer.row(
             "normalised cut",
             at_least(found.normalized_cut, bounds.energy_lower, "no partition"),
@@ -60,7 +75,7 @@ impl Job for Args {
             "worst ratio",
             format!("{}; no cut in two has under {}", number(found.ratio), number(bounds.lower)),
         );
-        answer.nets_cut(dataset, &parts.indices).row("modularity", number(found.modularity));
+        answer.row("modularity", number(found.modularity));
         answer.row("communication volume", found.communication_volume);
         answer.row(
             "neighbouring parts",
@@ -77,8 +92,10 @@ impl Job for Args {
                 .row("mutual information", format!("{nmi:.4}, normalised"));
         }
         answer.findings.headline = format!(
-            "{} with a cut of {} and a normalised cut of {}.",
+            "{} with a cut of {}{} and a normalised cut of {}.",
             counted(found.k, "part", "parts"),
+            nets_weight.map_or(String::new(), |weight| number(weight)
+                + " in the nets, whose expansion has a cut of "),
             number(found.cut),
             number(found.normalized_cut)
         );

@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod browser;
 mod cases;
+mod circuits;
 #[cfg(unix)]
 mod docs;
 mod outputs;

@@ -22,6 +22,7 @@ fn the_bytes_do_not_depend_on_the_threads() {
                 "{job} -o out.csv --plot out.svg --report out.html --threads {threads}"
             ));
             summary["seconds"].take();
+            summary["plan"]["seconds"].take();
             let page = folder.text("out.html").replace(&format!("--threads {threads}"), "");
             [summary.to_string(), folder.text("out.csv"), folder.text("out.svg"), page]
         });

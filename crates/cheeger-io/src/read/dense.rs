@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::distances;
 use super::listed::{self, Listed, Run};
+use super::nets;
 use super::numbering::number_ids;
 use crate::error::refuse;
 use crate::options::select_columns;
@@ -28,7 +29,7 @@ macro_rules! with_values {
 pub fn not_square(rows: usize, columns: usize) -> Error {
     Error::refused(format!(
         "the matrix has {rows} rows and {columns} columns, but the matrix of a graph is square; \
-         give its entries as an edge list, or pass --as points if its rows are points"
+         give its entries as an edge list, or pass --as points if its rows are points, or --as row-nets if they are nets"
     ))
 }
 
@@ -59,7 +60,7 @@ pub fn pattern_options(
     Ok((ReadOptions { unweighted: true, ..options.clone() }, Some(note)))
 }
 
-/// The entries of an `n × n` matrix that are not zero.
+/// The entries of a matrix of `n` columns that are not zero.
 pub fn nonzeros<T: Copy + Into<f64> + Sync>(values: &[T], n: usize) -> Vec<Run> {
     let row = |(u, row): (usize, &[T])| {
         let entries = row.iter().zip(0..).map(|(&value, v)| (u as u32, v, value.into()));
@@ -79,6 +80,11 @@ pub fn interpret(
             matrix_input(&rows, Ids::from_zero(rows.count()), source, options)
         }
         Some(Role::Edges) => edges_input(&rows, &Stored::default(), source, options),
+        Some(Role::Pins) => Err(super::not_nets()),
+        Some(Role::RowNets | Role::ColumnNets) => {
+            let runs = with_values!(rows, values => nonzeros(values, rows.dimension()));
+            nets::incidence_input(&runs, [rows.count(), rows.dimension()], (source, 0), options)
+        }
         Some(Role::Points) => points_input(rows, source, options),
         None => {
             if options.columns.is_empty() {

@@ -5,6 +5,7 @@ use cheeger::graph::{Entries, Listing};
 
 use super::dense;
 use super::listed::{self, Listed, Run};
+use super::nets;
 use super::scan::Cursor;
 use super::text::{Block, Text};
 use crate::error::refuse;
@@ -125,7 +126,8 @@ pub fn read(mut text: Text, options: &ReadOptions) -> Result<Input<'static>> {
     cursor.end_line()?;
     let as_points = options.role == Some(Role::Points)
         || (header.dense && options.role != Some(Role::Matrix) && rows != columns);
-    if rows != columns && (header.triangle || !as_points) {
+    let as_nets = nets::is_incidence(options);
+    if rows != columns && (header.triangle || !(as_points || as_nets)) {
         return Err(dense::not_square(rows, columns).at_line(line));
     }
     let entries = |text: Text| {
@@ -134,18 +136,29 @@ pub fn read(mut text: Text, options: &ReadOptions) -> Result<Input<'static>> {
         listed::check_declared(rows, declared as usize).map_err(|error| error.at_line(line))?;
         Ok::<_, Error>(runs)
     };
+    let mirrored = |text: Text| {
+        let mut runs = entries(text)?;
+        if header.triangle {
+            let sign = if header.skew { -1.0 } else { 1.0 };
+            let listed = runs.iter().flat_map(|run| run.entries.iter()).filter(|e| e.0 != e.1);
+            runs.push(listed.map(|(u, v, x)| (v, u, sign * x)).collect::<Entries>().into());
+        }
+        Ok::<_, Error>(runs)
+    };
+    if as_nets {
+        let runs = match header.dense {
+            true => dense::nonzeros(&header.parse_dense(text, size, line)?, columns),
+            false => mirrored(text)?,
+        };
+        return nets::incidence_input(&runs, size, ("a Matrix Market matrix", 1), options);
+    }
     if as_points {
         dense::check_real(header.parts == 2)?;
         let input = if header.dense {
             let points = Points::new(header.parse_dense(text, size, line)?, columns)?;
             dense::points_input(points, "a Matrix Market array", options)?
         } else {
-            let mut runs = entries(text)?;
-            if header.triangle {
-                let sign = if header.skew { -1.0 } else { 1.0 };
-                let listed = runs.iter().flat_map(|run| run.entries.iter()).filter(|e| e.0 != e.1);
-                runs.push(listed.map(|(u, v, x)| (v, u, sign * x)).collect::<Entries>().into());
-            }
+            let runs = mirrored(text)?;
             dense::sparse_points_input(&runs, size, "a Matrix Market matrix", options)?
         };
         return Ok(Input { ids: Ids::from_one(rows), ..input });

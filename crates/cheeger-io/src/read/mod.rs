@@ -10,6 +10,7 @@ mod label_file;
 mod listed;
 mod matrix_market;
 mod metis;
+mod nets;
 mod network;
 mod npy;
 mod npz;
@@ -30,7 +31,7 @@ use self::source::Source;
 use self::text::Text;
 use crate::error::refuse;
 use crate::format::Foreign;
-use crate::{Error, Format, Input, ReadOptions, Result, Role};
+use crate::{Content, Error, Format, Input, ReadOptions, Result, Role};
 
 /// Reads a file, gzipped or not, or standard input for `-`.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Input<'static>> {
@@ -63,9 +64,21 @@ fn named(
             )
             .in_file(name))
         }
+        Ok(input)
+            if (options.role == Some(Role::Pins) || nets::is_incidence(options))
+                && !matches!(input.content, Content::Netlist(_)) =>
+        {
+            Err(not_nets().in_file(name))
+        }
         Ok(input) => Ok(Input { name, unweighted: options.unweighted, ..input }),
         Err(error) => Err(error.in_file(name)),
     }
+}
+
+fn not_nets() -> Error {
+    Error::usage(
+        "a table is read with --as pins, and a matrix in .mtx, .npz or .npy with --as row-nets or column-nets; pass the one that fits the file",
+    )
 }
 
 fn dispatch(source: Source, path: &Path, options: &ReadOptions) -> Result<Input<'static>> {
@@ -114,7 +127,8 @@ fn dispatch(source: Source, path: &Path, options: &ReadOptions) -> Result<Input<
         Format::Graphml | Format::Gexf => xml::read(text, options),
         Format::Pajek => pajek::read(text, options),
         Format::Dimacs => dimacs::read(text, options),
-        Format::Hgr => netlist::read(text),
+        Format::Hgr => nets::read_hmetis(text),
+        Format::Patoh => nets::read_patoh(text),
         Format::Obj => obj::read(text, options),
         Format::Off => off::read(text, options),
         Format::Stl => stl::read_text(text, options),

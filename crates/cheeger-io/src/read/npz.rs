@@ -6,6 +6,7 @@ use zip::ZipArchive;
 use super::archive::{self, Bytes, damaged};
 use super::dense;
 use super::listed::{Listed, check_declared, check_vertex_count};
+use super::nets;
 use super::npy::Array;
 use crate::error::{refuse, shown};
 use crate::{Error, Ids, Input, ReadOptions, Result, Role};
@@ -103,7 +104,8 @@ fn read_sparse(
     };
     let (n, columns) = (check_vertex_count(rows)?, check_vertex_count(columns)?);
     let as_points = options.role == Some(Role::Points);
-    if n != columns && !as_points {
+    let is_graph = !as_points && !nets::is_incidence(options);
+    if n != columns && is_graph {
         return Err(dense::not_square(n, columns));
     }
     let index_arrays = || match &*layout {
@@ -122,7 +124,8 @@ fn read_sparse(
     let (index_arrays, data) = rayon::join(index_arrays, data);
     let ((first, second), (complex, values, shape)) = (index_arrays?, data?);
     dense::check_real(complex && as_points)?;
-    let (options, note) = dense::pattern_options(complex.then_some("complex"), options)?;
+    let (options, note) =
+        dense::pattern_options((complex && is_graph).then_some("complex"), options)?;
     check_declared(n, values.len().max(first.len()))?;
     let unfit =
         || Error::refused("the arrays of the sparse matrix do not fit one another; save it again");
@@ -133,14 +136,14 @@ fn read_sparse(
     let (ids, description) = (Ids::from_zero(n), "a SciPy sparse matrix");
     let entries: Entries = match (&*layout, &shape[..]) {
         // A symmetric matrix has the same arrays by column as by row.
-        ("csr" | "csc", _) if first.len() == n + 1 && !as_points => {
+        ("csr" | "csc", _) if first.len() == n + 1 && is_graph => {
             let read = options.rules().read_csr(first, second, Some(values), Listing::Matrix);
             let mut input =
                 Input::from_tallied(description, read.map_err(cheeger::Error::from)?, ids);
             input.notes.extend(note);
             return Ok(input);
         }
-        ("csr" | "csc", _) if compressed && as_points && second.len() == values.len() => {
+        ("csr" | "csc", _) if compressed && !is_graph && second.len() == values.len() => {
             let cells = (0..).zip(spans()).flat_map(|(line, span)| span.map(move |at| (line, at)));
             let entry = |(line, at): (u32, usize)| match &*layout {
                 "csr" => (line, second[at], values[at]),
@@ -186,6 +189,9 @@ fn read_sparse(
     let runs = vec![entries.into()];
     if as_points {
         return dense::sparse_points_input(&runs, [n, columns], description, &options);
+    }
+    if !is_graph {
+        return nets::incidence_input(&runs, [n, columns], (description, 0), &options);
     }
     let mut input = Listed { runs, ids, listing: Listing::Matrix, weighted: true }
         .into_input(description, &options)?;

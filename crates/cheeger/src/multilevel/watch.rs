@@ -19,7 +19,6 @@ pub struct Trace {
     /// The levels of one of them, from the finest.
     pub levels: Vec<LevelSize>,
     /// The time of each phase, summed over the cycles, of which several may run at once.
-    #[serde(skip)]
     pub seconds: PhaseSeconds,
 }
 

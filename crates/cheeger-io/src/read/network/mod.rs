@@ -2,7 +2,6 @@
 
 pub mod dimacs;
 pub mod gml;
-pub mod netlist;
 mod nodes;
 pub mod pajek;
 pub mod xml;

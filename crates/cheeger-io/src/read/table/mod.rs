@@ -26,6 +26,7 @@ mod sniff;
 use self::cells::{Cells, Wanted};
 use self::edges::Edges;
 use self::layout::Layout;
+use super::nets;
 use super::numbering::Piece;
 use super::text::Text;
 use crate::options::select_columns;
@@ -69,6 +70,8 @@ pub fn interpret(
         Some(Role::Matrix | Role::Distances) => {
             points::read_matrix(|wanted| body.cells(wanted), layout, chosen, options)?
         }
+        Some(Role::Pins) => nets::read_pins(body, layout, chosen, options)?,
+        Some(Role::RowNets | Role::ColumnNets) => return Err(super::not_nets()),
         role @ (Some(Role::Edges) | None) => {
             let edges = Edges::choose(layout, chosen, (format, banner), options)?;
             let pieces = body.edges(&edges)?;

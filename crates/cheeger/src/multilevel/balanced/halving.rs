@@ -10,13 +10,13 @@ use crate::{NONE, Result, parallel, random};
 /// Splits a level in two, given the limits of the halves, the parts they will hold and a seed.
 pub type Bisector<'a, G> = dyn Fn(&Level<G>, &Limits, usize, u64) -> Result<Vec<u32>> + Sync + 'a;
 
-/// A start for `plan` by recursive bisection. Each cut is the best of several cycles of the plan
-/// `inner`: `tries` for the first.
+/// A start for `plan` by recursive bisection. Each cut is the best of several cycles of the plans
+/// `inner` in turn: `tries` for the first.
 pub fn halve_repeatedly<M: Model>(
     level: &Level<M::Graph>,
     limits: &Limits,
     plan: &M,
-    (inner, tries): (&M, usize),
+    (inner, tries): (&[M], usize),
     seed: u64,
 ) -> Result<Vec<u32>> {
     if let Some(labels) = pack_components(level, limits) {
@@ -26,7 +26,7 @@ pub fn halve_repeatedly<M: Model>(
         // The first cuts shape everything after them; the last are soon redrawn.
         let count = (tries as f64 * (parts as f64 / limits.parts() as f64).powf(0.4)).round();
         best_of(level, halves, count as usize, |run| {
-            cycle(level, halves, inner, &[], random::hash(seed, run))
+            cycle(level, halves, &inner[run as usize % inner.len()], &[], random::hash(seed, run))
         })
     };
     let halve = || recursive_bisection(level, limits, 0..limits.parts() as u32, &bisect, seed);

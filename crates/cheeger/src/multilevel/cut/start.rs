@@ -15,7 +15,7 @@ pub fn start(level: &Level, limits: &Limits, plan: &Plan, seed: u64) -> Result<V
             Ok(grow_half(level, limits, plan, random::hash(seed, start)))
         });
     }
-    halve_repeatedly(level, limits, plan, (&plan.for_bisection(), plan.bisections), seed)
+    halve_repeatedly(level, limits, plan, (&[plan.for_bisection()], plan.bisections), seed)
 }
 
 /// Grows one half from a random vertex, always by the cheapest move, and refines it.

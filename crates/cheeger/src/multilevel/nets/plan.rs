@@ -128,12 +128,12 @@ impl Plan {
     }
 
     /// The plan for the bisections of the coarsest hypergraph.
-    pub fn for_bisection(&self) -> Self {
+    pub fn for_bisection(&self, coarsest_per_part: usize) -> Self {
         Self {
             refiners: &[Refiner::Passes],
             resolution: None,
             coarsest_share: 0.0,
-            coarsest_per_part: 25,
+            coarsest_per_part,
             ..self.for_halves()
         }
     }
@@ -156,7 +156,7 @@ impl Model for Plan {
             return (4 * parts, 0.2 / parts as f64);
         }
         let goal = (self.coarsest_per_part * parts).max((self.coarsest_share * n as f64) as usize);
-        (goal, self.oversize / goal as f64)
+        (goal, (self.oversize / goal as f64).min(0.16))
     }
 
     fn clusters(

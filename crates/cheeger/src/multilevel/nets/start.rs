@@ -12,14 +12,15 @@ pub fn start(level: &Level, limits: &Limits, plan: &Plan, seed: u64) -> Result<V
             Ok(first_halves(level, limits, plan, index, random::hash(seed, index)))
         });
     }
-    let inner = plan.for_bisection();
+    // Some tries coarsen much further: weakly joined blocks are traded only as single cells.
+    let inner = [25, 25, 25, 6].map(|cells| plan.for_bisection(cells));
     let halve = || halve_repeatedly(level, limits, plan, (&inner, plan.bisections), seed);
     if !plan.spectral {
         return halve();
     }
     best_of(level, limits, 2, |kind| match kind {
         0 => Ok(plan.refine(level, limits, halve()?.into(), false, seed)?.labels),
-        _ => spectral(level, limits, [plan, &inner], plan.fiedler, seed),
+        _ => spectral(level, limits, [plan, &inner[0]], plan.fiedler, seed),
     })
 }
 
