@@ -21,13 +21,13 @@ def netlist_source(nets: Any, net_weights: Any, options: dict[str, Any]) -> Sour
         options["as_"] = "pins"
         return source_of(nets, None, "weight", options)
     if isinstance(nets, np.ndarray) and nets.ndim == 2 and np.isin(nets, (0, 1)).all():
-        source = _pins(*np.nonzero(nets), shape=nets.shape)
+        source = _pins(np.nonzero(nets), nets.shape)
     elif is_sparse(nets):
         if len(nets.shape) != 2:
             raise ValueError(
                 "an incidence matrix has a row for each net and a column for each cell"
             )
-        source = _pins(*sound(nets).tocsr().nonzero(), shape=nets.shape)
+        source = _pins(sound(nets).tocsr().nonzero(), nets.shape)
     else:
         source = _lists(nets, options.get("vertex_weights"))
     if net_weights is not None:
@@ -37,8 +37,9 @@ def netlist_source(nets: Any, net_weights: Any, options: dict[str, Any]) -> Sour
     return source
 
 
-def _pins(nets: Any, cells: Any, shape: tuple[int, ...]) -> Source:
+def _pins(pins: tuple[Any, ...], shape: tuple[int, ...]) -> Source:
     """From the net and the cell of each pin, by ascending net."""
+    nets, cells = pins
     offsets = np.searchsorted(nets, np.arange(shape[0] + 1))
     return Source("", nets=Nets(flat(offsets, np.int64), flat(cells, np.int64), shape[1]))
 

@@ -140,7 +140,9 @@ impl Source {
                     Content::Netlist(nets.with_cell_weights(weights, *constraints)?)
                 }
                 _ => {
-                    return Err(Error::usage("only a graph takes vertex_weights; convert it first"));
+                    return Err(Error::usage(
+                        "only a graph takes vertex_weights; convert it first",
+                    ));
                 }
             };
         }

@@ -80,7 +80,7 @@ pub fn interpret(
             matrix_input(&rows, Ids::from_zero(rows.count()), source, options)
         }
         Some(Role::Edges) => edges_input(&rows, &Stored::default(), source, options),
-        Some(Role::Pins) => Err(super::not_nets()),
+        Some(Role::Pins) => Err(nets::not_nets()),
         Some(Role::RowNets | Role::ColumnNets) => {
             let runs = with_values!(rows, values => nonzeros(values, rows.dimension()));
             nets::incidence_input(&runs, [rows.count(), rows.dimension()], (source, 0), options)

@@ -68,17 +68,11 @@ fn named(
             if (options.role == Some(Role::Pins) || nets::is_incidence(options))
                 && !matches!(input.content, Content::Netlist(_)) =>
         {
-            Err(not_nets().in_file(name))
+            Err(nets::not_nets().in_file(name))
         }
         Ok(input) => Ok(Input { name, unweighted: options.unweighted, ..input }),
         Err(error) => Err(error.in_file(name)),
     }
-}
-
-fn not_nets() -> Error {
-    Error::usage(
-        "a table is read with --as pins, and a matrix in .mtx, .npz or .npy with --as row-nets or column-nets; pass the one that fits the file",
-    )
 }
 
 fn dispatch(source: Source, path: &Path, options: &ReadOptions) -> Result<Input<'static>> {

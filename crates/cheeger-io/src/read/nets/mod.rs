@@ -1,21 +1,26 @@
-//! Netlists: the files of hMETIS and PaToH, a table of pins, and a matrix by its rows or columns.
+//! Netlists: the files of hMETIS and PaToH, and a matrix by its rows or columns.
 
 mod lists;
-mod pins;
 
 use cheeger::Hypergraph;
 use cheeger::construct::Lists;
 pub use lists::{read_hmetis, read_patoh};
-pub use pins::{pin_columns, read_pins};
 use rayon::prelude::*;
 
 use super::listed::{Run, check_declared, count};
 use crate::error::refuse;
-use crate::{Ids, Input, ReadOptions, Result, Role};
+use crate::{Error, Ids, Input, ReadOptions, Result, Role};
 
 /// Whether the options ask for a matrix's rows or columns as nets.
 pub fn is_incidence(options: &ReadOptions) -> bool {
     matches!(options.role, Some(Role::RowNets | Role::ColumnNets))
+}
+
+/// The refusal of a role that the file cannot have.
+pub fn not_nets() -> Error {
+    Error::usage(
+        "a table is read with --as pins, and a matrix in .mtx, .npz or .npy with --as row-nets or column-nets; pass the one that fits the file",
+    )
 }
 
 /// The netlist whose pins are the entries of a matrix that are not zero. Ids count from `first`.
@@ -44,7 +49,7 @@ pub fn incidence_input(
 }
 
 /// The cells of each of `nets` nets, from pairs of a net and a cell.
-fn by_net(mut pins: Vec<[u32; 2]>, nets: usize) -> Lists {
+pub fn by_net(mut pins: Vec<[u32; 2]>, nets: usize) -> Lists {
     pins.par_sort_unstable();
     let (mut lists, mut pins) = (Lists::default(), pins.into_iter().peekable());
     for net in 0..nets as u32 {

@@ -92,7 +92,8 @@ fn worded_header(rows: &[Texts], dialect: Dialect, width: usize) -> (usize, bool
         |&at: &usize| rows[at].count() + 1 >= width && (!blanks || rows[at].count() <= width);
     let names_ends = |&at: &usize| {
         let new = |ends: [usize; 2]| !ends.iter().all(|&end| recurs(at, rows[at].get(end)));
-        names::endpoints(&names_of(&rows[at])).is_some_and(new)
+        let header = names_of(&rows[at]);
+        names::endpoints(&header).or(names::net_and_cell(&header)).is_some_and(new)
             && (at == 0 || !numeric.is_empty() || rows[at - 1].count() != rows[at].count())
     };
     // A header has words wherever the rows below have numbers.

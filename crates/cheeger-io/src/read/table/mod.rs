@@ -18,6 +18,7 @@ pub mod edges;
 pub mod header;
 pub mod layout;
 pub mod names;
+mod pins;
 mod points;
 pub mod records;
 pub mod role;
@@ -70,8 +71,8 @@ pub fn interpret(
         Some(Role::Matrix | Role::Distances) => {
             points::read_matrix(|wanted| body.cells(wanted), layout, chosen, options)?
         }
-        Some(Role::Pins) => nets::read_pins(body, layout, chosen, options)?,
-        Some(Role::RowNets | Role::ColumnNets) => return Err(super::not_nets()),
+        Some(Role::Pins) => pins::read(|edges| body.edges(edges), layout, chosen, options)?,
+        Some(Role::RowNets | Role::ColumnNets) => return Err(nets::not_nets()),
         role @ (Some(Role::Edges) | None) => {
             let edges = Edges::choose(layout, chosen, (format, banner), options)?;
             let pieces = body.edges(&edges)?;

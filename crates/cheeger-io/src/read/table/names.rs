@@ -104,3 +104,13 @@ pub fn endpoints(header: &[String]) -> Option<[usize; 2]> {
         && simple.get(..2).is_some_and(|two| two == ["u", "v"] || two == ["i", "j"]);
     pairs.find(|&[a, b]| are_endpoints(&simple[a], &simple[b])).or(short.then_some([0, 1]))
 }
+
+/// The columns of a header that name a net and a cell.
+pub fn net_and_cell(header: &[String]) -> Option<[usize; 2]> {
+    let find = |words: &str| {
+        header.iter().map(|name| simplified(name.as_bytes())).position(|name| {
+            among(name.strip_suffix("id").or(name.strip_suffix("name")).unwrap_or(&name), words)
+        })
+    };
+    Some([find("net hyperedge")?, find("cell instance vertex node")?])
+}

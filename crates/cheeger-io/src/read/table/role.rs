@@ -4,7 +4,6 @@ use super::layout::{Layout, field};
 use super::names;
 use crate::error::refuse;
 use crate::ids::{Texts, plain_integer};
-use crate::read::nets::pin_columns;
 use crate::{Format, ReadOptions, Result, Role};
 
 /// What the table holds. `None` stands for edges if the whole table shows that the ids recur.
@@ -31,7 +30,9 @@ pub fn choose(
     if ends.is_some_and(|ends| ends.iter().all(|end| columns.contains(end))) {
         return Ok(Some(Role::Edges));
     }
-    if pin_columns(layout).is_some_and(|pin| chosen.is_empty() || chosen.starts_with(&pin)) {
+    // A column of net amounts is no column of nets.
+    let pin = names::net_and_cell(&layout.header).filter(|pin| !layout.has_fractions(pin[0]));
+    if pin.is_some_and(|pin| chosen.is_empty() || chosen.starts_with(&pin)) {
         return Ok(Some(Role::Pins));
     }
     if chosen.is_empty() && layout.names_rows_like_columns() {

@@ -23,7 +23,7 @@ struct Cluster {
 
 struct Clustering<'a> {
     level: &'a Level<'a>,
-    plan: &'a Plan,
+    large_net: usize,
     cap: f32,
     /// A cluster is named after the cell that the others joined.
     labels: Vec<u32>,
@@ -53,7 +53,8 @@ pub fn clusters(
     };
     let mut state = Clustering {
         level,
-        plan,
+        large_net: (2 * nets.pins.items.len() / nets.pins.count().max(1))
+            .clamp(plan.large_net, 3 * plan.large_net),
         cap: cap as f32,
         labels: (0..n as u32).collect(),
         clusters: (0..n).map(cluster).collect(),
@@ -133,7 +134,7 @@ impl Clustering<'_> {
             for net in nets.of(v).iter().map(|&net| net as usize) {
                 let mut pins = nets.pins.row(net);
                 let share = nets.weights[net] / (pins.len() - 1) as f64;
-                if (pins.len() > self.plan.large_net) != large {
+                if (pins.len() > self.large_net) != large {
                     skipped = true;
                     continue;
                 }

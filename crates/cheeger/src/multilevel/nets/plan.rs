@@ -27,7 +27,8 @@ pub struct Plan {
     pub resolution: Option<f64>,
     /// Each level has at most this many times fewer cells than the one before.
     pub shrink: f32,
-    /// Nets with more pins say little of which cells belong together, and are slow to rate.
+    /// Nets with more pins mislead the clustering and are slow to rate. Where most nets are large,
+    /// the limit is up to three times this.
     pub large_net: usize,
     /// The coarsest level has this share of the cells, or more if the parts need them.
     pub coarsest_share: f64,
@@ -74,10 +75,10 @@ impl Plan {
             refiners: if is_bisection { &[Passes, Flows] } else { &[Annealing, Searches, Flows] },
             fiedler,
             bisecting: false,
-            resolution: Some(1.0),
+            resolution: Some(1.5),
             shrink: 2.5,
-            large_net: 40,
-            coarsest_share: 0.03,
+            large_net: 20,
+            coarsest_share: if is_bisection { 0.05 } else { 0.03 },
             coarsest_per_part: 100,
             oversize: 3.0 + 10.0 / parts as f64,
             bisections: if is_bisection { 8 } else { 4 },
@@ -195,7 +196,7 @@ impl Model for Plan {
 
     fn varied(&self, index: usize) -> Self {
         Self {
-            resolution: [Some(1.0), Some(2.0), None, Some(0.5), Some(4.0)][index % 5],
+            resolution: [Some(1.5), Some(1.0), None, Some(3.0), Some(0.5)][index % 5],
             oversize: self.oversize * [1.0, 1.0, 0.4][index % 3],
             spectral: self.spectral && index % 2 == 1,
             ..self.clone()

@@ -2,33 +2,18 @@
 
 use cheeger::{Hypergraph, NONE};
 
-use super::by_net;
+use super::edges::{Edges, dropped_note};
+use super::layout::Layout;
+use super::names;
 use crate::error::shown;
 use crate::read::listed::Run;
-use crate::read::numbering::number_blocks;
-use crate::read::table::edges::{Edges, dropped_note};
-use crate::read::table::layout::Layout;
-use crate::read::table::{Body, names};
+use crate::read::nets::by_net;
+use crate::read::numbering::{Piece, number_blocks};
 use crate::{Error, Format, Ids, Input, ReadOptions, Result};
 
-/// The columns that a header names as the net and the cell.
-pub fn pin_columns(layout: &Layout) -> Option<[usize; 2]> {
-    let find = |words: &[&str]| {
-        layout.columns.iter().copied().find(|&column| {
-            let name = layout.name(column);
-            // A column of net amounts is no column of nets.
-            !layout.has_fractions(column)
-                && words.contains(
-                    &name.strip_suffix("id").or(name.strip_suffix("name")).unwrap_or(&name),
-                )
-        })
-    };
-    Some([find(&["net", "hyperedge"])?, find(&["cell", "instance", "vertex", "node"])?])
-}
-
 /// Reads the `chosen` columns, or else those that the header names, or else the first two.
-pub fn read_pins(
-    body: impl Body,
+pub fn read(
+    rows: impl FnOnce(&Edges) -> Result<Vec<Piece>>,
     layout: &Layout,
     chosen: &[usize],
     options: &ReadOptions,
@@ -36,8 +21,8 @@ pub fn read_pins(
     let (mut columns, mut notes) = (chosen.to_vec(), Vec::new());
     if chosen.is_empty() {
         let usable = &layout.columns[usize::from(layout.has_index() && layout.columns.len() > 2)..];
-        columns =
-            pin_columns(layout).map_or_else(|| usable.iter().copied().take(2).collect(), Vec::from);
+        columns = names::net_and_cell(&layout.header)
+            .map_or_else(|| usable.iter().copied().take(2).collect(), Vec::from);
         let weight = layout.find(|name| name == "netweight").or(layout.find(names::is_weight));
         columns.extend(weight.filter(|column| !columns.contains(column)));
         let ignored: Vec<_> = usable.iter().copied().filter(|c| !columns.contains(c)).collect();
@@ -49,7 +34,7 @@ pub fn read_pins(
         ));
     }
     let edges = Edges::choose(layout, &columns, (Format::Table, ""), options)?;
-    let pieces = body.edges(&edges)?;
+    let pieces = rows(&edges)?;
     let dropped = pieces.iter().map(|piece| piece.dropped).sum();
     notes.extend((dropped > 0).then(|| dropped_note(dropped)));
     // Nets and cells are numbered together first, and may share names.
