@@ -94,8 +94,9 @@ pub fn lower_volume_as_nets(
     level: &Level,
     limits: &Limits,
     labels: Vec<u32>,
-    options: &PartitionOptions,
+    effort: Effort,
     watch: &Watch,
+    seed: u64,
 ) -> Result<Vec<u32>> {
     let (graph, n) = (&*level.graph, level.len());
     if level.work() > MAX_PINS {
@@ -110,8 +111,8 @@ pub fn lower_volume_as_nets(
     let nets = Level::new(Cow::Owned(Nets::new(&hypergraph, Metric::Connectivity)));
     let nets = Level { fixed: level.fixed.clone(), homes: homes.collect(), ..nets };
     drop(hypergraph);
-    let plan = Plan::new(limits.parts(), options.effort, FIEDLER, watch.inner());
-    let lower = cycle(&nets, limits, &plan, &[&labels], options.seed)?;
+    let plan = Plan::new(limits.parts(), effort, FIEDLER, watch.inner());
+    let lower = cycle(&nets, limits, &plan, &[&labels], seed)?;
     let [old, new] = [labels, lower].map(|labels| Solution::new(&nets, limits, labels));
     Ok(std::cmp::min_by(old, new, Solution::compare).labels)
 }

@@ -15,6 +15,8 @@ use crate::{Graph, Monitor, NONE, Result, Trace, eigen, parallel, random};
 
 /// A small graph gets up to as many attempts as make up this much work, which nobody waits for.
 const LEAST_WORK: usize = 20_000;
+/// Up to this much work, a further cycle takes only hundredths of a second.
+const QUICK_WORK: usize = 250_000;
 
 /// The best labels that the options' effort finds. They may be out of balance.
 pub fn solve(
@@ -56,8 +58,16 @@ pub fn solve(
         && Loads::new(level, limits, &labels).overload() == 0.0
     {
         lower_volume(level, limits, &mut labels, options.connected, plan.rounds, monitor)?;
-        if options.effort != Effort::Fast && !options.connected {
-            labels = lower_volume_as_nets(level, limits, labels, options, &plan.watch)?;
+        // The cycle on nets takes as long again as all else, or longer. That saves some 6% on
+        // networks and roads, but only 1% on meshes.
+        let pays = plan.profile.irregular || plan.profile.thin || level.work() < QUICK_WORK;
+        let effort = match options.effort {
+            Effort::Best => Some(Effort::Best),
+            Effort::Default if pays => Some(Effort::Fast),
+            _ => None,
+        };
+        if let Some(effort) = effort.filter(|_| !options.connected) {
+            labels = lower_volume_as_nets(level, limits, labels, effort, &plan.watch, seed)?;
         }
     }
     monitor.report("partition", 1.0)?;

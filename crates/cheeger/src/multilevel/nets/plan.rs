@@ -118,7 +118,13 @@ impl Plan {
                 band_share: 0.6,
                 ..default
             },
-            Effort::Best => Self { founders: 2, shrink: 3.2, bisections: default.bisections * 3 / 4, spectral: parts <= 8, ..default },
+            Effort::Best => Self {
+                founders: 2,
+                shrink: 3.2,
+                bisections: default.bisections * 3 / 4,
+                spectral: parts <= 8,
+                ..default
+            },
         }
     }
 
