@@ -114,7 +114,7 @@ fn every_option_keeps_the_promise_on_awkward_netlists() {
             circuit = circuit.with_cell_weights(weights, width).unwrap();
         }
         let shares: Vec<f64> = (0..k).map(|_| rng.u8(4..6).into()).collect();
-        let pin = |v: u32| if v % 97 == 0 { v / 97 % k as u32 } else { NONE };
+        let pin = |v: u32| if v.is_multiple_of(97) { v / 97 % k as u32 } else { NONE };
         let options = PartitionOptions {
             imbalance: if width == 0 && rng.bool() { 0.0 } else { 0.05 },
             effort: EFFORTS[rng.usize(..3)],
