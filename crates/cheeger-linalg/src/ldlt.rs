@@ -1,6 +1,7 @@
 //! Sparse `L D Lᵀ` without pivoting, with the inertia and a bound on the rounding error.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::perm::PermRef;
 use faer::sparse::linalg::SupernodalThreshold;
 use faer::sparse::linalg::cholesky::supernodal::{SupernodalLdltRef, SymbolicSupernodalCholesky};
 use faer::sparse::linalg::cholesky::{
@@ -33,9 +34,12 @@ pub struct Inertia {
 
 impl LdltPattern {
     /// Analyses a lower triangle, diagonal included, given by columns with ascending rows.
-    /// `None` if memory runs out.
-    pub fn new(offsets: Vec<usize>, rows: Vec<usize>) -> Option<Self> {
+    /// `order` has the row at each position of the elimination. `None` if memory runs out.
+    pub fn new(offsets: Vec<usize>, rows: Vec<usize>, order: &[u32]) -> Option<Self> {
         let n = offsets.len() - 1;
+        let order: Vec<usize> = order.iter().map(|&row| row as usize).collect();
+        let mut positions = vec![0; n];
+        order.iter().enumerate().for_each(|(position, &row)| positions[row] = position);
         let lower = SymbolicSparseColMat::new_checked(n, n, offsets, None, rows);
         let params = CholeskySymbolicParams {
             supernodal_flop_ratio_threshold: SupernodalThreshold::FORCE_SUPERNODAL,
@@ -44,7 +48,7 @@ impl LdltPattern {
         let symbolic = factorize_symbolic_cholesky(
             lower.as_ref(),
             Side::Lower,
-            SymmetricOrdering::Amd,
+            SymmetricOrdering::Custom(PermRef::new_checked(&order, &positions, n)),
             params,
         );
         let pattern = Self { symbolic: symbolic.ok()?, lower };
@@ -138,7 +142,7 @@ mod tests {
     #[test]
     fn pivots_give_the_inertia_and_the_error_bound() {
         // [[4, 6], [6, 4]] has the eigenvalues -2 and 10, L₂₁ = 1.5 and D = (4, -5).
-        let pattern = LdltPattern::new(vec![0, 2, 3], vec![0, 1, 1]).unwrap();
+        let pattern = LdltPattern::new(vec![0, 2, 3], vec![0, 1, 1], &[0, 1]).unwrap();
         let factor = pattern.factor(&[4.0, 6.0, 4.0]).unwrap();
         let inertia = factor.inertia().unwrap();
         assert_eq!(inertia.negative, 1);

@@ -7,9 +7,11 @@
 mod eigen;
 mod ldlt;
 mod matrix;
+mod ordering;
 mod product;
 
 pub use eigen::SymmetricEigen;
 pub use ldlt::{Inertia, Ldlt, LdltPattern};
 pub use matrix::Matrix;
+pub use ordering::minimum_degree;
 pub use product::{add_gram, multiply, multiply_transposed};

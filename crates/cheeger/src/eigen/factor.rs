@@ -47,8 +47,9 @@ impl Factorable {
             rounding = f64::max(rounding, terms as f64 * f64::EPSILON * diagonal);
         }
         let diagonal_at = offsets[..n].to_vec();
-        let pattern =
-            LdltPattern::new(offsets, rows).filter(|p| p.entries() <= MAX_FACTOR_ENTRIES)?;
+        let order = crate::order::for_factoring(&problem.graph).ok()?;
+        let pattern = LdltPattern::new(offsets, rows, &order)
+            .filter(|p| p.entries() <= MAX_FACTOR_ENTRIES)?;
         Some(Self { pattern, entries, diagonal_at, inverse_roots, rounding })
     }
 
