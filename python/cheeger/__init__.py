@@ -10,13 +10,24 @@ Each function is the command of the same name, and its keywords are the command'
 `cheeger.sklearn` has the estimators. NetworkX takes `backend="cheeger"`.
 """
 
-from ._commands import bisect, cluster, compare, convert, generate, partition, score, spectrum
+from ._commands import (
+    bisect,
+    cluster,
+    compare,
+    convert,
+    generate,
+    order,
+    partition,
+    score,
+    spectrum,
+)
 from ._native import VERSION as __version__
 from ._results import (
     Bisection,
     Clustering,
     Comparison,
     Dataset,
+    Ordering,
     Partition,
     Result,
     Score,
@@ -28,6 +39,7 @@ __all__ = [
     "Clustering",
     "Comparison",
     "Dataset",
+    "Ordering",
     "Partition",
     "Result",
     "Score",
@@ -38,6 +50,7 @@ __all__ = [
     "compare",
     "convert",
     "generate",
+    "order",
     "partition",
     "score",
     "spectrum",

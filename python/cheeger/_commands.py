@@ -18,6 +18,7 @@ from ._results import (
     Clustering,
     Comparison,
     Dataset,
+    Ordering,
     Partition,
     Result,
     Score,
@@ -162,7 +163,7 @@ def _run(name: str, kind: type[_Result], graph: Any, given: dict[str, Any]) -> _
             named = [labels[key] for key in ("labels", "init") if key in labels]
             result.classes = _own_names(result.to_dict()["classes"], named)
             result.labels = np.where(result.indices < 0, -1, result.classes[result.indices])
-    if isinstance(result, Score):
+    if isinstance(result, Score) and result.factor_nonzeros is None:
         named = [labels["parts"]] if "parts" in labels else []
         result.parts = _own_names(result.to_dict()["parts"], named)
     if plot is not None:
@@ -251,6 +252,17 @@ def partition(
     1
     """
     return _run("partition", Partition, graph, _with(options, k=k))
+
+
+@_documented
+def order(graph: Any = None, **options: Unpack[keywords.Order]) -> Ordering:
+    """A fill-reducing ordering of a graph, a mesh or the pattern of a matrix.
+
+    >>> found = cheeger.order(networkx.star_graph(4))
+    >>> found.factor_nonzeros, sorted(found.permutation.tolist())
+    (9, [0, 1, 2, 3, 4])
+    """
+    return _run("order", Ordering, graph, _with(options))
 
 
 @_documented

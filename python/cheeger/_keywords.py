@@ -83,14 +83,20 @@ class Partition(Job, total=False):
     time_limit: float | None
     targets: Sequence[float] | None
     connected: bool
-    objective: Literal["cut", "volume"] | None
+    objective: Literal["cut", "volume", "separator"] | None
     method: Literal["multilevel", "spectral"] | None
     migration_cost: float | None
     fixed: Any
     init: Any
 
 
+class Order(Job, total=False):
+    effort: Literal["fast", "default", "best"] | None
+    tree: bool
+
+
 class Score(Spectral, total=False):
+    ordering: bool
     truth: Any
     tolerance: float | None
 

@@ -226,12 +226,39 @@ class Partition(_Labelled):
     disconnected_parts: int
     constraint_weights: Array | None = None
     moved: Record | None = None
+    separator_weight: float | None = None
     plan: Record
+
+
+class Ordering(Result):
+    """A fill-reducing ordering, with the size of its Cholesky factor."""
+
+    positions: Array
+    """The position of each vertex from 0; -1 if left out."""
+    permutation: Array
+    """The row at each position, so that `A[p][:, p]` is the ordered matrix."""
+    factor_nonzeros: int
+    factor_flops: float
+    tree_height: int
+    method: str
+    tree: list[Record] | None = None
+    """With `tree=True`: the `start`, `end` and `parent` of each separator and leaf."""
+    plan: Record
+
+    def _take_arrays(self, outcome: _native.Outcome) -> None:
+        self.positions = np.frombuffer(outcome.labels() or b"", np.int32).astype(np.int64)
+        rows = np.flatnonzero(self.positions >= 0)
+        self.permutation = np.empty_like(rows)
+        self.permutation[self.positions[rows]] = rows
 
 
 class Score(Result):
     """Every measure and bound for a partition."""
 
+    factor_nonzeros: int | None = None
+    """For an ordering, which has this and the next two in place of the rest."""
+    factor_flops: float | None = None
+    tree_height: int | None = None
     laplacian: str | float
     k: int
     parts: Array

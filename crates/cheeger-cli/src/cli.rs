@@ -9,7 +9,7 @@ use cheeger_io::ErrorKind;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::{
-    bisect, cluster, compare, convert, generate, manual, partition, score, spectrum,
+    bisect, cluster, compare, convert, generate, manual, order, partition, score, spectrum,
 };
 use crate::pictures::Pictures;
 use crate::shell::{check_not_inputs, check_outputs};
@@ -64,6 +64,9 @@ pub enum Command {
     /// Balanced parts with a small cut.
     #[command(after_help = partition::EXAMPLES)]
     Partition(Invocation<partition::Args>),
+    /// A fill-reducing ordering: each vertex's position, from 0.
+    #[command(after_help = order::EXAMPLES)]
+    Order(Invocation<order::Args>),
     /// Every measure and bound for a partition from any tool.
     #[command(after_help = score::EXAMPLES)]
     Score(Invocation<score::Args>),
@@ -148,6 +151,7 @@ impl Cli {
             Command::Bisect(call) => self.invoke(call, line),
             Command::Cluster(call) => self.invoke(call, line),
             Command::Partition(call) => self.invoke(call, line),
+            Command::Order(call) => self.invoke(call, line),
             Command::Score(call) => self.invoke(call, line),
             Command::Compare(call) => self.invoke(call, line),
             Command::Convert(args) => self.report(&args.outputs(), &|monitor| args.run(monitor)),

@@ -8,7 +8,7 @@ use crate::mesh::Mesh;
 use crate::options::{SLOTS, Slot};
 use crate::parts::Request;
 use crate::pointers::{Output, count, hand_over, optional, read, read_options, read_rows};
-use crate::threads::run;
+use crate::threads::{HEAVY, LIGHT, MIDDLING, run};
 use crate::{Index, Result, ordering, require};
 
 type In = *const Index;
@@ -69,8 +69,8 @@ macro_rules! part_graph {
                 is_recursive: $is_recursive,
             };
             let weights = optional(adjwgt, rows.entries.len());
-            // A partition does far less with each entry than an ordering does.
-            let (labels, value) = run(rows.work() / 16, move || request.solve(rows.graph(weights)?))?;
+            let job = move || request.solve(rows.graph(weights)?);
+            let (labels, value) = run(rows.work(), LIGHT, job)?;
             part.fill(&labels, rows.base);
             objval.set(0, value);
         });
@@ -107,7 +107,7 @@ unsafe fn part_mesh(
             options,
             is_recursive: !options.flag(Slot::Ptype, true)?,
         };
-        let (of_elements, of_nodes, value) = run(rows.work() + nodes, move || {
+        let (of_elements, of_nodes, value) = run(rows.work() + nodes, MIDDLING, move || {
             let mesh = Mesh::new(rows, nodes)?;
             let Some(common) = common else {
                 let (labels, value) = request.solve(mesh.nodal()?.into_graph()?)?;
@@ -151,7 +151,7 @@ unsafe fn mesh_graph(
         let base = read(numflag)?;
         require(base == 0 || base == 1)?;
         let (rows, nodes) = (read_rows(read(ne)?, eptr, eind, base)?, count(read(nn)?)?);
-        let lists = run(rows.work() + nodes, move || {
+        let lists = run(rows.work() + nodes, MIDDLING, move || {
             let mesh = Mesh::new(rows, nodes)?;
             common.map_or_else(|| mesh.nodal(), |common| mesh.dual(common.max(1) as usize))
         })?;
@@ -187,7 +187,7 @@ entry!("METIS_NodeND", "METIS_NODEND", "metis_nodend": fn node_nd(
     let outputs = [Output::new(perm, rows.count())?, Output::new(iperm, rows.count())?];
     let weights = optional(vwgt, rows.count());
     let job = move || ordering::permutation(&weighted(rows.graph(&[])?, weights)?, options);
-    write_order(&run(rows.work(), job)?, rows.base, outputs);
+    write_order(&run(rows.work(), HEAVY, job)?, rows.base, outputs);
 });
 
 entry!("METIS_NodeNDP": fn node_ndp(
@@ -199,7 +199,7 @@ entry!("METIS_NodeNDP": fn node_ndp(
     let (rows, sizes) = (read_rows(nvtxs, xadj, adjncy, 0)?, Output::new(sizes, 2 * leaves - 1)?);
     let outputs = [Output::new(perm, rows.count())?, Output::new(iperm, rows.count())?];
     let weights = optional(vwgt, rows.count());
-    let (order, found) = run(rows.work(), move || {
+    let (order, found) = run(rows.work(), HEAVY, move || {
         ordering::for_processors(&weighted(rows.graph(&[])?, weights)?, leaves, options, weights)
     })?;
     write_order(&order, 0, outputs);
@@ -213,7 +213,7 @@ entry!("METIS_ComputeVertexSeparator": fn vertex_separator(
     let (sepsize, part) = (Output::new(sepsize, 1)?, Output::new(part, rows.count())?);
     let weights = optional(vwgt, rows.count());
     let job = move || ordering::sides(&weighted(rows.graph(&[])?, weights)?, options);
-    let sides = run(rows.work(), job)?;
+    let sides = run(rows.work(), MIDDLING, job)?;
     let members = (0..sides.len()).filter(|&v| sides[v] == 2);
     let size = members.map(|v| weights.get(v).copied().unwrap_or(1)).fold(0, Index::saturating_add);
     part.fill(&sides, 0);
@@ -228,7 +228,7 @@ entry!("METIS_NodeRefine": fn node_refine(
     let (weights, markers) = (optional(vwgt, n), optional(hmarker, n));
     let before = optional(sides, n).to_vec();
     let job = move || ordering::refined(rows, weights, before, markers, ubfactor);
-    output.fill(&run(rows.work(), job)?, 0);
+    output.fill(&run(rows.work(), LIGHT, job)?, 0);
 });
 
 entry!("METIS_SetDefaultOptions", "METIS_SETDEFAULTOPTIONS", "metis_setdefaultoptions":

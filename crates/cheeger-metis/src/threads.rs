@@ -10,8 +10,11 @@ use rayon::{ThreadBuilder, ThreadPoolBuilder};
 
 use crate::{Failure, Result};
 
-/// The entries of a graph that pay for starting a thread.
-const WORK_PER_THREAD: usize = 8000;
+/// The entries of an input that pay for starting a thread: in an ordering, in a mesh or a
+/// separator, and in a partition.
+pub const HEAVY: usize = 8000;
+pub const MIDDLING: usize = 40_000;
+pub const LIGHT: usize = 130_000;
 /// Below what any job needs for each entry of its graph.
 const BYTES_PER_ENTRY: usize = 16;
 
@@ -20,6 +23,7 @@ thread_local!(static IS_QUIET: Cell<bool> = const { Cell::new(false) });
 /// Runs a job on an input with `work` entries. A panic becomes an error, and prints nothing.
 pub fn run<T: Send + 'static>(
     work: usize,
+    work_per_thread: usize,
     job: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
     static HOOK: Once = Once::new();
@@ -32,12 +36,12 @@ pub fn run<T: Send + 'static>(
         }));
     });
     let mut threads = 1;
-    if work >= 2 * WORK_PER_THREAD {
+    if work >= 2 * work_per_thread {
         // An allocation that fails later cannot be caught, so the room is asked for now.
         let mut room = Vec::<u8>::new();
         room.try_reserve(work.saturating_mul(BYTES_PER_ENTRY)).map_err(|_| Failure::Memory)?;
         std::hint::black_box(room);
-        threads = allowed_threads().min(work / WORK_PER_THREAD);
+        threads = allowed_threads().min(work / work_per_thread);
     }
     let (mut own, mut helpers) = (None, Vec::new());
     let mut start = |worker: ThreadBuilder| {

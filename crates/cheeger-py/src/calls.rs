@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use cheeger::Monitor;
-use cheeger_cli::commands::{self, bisect, cluster, compare, partition, score, spectrum};
+use cheeger_cli::commands::{self, bisect, cluster, compare, order, partition, score, spectrum};
 use cheeger_cli::{Answer, Dataset, Job, LabelSource, Labels, Reading, Result};
 use cheeger_io::{Content, Format};
 use clap::Args;
@@ -75,6 +75,8 @@ impl Function for spectrum::Args {}
 
 impl Function for bisect::Args {}
 
+impl Function for order::Args {}
+
 impl Function for Convert {}
 
 impl Function for cluster::Args {
@@ -116,7 +118,7 @@ macro_rules! with_job {
     ($name:expr, $job:ident => $body:expr) => {
         with_job!(@ $name, $job, $body, "spectrum" spectrum::Args, "bisect" bisect::Args,
             "cluster" cluster::Args, "partition" partition::Args, "score" score::Args,
-            "compare" compare::Args, "convert" Convert)
+            "order" order::Args, "compare" compare::Args, "convert" Convert)
     };
     (@ $name:expr, $job:ident, $body:expr, $($word:literal $type:ty),*) => {
         match $name {

@@ -22,6 +22,7 @@ mod measure;
 mod monitor;
 mod multilevel;
 mod neighbors;
+pub mod order;
 mod parallel;
 pub mod partition;
 mod points;

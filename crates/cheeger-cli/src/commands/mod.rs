@@ -6,6 +6,7 @@ pub mod compare;
 pub mod convert;
 pub mod generate;
 pub mod manual;
+pub mod order;
 pub mod partition;
 pub mod score;
 pub mod spectrum;

@@ -61,6 +61,9 @@ impl Job for Args {
 
 /// The summary and the parts of a partition.
 pub fn answer(found: Partition, options: &PartitionOptions) -> Answer {
+    if options.objective == cheeger::partition::Objective::Separator {
+        return super::order::separator(found);
+    }
     let mut answer = Answer::default();
     answer.keys_of(&found);
     describe(&mut answer, &found);

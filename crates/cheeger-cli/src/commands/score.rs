@@ -18,6 +18,10 @@ pub struct Args {
     /// The true classes to compare with, in the same forms; -1 or a missing row is unknown.
     #[arg(long, value_name = "FILE")]
     pub truth: Option<LabelSource>,
+    /// Read PARTS as each vertex's position in an ordering, and rate its factor. This is implied
+    /// by over 100 labels that all differ.
+    #[arg(long, conflicts_with = "truth")]
+    pub ordering: bool,
     /// How to measure.
     #[command(flatten)]
     pub options: ScoreOptions,
@@ -29,6 +33,9 @@ impl Job for Args {
 
     fn run(&self, dataset: &Dataset, monitor: &Monitor) -> Result<Answer> {
         let parts = self.parts.load(dataset, Coverage::All)?;
+        if self.ordering || (self.truth.is_none() && super::order::is_ordering(&parts)) {
+            return super::order::score(dataset, &parts);
+        }
         let truth =
             self.truth.as_ref().map(|truth| truth.load(dataset, Coverage::Some)).transpose()?;
         let options = ScoreOptions {

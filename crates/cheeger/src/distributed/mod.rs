@@ -122,6 +122,7 @@ impl DistributedGraph {
             ("time-limit", options.time_limit.is_some()),
             ("connected", options.connected),
             ("objective volume", options.objective == Objective::Volume),
+            ("objective separator", options.objective == Objective::Separator),
             ("method spectral", options.method == partition::Method::Spectral),
             ("fixed", options.fixed.is_some()),
             ("init", options.init.is_some()),

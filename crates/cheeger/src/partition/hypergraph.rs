@@ -46,6 +46,10 @@ pub fn partition_hypergraph(
         let metric = match options.objective {
             Objective::Cut => Metric::Cut,
             Objective::Volume => Metric::Connectivity,
+            Objective::Separator => {
+                let remedy = "a separator needs a graph; cut nets by the objective cut or volume";
+                return Err(crate::Error::Option(remedy.into()));
+            }
         };
         let nets = Nets::new(hypergraph, metric);
         let (mut level, limits) = promised(&nets, options)?;

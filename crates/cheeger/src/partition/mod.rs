@@ -5,6 +5,7 @@ mod hypergraph;
 mod options;
 mod promise;
 mod ranks;
+mod separator;
 mod solve;
 mod tree;
 
@@ -86,6 +87,9 @@ pub struct Moved {
 /// meet them was found, and [`Error::Vertex`](crate::Error::Vertex) if one vertex is to blame.
 pub fn partition(graph: &Graph, options: &PartitionOptions) -> Result<Partition> {
     parallel::enter(|| {
+        if options.objective == Objective::Separator {
+            return separator::partition(graph, options);
+        }
         let (mut level, limits) = promised(graph, options)?;
         let (labels, plan) = solve::solve(&mut level, &limits, options)?;
         let parts = Parts::new(graph, &labels, options.k);

@@ -16,6 +16,8 @@ pub enum Objective {
     /// The communication volume: over all vertices, the other parts that each touches.
     /// For nets it is the connectivity: the weight of each, for every part past its first.
     Volume,
+    /// The weight of a set of vertices, labelled 2, that separates two sides. It is the `cut`.
+    Separator,
 }
 
 /// How the parts are found.
@@ -70,6 +72,9 @@ pub struct PartitionOptions {
     /// An old partition to rebalance while moving little. New vertices are [`NONE`].
     #[cfg_attr(feature = "clap", arg(skip))]
     pub init: Option<Vec<u32>>,
+    /// The most cycles of the fast and default efforts. By default a small graph gets several.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub attempts: Option<usize>,
     /// The seed of all random choices.
     #[cfg_attr(feature = "clap", arg(long, default_value_t = Self::default().seed))]
     pub seed: u64,
@@ -93,6 +98,7 @@ impl Default for PartitionOptions {
             migration_cost: 0.1,
             fixed: None,
             init: None,
+            attempts: None,
             seed: 0,
             monitor: Monitor::default(),
         }

@@ -46,7 +46,8 @@ pub fn solve(
         }
         (Method::Multilevel, Effort::Best) => evolve(level, limits, &plan, start, seed)?,
         (Method::Multilevel, _) => {
-            until_agreed(level, limits, (LEAST_WORK / level.work()).min(8), |attempt| {
+            let most = options.attempts.unwrap_or((LEAST_WORK / level.work()).min(8));
+            until_agreed(level, limits, most, |attempt| {
                 cycle(level, limits, &plan, start.as_slice(), random::hash(seed, attempt))
             })?
         }

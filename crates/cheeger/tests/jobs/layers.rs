@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 /// Each module may name only those before it, so no imports can run in a circle.
 const LAYERS: &str = "error monitor parallel random block comm graph points community laplacian \
     measure search multilevel/watch multilevel/cycle multilevel/ratio multilevel/coarsen \
-    multilevel/balanced multilevel/cut multilevel/nets multilevel refine eigen dirichlet neighbors construct \
+    multilevel/balanced multilevel/cut multilevel/nets multilevel/separator multilevel order \
+    refine eigen dirichlet neighbors construct \
     generate spectrum partition bisect score cluster distributed";
 
 /// Former paths of what now lies lower, until `cluster` names the new ones.

@@ -9,6 +9,7 @@ mod generate;
 mod hypergraph;
 mod layers;
 mod neighbors;
+mod order;
 mod properties;
 mod score;
 mod spectrum;
