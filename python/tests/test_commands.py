@@ -38,7 +38,7 @@ def test_a_function_equals_its_command(name, tmp_path):
     assert np.array_equal(array, np.load(tmp_path / "b.npy"))
 
 
-@pytest.mark.parametrize("name", [*CALLS, "score", "compare"])
+@pytest.mark.parametrize("name", [*CALLS, "order", "score", "compare"])
 def test_the_types_list_every_keyword(name):
     typed = getattr(_keywords, name.title()).__annotations__.keys()
     flags = {keyword for keyword, _ in _native.keywords(name)} - {"k", "parts"}
