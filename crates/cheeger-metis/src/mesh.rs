@@ -21,13 +21,25 @@ impl Lists {
         &self.entries[self.offsets[row] as usize..self.offsets[row + 1] as usize]
     }
 
-    /// Lists each row under its entries, once even if an entry repeats.
+    /// Keeps the first of the equal entries of each row, as a collapsed element has.
+    fn drop_repeats(&mut self, columns: usize) {
+        let (mut seen_by, mut start, mut kept) = (vec![usize::MAX; columns], 0, 0);
+        for row in 0..self.count() {
+            for at in std::mem::replace(&mut start, self.offsets[row + 1])..self.offsets[row + 1] {
+                let entry = self.entries[at as usize];
+                self.entries[kept] = entry;
+                kept += usize::from(std::mem::replace(&mut seen_by[entry as usize], row) != row);
+            }
+            self.offsets[row + 1] = kept as u32;
+        }
+        self.entries.truncate(kept);
+    }
+
+    /// Lists each row under its entries.
     fn transposed(&self, columns: usize) -> Self {
         let pairs = || {
             (0..self.count()).flat_map(|row| {
-                let entries = self.row(row);
-                let firsts = (0..entries.len()).filter(|&at| !entries[..at].contains(&entries[at]));
-                firsts.map(move |at| (row as u32, entries[at] as usize))
+                self.row(row).iter().map(move |&entry| (row as u32, entry as usize))
             })
         };
         let mut offsets = vec![0; columns + 2];
@@ -53,9 +65,9 @@ impl Lists {
             let (mut ends, mut entries) = (Vec::new(), Vec::new());
             let (mut shared, mut met) = (vec![0u32; n], vec![0; n + 1]);
             for row in block * n / threads..(block + 1) * n / threads {
-                let (own, mut count) = (self.row(row), 0);
-                for at in (0..own.len()).filter(|&at| !own[..at].contains(&own[at])) {
-                    for &other in transposed.row(own[at] as usize) {
+                let mut count = 0;
+                for &entry in self.row(row) {
+                    for &other in transposed.row(entry as usize) {
                         met[count] = other as usize;
                         count += usize::from(shared[other as usize] == 0);
                         shared[other as usize] += 1;
@@ -112,7 +124,8 @@ pub struct Mesh {
 impl Mesh {
     pub fn new(rows: Rows, nodes: usize) -> Result<Self> {
         let (offsets, entries) = rows.copied(nodes)?;
-        let elements = Lists { offsets, entries };
+        let mut elements = Lists { offsets, entries };
+        elements.drop_repeats(nodes);
         Ok(Self { nodes: elements.transposed(nodes), elements })
     }
 

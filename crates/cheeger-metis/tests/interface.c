@@ -151,6 +151,10 @@ static void meshes(void) {
   CHECK(METIS_PartMeshNodal(&ne, &nn, eptr, eind, NULL, NULL, &two, NULL, NULL, &cut, epart,
                             npart) == METIS_OK);
   CHECK(cut <= 3 && count(epart, 4, 0) + count(epart, 4, 1) == 4);
+  idx_t collapsed[] = {0, 1, 2, 2};
+  CHECK(METIS_MeshToNodal(&one, &nn, (idx_t[]){0, 4}, collapsed, &zero, &xadj, &adjncy) == METIS_OK);
+  CHECK(xadj[3] == 6);
+  free(xadj), free(adjncy);
   nn = 5;
   CHECK(METIS_MeshToNodal(&ne, &nn, eptr, eind, &zero, &xadj, &adjncy) == METIS_ERROR_INPUT);
 }
