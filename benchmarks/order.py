@@ -32,7 +32,7 @@ def scotch(graph: Path, folder: Path) -> Peer:
     text, peak = execute("gord", "-vt", folder / "graph.grf", folder / "graph.ord")
     pairs = np.loadtxt(folder / "graph.ord", int, skiprows=1)
     np.savetxt(folder / "positions", pairs[np.argsort(pairs[:, 0]), 1], "%d")
-    return folder / "positions", number_after("Ordering", text), peak
+    return folder / "positions", number_after("Order", text), peak
 
 
 def compare(name: str, graph: Path) -> None:

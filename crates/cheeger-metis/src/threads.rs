@@ -14,7 +14,7 @@ use crate::{Failure, Result};
 /// separator, and in a partition.
 pub const HEAVY: usize = 8000;
 pub const MIDDLING: usize = 40_000;
-pub const LIGHT: usize = 130_000;
+pub const LIGHT: usize = 250_000;
 /// Below what any job needs for each entry of its graph.
 const BYTES_PER_ENTRY: usize = 16;
 
