@@ -328,3 +328,96 @@ fn connected_parts_keep_clear_of_heavy_edges() {
     // One edge from the heavier half of the decades would cost far more than this slack.
     assert!(cut(true) <= 10.0 * cut(false));
 }
+
+#[test]
+fn tiny_weighted_graphs_get_the_least_cut_and_the_least_ratio() {
+    let mut rng = Rng::with_seed(20);
+    for _ in 0..30 {
+        let n = rng.u32(8..13);
+        let mut edge = |at: u32| {
+            let other = if at < n { (at + 1) % n } else { rng.u32(..n) };
+            (at % n, other, [1.0, 1.0, 2.0, 100.0][rng.usize(..4)])
+        };
+        let graph = Graph::from_weighted_edges(n as usize, (0..2 * n).map(&mut edge)).unwrap();
+        let all = || (1..1 << (n - 1)).map(|bits| Vec::from_iter((0..n).map(|v| bits >> v & 1)));
+        let ratio = |labels: Vec<u32>| {
+            let size: u32 = labels.iter().sum();
+            cut(&graph, &labels) / f64::from(size.min(n - size))
+        };
+        let found = cheeger::bisect(&graph, &Default::default()).unwrap();
+        assert_eq!(found.ratio, all().map(ratio).fold(f64::MAX, f64::min));
+
+        let weights = (0..n).map(|_| f64::from(rng.u8(1..10))).collect();
+        let graph = graph.clone().with_vertex_weights(weights, 1).unwrap();
+        let valid = all().filter(|labels| is_valid(&graph, &parts(2), labels));
+        let least = valid.map(|labels| cut(&graph, &labels)).reduce(f64::min);
+        assert_eq!(partition(&graph, &parts(2)).ok().map(|found| found.cut), least);
+    }
+}
+
+#[test]
+fn paths_and_rings_are_cut_once_for_each_part() {
+    let mut rng = Rng::with_seed(20);
+    for _ in 0..20 {
+        let (k, closed) = (rng.usize(3..80), rng.usize(..2));
+        let n = k * rng.usize(5..60);
+        let mut order = Vec::from_iter(0..n as u32);
+        rng.shuffle(&mut order);
+        let edges = (0..n - 1 + closed).map(|at| (order[at], order[(at + 1) % n]));
+        let found = solve(&Graph::from_edges(n, edges).unwrap(), &parts(k));
+        assert_eq!(found.cut, (k - 1 + closed) as f64);
+    }
+}
+
+#[test]
+fn the_best_effort_finds_the_nine_squares_of_a_grid() {
+    let options = PartitionOptions { imbalance: 0.0, effort: Effort::Best, ..parts(9) };
+    assert_eq!(solve(&grid(30, 30), &options).cut, 120.0);
+}
+
+#[test]
+fn joined_trees_and_a_wheel_split_into_exact_connected_parts() {
+    let (mut rng, k, size) = (Rng::with_seed(20), 12, 20);
+    let connected = |k| PartitionOptions { connected: true, ..parts(k) };
+    for _ in 0..5 {
+        let first = |v: u32| if v.is_multiple_of(size) { 0 } else { v / size * size };
+        let mut edges = Vec::from_iter((1..k * size).map(|v| (v, rng.u32(first(v)..v))));
+        edges.extend((0..k).map(|_| (rng.u32(..k * size), rng.u32(..k * size))));
+        solve(&Graph::from_edges((k * size) as usize, edges).unwrap(), &connected(k as usize));
+    }
+    let wheel = (1..1000).flat_map(|v| [(0, v), (v, v % 999 + 1)]);
+    solve(&Graph::from_edges(1000, wheel).unwrap(), &connected(100));
+}
+
+#[test]
+fn no_part_is_starved() {
+    let uneven = PartitionOptions { targets: Some(vec![1.0, 49.0]), ..parts(2) };
+    assert!(solve(&grid(30, 30), &uneven).sizes[0] >= 15);
+    for graph in [network(4000, &mut Rng::with_seed(20)), grid(80, 50)] {
+        for (two_sided, least) in [(false, 50), (true, 61)] {
+            let found = solve(&graph, &PartitionOptions { two_sided, ..parts(64) });
+            assert!(found.sizes.iter().all(|&size| size >= least), "{:?}", found.sizes);
+        }
+    }
+    // Weights that leave one part light are refused only when both sides are asked for.
+    let coarse = grid(12, 1).with_vertex_weights([vec![100.0; 11], vec![1.0]].concat(), 1).unwrap();
+    let loose = PartitionOptions { imbalance: 0.1, ..parts(12) };
+    solve(&coarse, &loose);
+    let refusal = partition(&coarse, &PartitionOptions { two_sided: true, ..loose }).unwrap_err();
+    assert!(refusal.to_string().contains("both sides"), "{refusal}");
+}
+
+#[test]
+fn nested_parts_cut_least_between_their_groups() {
+    let (graph, mut fixed) = (grid(96, 24), vec![NONE; 96 * 24]);
+    let nested = PartitionOptions { hierarchy: vec![4, 2, 3], ..parts(24) };
+    let found = solve(&graph, &nested);
+    let cuts =
+        [6, 3, 1].map(|each| cut(&graph, &Vec::from_iter(found.labels.iter().map(|l| l / each))));
+    assert_eq!(found.level_cuts.unwrap(), cuts);
+    assert!(cuts[0] <= 1.1 * 72.0, "{cuts:?}");
+    (fixed[0], fixed[95]) = (23, 2);
+    let init = Some(found.labels);
+    solve(&graph, &PartitionOptions { fixed: Some(fixed), ..nested.clone() });
+    solve(&graph, &PartitionOptions { init, connected: true, ..nested });
+}

@@ -38,6 +38,8 @@ pub const PLAN: Plan = Plan {
     small_band: 20_000,
 };
 
+/// A graph of up to this many vertices gets the best of all cuts.
+const MOST_ENUMERATED: usize = 20;
 /// A border of up to this many vertices is cheap to search, whatever its shape.
 const SMALL_BORDER: usize = 1000;
 /// Ratios that differ by less than this share are alike.
@@ -57,6 +59,31 @@ impl Cost for Isoperimetric {
     }
 }
 
+/// The sides with the least ratio of all, by branch and bound.
+fn least_ratio(graph: &Graph, masses: &[f64]) -> Vec<u32> {
+    let (n, half) = (graph.vertex_count(), masses.iter().sum::<f64>() / 2.0);
+    let mut best = (f64::INFINITY, 2);
+    // The next vertex, a bit for the side of each before it, their cut and their masses.
+    let mut stack = vec![(1, 0u32, 0.0, [masses[0], 0.0])];
+    while let Some((v, sides, cut, held)) = stack.pop() {
+        if v == n && cut / held[0].min(held[1]) < best.0 {
+            best = (cut / held[0].min(held[1]), sides);
+        }
+        for side in (0..2).filter(|_| v < n && cut / half < best.0) {
+            let across = graph.edges_of(v).filter(|&(u, _)| u < v && sides >> u & 1 != side);
+            let mut held = held;
+            held[side as usize] += masses[v];
+            stack.push((
+                v + 1,
+                sides | side << v,
+                across.fold(cut, |sum, edge| sum + edge.1),
+                held,
+            ));
+        }
+    }
+    (0..n).map(|v| best.1 >> v & 1).collect()
+}
+
 /// Multilevel search near the cut. `ties` are further vectors for λ₂, or nearly so.
 pub fn free_sizes(
     graph: &Graph,
@@ -67,6 +94,10 @@ pub fn free_sizes(
     options: &BisectOptions,
     watch: &Watch,
 ) -> Result<Cut> {
+    if graph.total_vertices() <= MOST_ENUMERATED && graph.team().is_alone() {
+        let least = Cut::new(graph, masses, least_ratio(graph, masses)).oriented_like(graph, &best);
+        return Ok(if least.ratio() < best.ratio() * (1.0 - 1e-12) { least } else { best });
+    }
     // The solver returns an arbitrary vector of a repeated eigenvalue, such as a slanted one
     // on a square grid, so other directions in that space are swept too.
     let mut leading = fiedler.to_vec();

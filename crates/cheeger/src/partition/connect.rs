@@ -1,5 +1,7 @@
 //! Making every part connected.
 
+use super::regroup::{Goal, regroup};
+use super::solve::better;
 use super::tree::cut_tree;
 use crate::graph::Components;
 use crate::multilevel::balanced::{Level, Limits, Loads, Model, Solution, cycle, spread};
@@ -29,6 +31,13 @@ pub fn connect(
         return Ok(labels);
     }
     let fair = FAIR * level.cost(&labels);
+    let goal = common_goal(level, limits);
+    let regrouped = |labels: &[u32], seed: u64| {
+        let Some(goal) = &goal else { return Ok(None) };
+        let (pieces, rng) = (pieces(level, labels).labels, random::stream(seed, 1));
+        regroup(&level.graph, &pieces, goal, &plan.watch.monitor, rng)
+    };
+    let mut regroupings = 0..3;
     let is_good = |found: &Solution| found.overload == 0.0 && found.cost <= fair;
     let mut best: Option<Solution> = None;
     for attempt in 0..(2_000_000 / level.work() as u64).clamp(3, 40) {
@@ -58,18 +67,91 @@ pub fn connect(
             }
             found = next;
         }
+        let is_needed = best.as_ref().is_none_or(|best| best.overload > 0.0);
+        if found.overload > 0.0
+            && is_needed
+            && regroupings.next().is_some()
+            && let Some(balanced) = regrouped(&found.labels, seed)?
+        {
+            found = Solution::new(level, limits, polish(level, limits, &plan, balanced, seed)?);
+            // Other starts would need the same, and end no better.
+            if found.overload == 0.0 && level.graph.edge_count() < 3 * level.len() / 2 {
+                return Ok(found.labels);
+            }
+        }
         best = best.into_iter().chain([found]).min_by(Solution::compare);
         if best.as_ref().is_some_and(is_good) {
             break;
         }
     }
-    best.map(|best| best.labels).ok_or_else(|| {
+    let mut best = best.map(|best| best.labels);
+    let is_starved = |labels: &[u32]| {
+        let loads = Loads::new(level, limits, labels);
+        loads.overload() == 0.0 && loads.shortfall() > 0.0
+    };
+    if best.as_deref().is_none_or(is_starved)
+        && let Some(fed) = regrouped(best.as_ref().unwrap_or(&labels), seed)?
+    {
+        let fed = polish(level, limits, &plan, fed, seed)?;
+        best = best.into_iter().chain([fed]).reduce(|a, b| better(level, limits, a, b));
+    }
+    best.ok_or_else(|| {
         Error::Infeasible(format!(
             "found no {} connected parts that cover the components and hold the fixed vertices; \
              fix fewer vertices, ask for more parts or let parts be disconnected",
             limits.parts()
         ))
     })
+}
+
+/// What every part must meet, if any piece may be any part.
+fn common_goal(level: &Level, limits: &Limits) -> Option<Goal> {
+    let (most, least) = (limits.limits[0], limits.floors.iter().copied().fold(f64::MAX, f64::min));
+    let are_alike = limits.width() == 1 && limits.limits.iter().all(|&limit| limit == most);
+    (are_alike && most > 0.0 && level.fixed.is_empty()).then(|| Goal {
+        count: limits.parts(),
+        least,
+        most,
+    })
+}
+
+/// Lowers the cut of connected parts, and keeps their balance.
+fn polish(
+    level: &Level,
+    limits: &Limits,
+    plan: &Plan,
+    mut labels: Vec<u32>,
+    seed: u64,
+) -> Result<Vec<u32>> {
+    if !level.homes.is_empty() {
+        send_home(level, limits.parts(), &mut labels);
+    }
+    let refined = plan.refine(level, limits, labels.clone().into(), true, seed)?.labels;
+    labels = better(level, limits, labels, refined);
+    for round in 0..3 {
+        let next = cycle(level, limits, plan, &[&labels], random::hash(seed, round))?;
+        labels = better(level, limits, labels, next);
+    }
+    Ok(labels)
+}
+
+/// Gives pieces the numbers of the old parts that they overlap, the largest overlap first.
+fn send_home(level: &Level, k: usize, labels: &mut [u32]) {
+    let mut pairs: Vec<_> =
+        labels.iter().zip(&level.homes).map(|(&piece, home)| (piece, home.0)).collect();
+    pairs.sort_unstable();
+    let mut overlaps: Vec<_> =
+        pairs.chunk_by(|a, b| a == b).filter(|run| run[0].1 != NONE).collect();
+    overlaps.sort_by_key(|run| std::cmp::Reverse(run.len()));
+    let (mut parts, mut taken) = (vec![NONE; k], vec![false; k]);
+    for (piece, home) in overlaps.into_iter().map(|run| run[0]) {
+        if parts[piece as usize] == NONE && !std::mem::replace(&mut taken[home as usize], true) {
+            parts[piece as usize] = home;
+        }
+    }
+    let free = (0..k as u32).filter(|&part| !taken[part as usize]);
+    parts.iter_mut().filter(|part| **part == NONE).zip(free).for_each(|(part, free)| *part = free);
+    labels.iter_mut().for_each(|label| *label = parts[*label as usize]);
 }
 
 /// Keeps one piece of each part, joins the part's pins to it, and shares out the other pieces.

@@ -3,19 +3,22 @@
 use std::borrow::Cow;
 
 use super::connect::connect;
+use super::nested::{level_cuts, solve_nested};
 use super::solve::{fiedler, settle, watch};
 use super::{Effort, Method, Objective, Partition, PartitionOptions, promised};
 use crate::graph::{Entries, Listing, MAX_PINS, Rules};
 use crate::measure::Parts;
 use crate::multilevel::balanced::{
-    Fiedler, Level, Limits, Loads, Solution, Structure, cycle, evolve, spectral, until_agreed,
+    Fiedler, Level, Limits, Loads, Solution, Structure, cycle, evolve, feed, spectral, until_agreed,
 };
 use crate::multilevel::nets::{Metric, Nets, Plan, improve_exactly};
 use crate::multilevel::{Watch, cut};
-use crate::{Hypergraph, Result, parallel, random};
+use crate::{Hypergraph, Result, Trace, parallel, random};
 
 /// A small hypergraph gets up to as many attempts as make up this much work.
 const LEAST_WORK: usize = 20_000;
+/// So few cells keep their optimum, even if that leaves a part light.
+const FEW_CELLS: usize = 32;
 
 const FIEDLER: Fiedler<Nets> =
     |level, seed, monitor| fiedler(&level.graph.expansion()?, level, seed, monitor);
@@ -40,9 +43,9 @@ pub fn partition_hypergraph(
     hypergraph: &Hypergraph,
     options: &PartitionOptions,
 ) -> Result<Partition> {
+    let options = &*options.resolved();
     parallel::enter(|| {
         options.monitor.report("partition", 0.0)?;
-        let plan = Plan::new(options.k, options.effort, FIEDLER, watch(options));
         let metric = match options.objective {
             Objective::Cut => Metric::Cut,
             Objective::Volume => Metric::Connectivity,
@@ -53,15 +56,17 @@ pub fn partition_hypergraph(
         };
         let nets = Nets::new(hypergraph, metric);
         let (mut level, limits) = promised(&nets, options)?;
-        let labels = match options.k {
-            1 => vec![0; level.len()],
-            _ => solve(&mut level, &limits, &plan, options)?,
-        };
+        let (labels, trace) = solve_nested(&mut level, &limits, options, solve)?;
         options.monitor.report("partition", 1.0)?;
         let cut = hypergraph.measure(&labels)?;
         let parts = Parts::of_nets(hypergraph, &cut, &labels, options.k);
-        let (loads, trace) = (Loads::new(&level, &limits, &labels), plan.watch.trace(&plan));
-        Ok(Partition { nets: Some(cut), ..Partition::new(&loads, labels, parts, trace, options)? })
+        let loads = Loads::new(&level, &limits, &labels);
+        let level_cuts = level_cuts(&nets, &labels, &options.hierarchy);
+        Ok(Partition {
+            nets: Some(cut),
+            level_cuts,
+            ..Partition::new(&loads, labels, parts, trace, options)?
+        })
     })
 }
 
@@ -69,9 +74,12 @@ pub fn partition_hypergraph(
 fn solve(
     level: &mut Level<Nets>,
     limits: &Limits,
-    plan: &Plan,
     options: &PartitionOptions,
-) -> Result<Vec<u32>> {
+) -> Result<(Vec<u32>, Trace)> {
+    let plan = &Plan::new(options.k, options.effort, FIEDLER, watch(options));
+    if options.k == 1 {
+        return Ok((vec![0; level.len()], plan.watch.trace(plan)));
+    }
     let start = options.init.as_ref().map(|old| settle(level, limits, old, options));
     let (level, start, seed) = (&*level, start.as_deref(), options.seed);
     let labels = match (options.method, options.effort) {
@@ -85,11 +93,17 @@ fn solve(
             })?
         }
     };
-    let labels = match options.method {
+    let mut labels = match options.method {
         Method::Multilevel => improve_exactly(level, limits, labels),
         Method::Spectral => labels,
     };
-    if options.connected { connect_cells(level, limits, labels, options) } else { Ok(labels) }
+    if level.len() > FEW_CELLS || options.two_sided {
+        feed(&mut Loads::new(level, limits, &labels), &mut labels);
+    }
+    if options.connected {
+        labels = connect_cells(level, limits, labels, options)?;
+    }
+    Ok((labels, plan.watch.trace(plan)))
 }
 
 /// A graph's communication volume is the connectivity of one net for each vertex and its
@@ -116,7 +130,8 @@ pub fn lower_volume_as_nets(
     let nets = Level { fixed: level.fixed.clone(), homes: homes.collect(), ..nets };
     drop(hypergraph);
     let plan = Plan::new(limits.parts(), effort, FIEDLER, watch.inner());
-    let lower = cycle(&nets, limits, &plan, &[&labels], seed)?;
+    let mut lower = cycle(&nets, limits, &plan, &[&labels], seed)?;
+    feed(&mut Loads::new(&nets, limits, &lower), &mut lower);
     let [old, new] = [labels, lower].map(|labels| Solution::new(&nets, limits, labels));
     Ok(std::cmp::min_by(old, new, Solution::compare).labels)
 }

@@ -2,9 +2,11 @@
 
 mod connect;
 mod hypergraph;
+mod nested;
 mod options;
 mod promise;
 mod ranks;
+mod regroup;
 mod separator;
 mod solve;
 mod tree;
@@ -31,6 +33,9 @@ pub struct Partition {
     pub k: usize,
     /// The weight of the edges between parts, or of the nets that are cut.
     pub cut: f64,
+    /// For parts within parts, the objective between the groups of each level, outermost first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub level_cuts: Option<Vec<f64>>,
     /// The number of vertices in each part.
     pub sizes: Vec<usize>,
     /// The weight of each part; of several weights, the first.
@@ -86,14 +91,17 @@ pub struct Moved {
 /// [`Error::Infeasible`](crate::Error::Infeasible) if the limits cannot be met, or no way to
 /// meet them was found, and [`Error::Vertex`](crate::Error::Vertex) if one vertex is to blame.
 pub fn partition(graph: &Graph, options: &PartitionOptions) -> Result<Partition> {
+    let options = &*options.resolved();
     parallel::enter(|| {
         if options.objective == Objective::Separator {
             return separator::partition(graph, options);
         }
         let (mut level, limits) = promised(graph, options)?;
-        let (labels, plan) = solve::solve(&mut level, &limits, options)?;
+        let (labels, plan) = nested::solve_nested(&mut level, &limits, options, solve::solve)?;
         let parts = Parts::new(graph, &labels, options.k);
-        Partition::new(&Loads::new(&level, &limits, &labels), labels, parts, plan, options)
+        let level_cuts = nested::level_cuts(graph, &labels, &options.hierarchy);
+        let loads = Loads::new(&level, &limits, &labels);
+        Ok(Partition { level_cuts, ..Partition::new(&loads, labels, parts, plan, options)? })
     })
 }
 
@@ -125,6 +133,7 @@ impl Partition {
         Ok(Self {
             k: options.k,
             cut: parts.cut,
+            level_cuts: None,
             sizes: parts.sizes,
             part_weights: by_part().map(|weights| weights[0]).collect(),
             constraint_weights: (width > 1).then(|| by_part().map(Vec::from).collect()),

@@ -1,5 +1,7 @@
 //! The settings of a partition.
 
+use std::borrow::Cow;
+
 use super::Effort;
 use crate::error::ensure;
 use crate::multilevel::balanced::Structure;
@@ -37,12 +39,20 @@ pub enum Method {
 #[serde(default, deny_unknown_fields)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 pub struct PartitionOptions {
-    /// The number of parts.
-    #[cfg_attr(feature = "clap", arg(short))]
+    /// The number of parts, unless there is a `hierarchy`.
+    #[cfg_attr(feature = "clap", arg(skip))]
     pub k: usize,
+    /// The number of parts, or of parts within parts: 8x16 is 8 groups of 16, with the least cut
+    /// between the groups first.
+    // By its full path, a vector is one value to clap and not a flag that repeats.
+    #[cfg_attr(feature = "clap", arg(short = 'k', value_name = "K", value_parser = parse_hierarchy))]
+    pub hierarchy: std::vec::Vec<usize>,
     /// How far a part may be over its target weight: 0.03 is 3%.
     #[cfg_attr(feature = "clap", arg(long, allow_negative_numbers = true, default_value_t = Self::default().imbalance))]
     pub imbalance: f64,
+    /// Make the imbalance hold below each target as it does above.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub two_sided: bool,
     /// How hard to search.
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
     pub effort: Effort,
@@ -88,6 +98,8 @@ impl Default for PartitionOptions {
     fn default() -> Self {
         Self {
             k: 2,
+            hierarchy: Vec::new(),
+            two_sided: false,
             imbalance: 0.03,
             effort: Effort::default(),
             time_limit: None,
@@ -105,10 +117,29 @@ impl Default for PartitionOptions {
     }
 }
 
+#[cfg(feature = "clap")]
+fn parse_hierarchy(text: &str) -> Result<Vec<usize>, String> {
+    let counts = text.split(['x', 'X', '×']).map(|count| count.trim().parse().ok());
+    counts.collect::<Option<_>>().ok_or_else(|| "give a whole number, or several as in 8x16".into())
+}
+
 impl PartitionOptions {
+    /// The number of parts: the product of the `hierarchy`, or else `k`.
+    pub fn parts(&self) -> usize {
+        self.hierarchy.iter().copied().reduce(usize::saturating_mul).unwrap_or(self.k)
+    }
+
+    /// The same options, with `k` in step with the `hierarchy`.
+    pub(super) fn resolved(&self) -> Cow<'_, Self> {
+        match self.parts() {
+            k if k == self.k => Cow::Borrowed(self),
+            k => Cow::Owned(Self { k, ..self.clone() }),
+        }
+    }
+
     /// Checks what can be checked without the graph.
     pub fn validate(&self) -> Result<()> {
-        ensure!(self.k > 0, Option, "k is 0; ask for at least one part");
+        ensure!(self.parts() > 0, Option, "k is 0; ask for at least one part");
         for (name, value) in
             [("imbalance", self.imbalance), ("migration cost", self.migration_cost)]
         {
@@ -141,6 +172,15 @@ impl PartitionOptions {
 
     pub(super) fn validate_for(&self, graph: &impl Structure) -> Result<()> {
         self.validate()?;
+        for (name, is_asked) in
+            [("-k with levels", self.hierarchy.len() > 1), ("--two-sided", self.two_sided)]
+        {
+            ensure!(
+                !is_asked || graph.team().is_alone(),
+                Option,
+                "{name} does not run on several ranks; leave it out, or use one rank"
+            );
+        }
         let (k, n, width) = (self.k, graph.total_vertices(), graph.constraints());
         ensure!(k <= n, Input, "{n} vertices cannot fill {k} parts; ask for at most {n}");
         if let Some(count) = self.targets.as_ref().map(Vec::len) {

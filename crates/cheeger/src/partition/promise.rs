@@ -8,6 +8,9 @@ use crate::{Error, NONE, Result};
 /// The share by which sums of fractional weights may pass a limit, for their rounding.
 const ROUNDING: f64 = 1e-11;
 
+/// The share of its target that a part gets by default, unless the imbalance allows less.
+const LEAST_SHARE: f64 = 0.8;
+
 /// Each part may weigh `1 + imbalance` times its target, which is rounded up for whole weights.
 pub fn limits(level: &Level<impl Structure>, options: &PartitionOptions) -> Result<Limits> {
     let (k, width) = (options.k, level.totals.len());
@@ -21,6 +24,9 @@ pub fn limits(level: &Level<impl Structure>, options: &PartitionOptions) -> Resu
         Some(sizes) => sizes[if sizes.len() == k { part } else { part * width + c }],
     };
     let (mut targets, mut limits) = (vec![0.0; k * width], vec![0.0; k * width]);
+    let mut floors = vec![0.0; k * width];
+    let least =
+        (1.0 - options.imbalance).clamp(0.0, if options.two_sided { 1.0 } else { LEAST_SHARE });
     for (c, &total) in level.totals.iter().enumerate() {
         let weights = level.graph.vertex_weights().unwrap_or_default().iter().skip(c);
         // Past 2⁵³ whole numbers no longer add exactly.
@@ -34,6 +40,12 @@ pub fn limits(level: &Level<impl Structure>, options: &PartitionOptions) -> Resu
             let slip =
                 if options.targets.is_some() { (target * 1e-12).min(0.1 / k as f64) } else { 0.0 };
             targets[part * width + c] = target;
+            let below = (target + slip).floor();
+            floors[part * width + c] = match (whole, options.two_sided) {
+                (true, true) => (least * below * (1.0 - 1e-15)).ceil(),
+                (true, false) => (least * target * (1.0 - 1e-15)).ceil().min(below),
+                (false, _) => least * target * (1.0 - ROUNDING),
+            };
             limits[part * width + c] = match whole {
                 true => ((1.0 + options.imbalance) * (target - slip).ceil()).floor(),
                 false => (1.0 + options.imbalance) * target * (1.0 + ROUNDING),
@@ -41,7 +53,16 @@ pub fn limits(level: &Level<impl Structure>, options: &PartitionOptions) -> Resu
             .min(2.0 * total);
         }
     }
-    Ok(Limits::new(targets, limits, &level.totals))
+    let mut limits = Limits::new(targets, limits, &level.totals);
+    if let Some(old) = options.init.as_ref().filter(|_| !options.two_sided) {
+        // Moving little comes first: a part that was light may stay so.
+        let mut had = Loads::new(level, &limits, &[]);
+        (0..old.len()).filter(|&v| old[v] != NONE).for_each(|v| had.book(v, old[v], 1));
+        let had = floors.iter_mut().zip(had.weights).filter(|(_, weight)| *weight > 0.0);
+        had.for_each(|(floor, weight)| *floor = floor.min(weight * (1.0 - ROUNDING)));
+    }
+    limits.floors = floors;
+    Ok(limits)
 }
 
 /// Refuses what no search could achieve.
@@ -144,6 +165,18 @@ pub fn check_kept(loads: &Loads<impl Structure>, options: &PartitionOptions) -> 
         shown(loads.weights[worst]),
         shown(limits[worst])
     );
+    let mut floors = loads.weights.iter().zip(&loads.limits.floors);
+    if let Some((&weight, &floor)) =
+        floors.find(|(weight, floor)| options.two_sided && weight < floor)
+    {
+        return Err(Error::Infeasible(format!(
+            "found no {} parts within an imbalance of {} on both sides: one weighs {} and needs {}; allow more imbalance, or leave out --two-sided",
+            options.k,
+            options.imbalance,
+            shown(weight),
+            shown(floor)
+        )));
+    }
     Ok(())
 }
 

@@ -12,7 +12,8 @@ use crate::{Graph, Result, random};
 /// graph, so what the separator takes leaves the sides more room.
 pub fn partition(graph: &Graph, options: &PartitionOptions) -> Result<Partition> {
     let conflicts = [
-        ("a k other than 2", options.k != 2),
+        ("a k other than 2", options.k != 2 || options.hierarchy.len() > 1),
+        ("a two-sided imbalance", options.two_sided),
         ("fixed vertices", options.fixed.is_some()),
         ("an old partition", options.init.is_some()),
         ("connected parts", options.connected),
@@ -74,6 +75,7 @@ pub fn partition(graph: &Graph, options: &PartitionOptions) -> Result<Partition>
         communication_volume: parts.communication_volume,
         neighboring_parts: parts.neighboring_parts,
         disconnected_parts: parts.disconnected_parts,
+        level_cuts: None,
         nets: None,
         moved: None,
         plan: watch.trace(&plan),

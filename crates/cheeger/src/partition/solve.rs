@@ -8,15 +8,22 @@ use super::hypergraph::lower_volume_as_nets;
 use super::{Effort, Method, Objective, PartitionOptions};
 use crate::multilevel::Watch;
 use crate::multilevel::balanced::{
-    Fiedler, Level, Limits, Loads, Structure, cycle, evolve, spectral, spread, until_agreed,
+    Fiedler, Level, Limits, Loads, Model, Structure, best_of, cycle, evolve, feed, spectral,
+    spread, until_agreed,
 };
-use crate::multilevel::cut::{Plan, lower_volume};
+use crate::multilevel::cut::{Plan, anneal, improve_exactly, lower_volume, slices};
 use crate::{Graph, Monitor, NONE, Result, Trace, eigen, parallel, random};
 
 /// A small graph gets up to as many attempts as make up this much work, which nobody waits for.
 const LEAST_WORK: usize = 20_000;
 /// Up to this much work, a further cycle takes only hundredths of a second.
 const QUICK_WORK: usize = 250_000;
+/// Up to this much work, the best effort also anneals: so many times, each for this much work.
+const ANNEALED_WORK: usize = 12_000;
+const ANNEALINGS: usize = 8;
+const SWEPT_WORK: usize = 25_000_000;
+/// Slices are refined if their cut is within this factor of the one in hand.
+const PROMISING: f64 = 2.0;
 
 /// The best labels that the options' effort finds. They may be out of balance.
 pub fn solve(
@@ -38,20 +45,38 @@ pub fn solve(
     let (level, start) = (&*level, start.as_deref());
     let plan = Plan::new(&level.graph, options.k, options.effort, watch);
 
-    let mut labels = match (options.method, options.effort) {
-        (Method::Spectral, _) => {
-            let fiedler: Fiedler<Graph> =
-                |level, seed, monitor| fiedler(&level.graph, level, seed, monitor);
-            spectral(level, limits, [&plan, &plan.for_halves()], fiedler, seed)?
+    let mut labels = search(level, limits, &plan, start, options)?;
+    let overload = |labels: &[u32]| Loads::new(level, limits, labels).overload();
+    // Unit weights always fit. Others may do so only if floors are left for later.
+    if (level.graph.vertex_weights().is_some() || !level.fixed.is_empty())
+        && overload(&labels) > 0.0
+    {
+        let other = search(level, &limits.without_floors(), &plan, start, options)?;
+        labels = if overload(&other) < overload(&labels) { other } else { labels };
+    }
+    if feed(&mut Loads::new(level, limits, &labels), &mut labels) {
+        let refined = plan.refine(level, limits, labels.clone().into(), true, seed)?.labels;
+        labels = better(level, limits, labels, refined);
+    }
+    if options.method == Method::Multilevel {
+        if level.fixed.is_empty()
+            && start.is_none()
+            && let Some(sliced) = slices(level, limits, false)
+            && level.cost(&sliced) < PROMISING * level.cost(&labels)
+        {
+            let sliced = plan.refine(level, limits, sliced.into(), true, seed)?.labels;
+            let cycled = cycle(level, limits, &plan, &[&sliced], seed)?;
+            labels = better(level, limits, labels, better(level, limits, sliced, cycled));
         }
-        (Method::Multilevel, Effort::Best) => evolve(level, limits, &plan, start, seed)?,
-        (Method::Multilevel, _) => {
-            let most = options.attempts.unwrap_or((LEAST_WORK / level.work()).min(8));
-            until_agreed(level, limits, most, |attempt| {
-                cycle(level, limits, &plan, start.as_slice(), random::hash(seed, attempt))
-            })?
+        let further = plan.for_sparse_expander(level, options.k, || level.cost(&labels));
+        if let Some(further) = further.filter(|_| options.effort == Effort::Default) {
+            for round in 0..2 {
+                let next = cycle(level, limits, &further, &[&labels], random::hash(!seed, round))?;
+                labels = better(level, limits, labels, next);
+            }
         }
-    };
+        labels = improve_exactly(level, limits, labels);
+    }
     if options.connected {
         labels = connect(level, limits, &plan, labels, seed)?;
     }
@@ -73,6 +98,53 @@ pub fn solve(
     }
     monitor.report("partition", 1.0)?;
     Ok((labels, plan.watch.trace(&plan)))
+}
+
+/// The cycles of the options' method and effort.
+fn search(
+    level: &Level,
+    limits: &Limits,
+    plan: &Plan,
+    start: Option<&[u32]>,
+    options: &PartitionOptions,
+) -> Result<Vec<u32>> {
+    let seed = options.seed;
+    match (options.method, options.effort) {
+        (Method::Spectral, _) => {
+            let fiedler: Fiedler<Graph> =
+                |level, seed, monitor| fiedler(&level.graph, level, seed, monitor);
+            spectral(level, limits, [plan, &plan.for_halves()], fiedler, seed)
+        }
+        (Method::Multilevel, Effort::Best) => {
+            let evolved = evolve(level, limits, plan, start, seed)?;
+            if level.work() > ANNEALED_WORK || start.is_some() || plan.watch.is_late() {
+                return Ok(evolved);
+            }
+            let sweeps = (6 * level.len()).min(SWEPT_WORK / level.work());
+            let annealed = best_of(level, limits, ANNEALINGS, |run| {
+                let (seed, monitor) = (random::hash(!seed, run), &plan.watch.monitor);
+                let melted = anneal(level, limits, evolved.clone(), sweeps, monitor, seed)?;
+                let set = plan.refine(level, limits, melted.into(), true, seed)?.labels;
+                cycle(level, limits, plan, &[&set], seed)
+            })?;
+            Ok(better(level, limits, evolved, annealed))
+        }
+        (Method::Multilevel, _) => {
+            let most = options.attempts.unwrap_or((LEAST_WORK / level.work()).min(8));
+            until_agreed(level, limits, most, |attempt| {
+                cycle(level, limits, plan, start.as_slice(), random::hash(seed, attempt))
+            })
+        }
+    }
+}
+
+/// The less overloaded, then the less starved, then the cheaper; of equals, the first.
+pub fn better(level: &Level, limits: &Limits, first: Vec<u32>, second: Vec<u32>) -> Vec<u32> {
+    let rank = |labels: &[u32]| {
+        let loads = Loads::new(level, limits, labels);
+        (loads.overload(), loads.shortfall(), level.cost(labels))
+    };
+    if rank(&second) < rank(&first) { second } else { first }
 }
 
 /// The Fiedler vector of a graph whose first vertices are those of `level`.

@@ -12,6 +12,8 @@ use crate::search::{Move, Objective};
 pub struct Limits {
     pub targets: Vec<f64>,
     pub limits: Vec<f64>,
+    /// The least that each weight should be. Unlike a limit, it gives way where it must.
+    pub floors: Vec<f64>,
     /// One over each total, which makes the weights comparable.
     scales: Vec<f64>,
 }
@@ -19,7 +21,7 @@ pub struct Limits {
 impl Limits {
     pub fn new(targets: Vec<f64>, limits: Vec<f64>, totals: &[f64]) -> Self {
         let scales = totals.iter().map(|total| 1.0 / total.max(f64::MIN_POSITIVE)).collect();
-        Self { targets, limits, scales }
+        Self { floors: vec![0.0; limits.len()], targets, limits, scales }
     }
 
     /// The number of weights of a vertex.
@@ -65,6 +67,8 @@ impl Limits {
         for (at, limit) in relaxed.limits.iter_mut().enumerate() {
             let vertex = level.totals[at % self.width()] / level.graph.total_vertices() as f64;
             *limit = limit.max(self.targets[at] + vertex);
+            relaxed.floors[at] =
+                self.floors[at].min(self.targets[at] - vertex).max(0.5 * self.floors[at]);
         }
         Cow::Owned(relaxed)
     }
@@ -72,21 +76,45 @@ impl Limits {
     /// The limits for splitting `level` into the first `middle` of `parts` and the rest. The
     /// slack is shared with the splits still to come, which count half: their cuts are smaller.
     pub fn halves(&self, level: &Level<impl Structure>, parts: Range<u32>, middle: u32) -> Self {
-        let sum = |values: &[f64], parts: Range<u32>, c: usize| -> f64 {
-            parts.map(|part| values[self.of(part)][c]).sum()
+        let halves = [parts.start..middle, middle..parts.end].into_iter();
+        self.merged(level, parts, halves, |count| 1.0 + (count as f64).log2().ceil() * 0.5)
+    }
+
+    /// The limits for splitting `level`, which is to hold `parts`, into `groups` of them. A group's
+    /// slack is divided by `splits` of its number of parts.
+    pub fn merged(
+        &self,
+        level: &Level<impl Structure>,
+        parts: Range<u32>,
+        groups: impl Iterator<Item = Range<u32>>,
+        splits: impl Fn(usize) -> f64,
+    ) -> Self {
+        let sum = |values: &[f64], parts: &Range<u32>, c: usize| -> f64 {
+            parts.clone().map(|part| values[self.of(part)][c]).sum()
         };
-        let (mut targets, mut limits) = (Vec::new(), Vec::new());
-        for half in [parts.start..middle, middle..parts.end] {
-            let splits = 1.0 + (half.len() as f64).log2().ceil() * 0.5;
+        let wholes: Vec<f64> = (0..self.width()).map(|c| sum(&self.targets, &parts, c)).collect();
+        let (mut targets, mut limits, mut floors) = (Vec::new(), Vec::new(), Vec::new());
+        for group in groups {
+            let splits = splits(group.len());
             for (c, total) in level.totals.iter().enumerate() {
-                let whole = sum(&self.targets, parts.clone(), c).max(f64::MIN_POSITIVE);
-                let target = total * (sum(&self.targets, half.clone(), c) / whole);
-                let slack = (sum(&self.limits, half.clone(), c) - target).max(0.0);
+                let target =
+                    total * (sum(&self.targets, &group, c) / wholes[c].max(f64::MIN_POSITIVE));
+                let (limit, floor) = (sum(&self.limits, &group, c), sum(&self.floors, &group, c));
                 targets.push(target);
-                limits.push(target + slack / splits);
+                limits.push(target + (limit - target).max(0.0) / splits);
+                floors.push(if floor > 0.0 {
+                    target - (target - floor).max(0.0) / splits
+                } else {
+                    0.0
+                });
             }
         }
-        Self::new(targets, limits, &level.totals)
+        Self { floors, ..Self::new(targets, limits, &level.totals) }
+    }
+
+    /// The same limits with no floors.
+    pub fn without_floors(&self) -> Self {
+        Self { floors: vec![0.0; self.floors.len()], ..self.clone() }
     }
 }
 
@@ -140,6 +168,24 @@ impl<'a, G: Structure> Loads<'a, G> {
         self.parts().map(|part| self.excess(part).max(0.0)).sum::<f64>() + empty as f64
     }
 
+    /// How far all parts are under their floors, as shares of the totals.
+    pub fn shortfall(&self) -> f64 {
+        let lacks = self.limits.floors.iter().zip(&self.weights).map(|(f, w)| (f - w).max(0.0));
+        lacks.zip(self.limits.scales.iter().cycle()).map(|(lack, scale)| lack * scale).sum()
+    }
+
+    pub fn is_starved(&self, part: u32) -> bool {
+        self.limits.of(part).any(|at| self.weights[at] < self.limits.floors[at])
+    }
+
+    /// Whether `part` can lose `vertex` and be neither empty nor more starved.
+    #[inline(always)]
+    pub fn spares(&self, vertex: usize, part: u32) -> bool {
+        let mut weights = self.limits.of(part).zip(self.level.weight(vertex));
+        self.counts[part as usize] > 1
+            && weights.all(|(at, &w)| self.weights[at] - w >= self.limits.floors[at] || w == 0.0)
+    }
+
     /// The largest ratio of a weight to its target, less 1.
     pub fn imbalance(&self) -> f64 {
         let pairs = self.weights.iter().zip(&self.limits.targets);
@@ -174,6 +220,13 @@ impl<'a, G: Structure> Loads<'a, G> {
         self.counts[to] += 1;
     }
 
+    /// Adds a vertex to a part, or with a `sign` of −1 takes it out.
+    pub fn book(&mut self, vertex: usize, part: u32, sign: i32) {
+        let sums = self.weights[self.limits.of(part)].iter_mut();
+        sums.zip(self.level.weight(vertex)).for_each(|(sum, w)| *sum += f64::from(sign) * w);
+        self.counts[part as usize] = self.counts[part as usize].wrapping_add_signed(sign);
+    }
+
     /// Makes a move.
     #[inline(always)]
     pub fn relabel(&mut self, labels: &mut [u32], vertex: usize, to: u32) {
@@ -185,7 +238,7 @@ impl Objective for Loads<'_> {
     #[inline(always)]
     fn gain(&self, step: &Move) -> Option<f64> {
         let bias = self.level.bias(step.vertex as usize, step.from, step.to)?;
-        (self.fits(step.vertex as usize, step.to) && self.counts[step.from as usize] > 1)
+        (self.fits(step.vertex as usize, step.to) && self.spares(step.vertex as usize, step.from))
             .then_some(step.tie_to - step.tie_from + bias)
     }
 

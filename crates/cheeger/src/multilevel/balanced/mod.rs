@@ -2,6 +2,7 @@
 
 mod band;
 mod evolve;
+mod feed;
 mod halving;
 mod level;
 mod limits;
@@ -12,6 +13,7 @@ mod spread;
 
 pub use band::{Band, matchings};
 pub use evolve::evolve;
+pub use feed::feed;
 pub use halving::halve_repeatedly;
 use halving::recursive_bisection;
 pub use level::{Level, Structure};

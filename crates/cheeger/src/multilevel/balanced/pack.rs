@@ -109,11 +109,8 @@ fn place_heaviest_first<G: Structure>(
     let part_of =
         |v: usize, turn: u32| if keep || !is_free(v) { (labels[v] + turn) % parts } else { turn };
     let book = |trial: &mut Loads<G>, v: usize, part: u32, sign: i32| {
-        let weights = &mut trial.weights[loads.limits.of(part)];
-        weights.iter_mut().zip(level.weight(v)).for_each(|(sum, w)| *sum += f64::from(sign) * w);
-        let count = &mut trial.counts[part as usize];
-        *count = count.wrapping_add_signed(sign);
-        *count == u32::from(sign > 0)
+        trial.book(v, part, sign);
+        trial.counts[part as usize] == u32::from(sign > 0)
     };
     // The turn that each placed vertex took.
     let (mut turns, mut turn, mut empty) = (Vec::new(), 0, parts as usize);

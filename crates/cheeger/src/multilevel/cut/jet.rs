@@ -85,7 +85,7 @@ impl<'a, 'b> Jet<'a, 'b> {
             moves.iter().for_each(|&v: &u32| wishes[v as usize].0 = f32::MIN);
             moves = self.confirm(&wishes);
             for &v in &moves {
-                if self.loads.counts[self.labels[v as usize] as usize] > 1 {
+                if self.loads.spares(v as usize, self.labels[v as usize]) {
                     self.step(v as usize, wishes[v as usize].1);
                 }
             }

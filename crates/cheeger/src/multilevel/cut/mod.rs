@@ -1,18 +1,24 @@
 //! The weight of the edges between parts, as the model of a balanced cycle.
 
+mod anneal;
 mod band;
 mod borders;
 mod coarsen;
 mod detour;
 pub mod diffuse;
+mod exact;
 mod jet;
 mod pair;
 mod plan;
 mod refine;
+mod slices;
 mod start;
 mod volume;
 
+pub use anneal::anneal;
+pub use exact::improve_exactly;
 pub use plan::Plan;
+pub use slices::slices;
 pub use volume::lower_volume;
 
 use super::LevelSize;

@@ -28,9 +28,18 @@ pub struct Pair<'a> {
 
 impl<'a> Pair<'a> {
     pub fn new(loads: &Loads<'a>, labels: &'a [AtomicU32], parts: [u32; 2]) -> Self {
-        let mut values = Vec::with_capacity(4 * loads.limits.width());
+        let mut values: Vec<f64> = Vec::with_capacity(4 * loads.limits.width());
         for source in [&loads.weights, &loads.limits.limits] {
             parts.iter().for_each(|&part| values.extend(&source[loads.limits.of(part)]));
+        }
+        // Between two parts, the floor of one is a limit on the other.
+        let (width, floors) = (loads.limits.width(), &loads.limits.floors);
+        for (side, c) in [0, 1].into_iter().flat_map(|side| (0..width).map(move |c| (side, c))) {
+            let [own, other] =
+                [side, 1 - side].map(|side| floors[parts[side] as usize * width + c]);
+            let rest = if other > 0.0 { values[c] + values[width + c] - other } else { f64::MAX };
+            let limit = &mut values[(2 + side) * width + c];
+            *limit = limit.min(rest.max(own));
         }
         Self {
             level: loads.level,

@@ -57,10 +57,19 @@ pub struct Plan {
 /// The refiners wherever parts have few neighbours, or must stay connected.
 const ON_BORDERS: &[Refiner] = &[Refiner::Moves, Refiner::Flows];
 
+/// Whether no vertex has much over three times the mean degree.
+fn has_even_degrees(graph: &Graph) -> bool {
+    let (n, most) =
+        (graph.vertex_count(), 4 + 6 * graph.edge_count() / graph.vertex_count().max(1));
+    (0..n).all(|v| graph.neighbors(v).len() <= most)
+}
+
 impl Plan {
     pub fn new(graph: &Graph, parts: usize, effort: Effort, watch: Watch) -> Self {
         let profile = Profile::new(graph);
         let (irregular, work) = (profile.irregular, graph.vertex_count() + 2 * graph.edge_count());
+        // An expander has no clusters to find, so its cut is made by refinement alone.
+        let is_expander = irregular && graph.team().is_alone() && has_even_degrees(graph);
         let default = Self {
             watch,
             profile,
@@ -73,6 +82,9 @@ impl Plan {
                 // All parts of such a graph touch, so the borders grow as their number squared.
                 true if effort == Effort::Best && parts <= 4 => {
                     &[Refiner::Jet, Refiner::Moves, Refiner::Flows]
+                }
+                true if is_expander && parts <= 4 && effort != Effort::Fast => {
+                    &[Refiner::Jet, Refiner::Moves]
                 }
                 true => &[Refiner::Jet],
             },
@@ -89,8 +101,8 @@ impl Plan {
             founders: 1,
             rounds: 2,
             local_moves: 20,
-            jet_rounds: 6,
-            jet_patience: 2,
+            jet_rounds: if is_expander { 40 } else { 6 },
+            jet_patience: if is_expander { 5 } else { 2 },
             // Thin graphs have long chains, which flows cross and moves do not.
             flow_budget: if profile.thin { work / 20 } else { 0 },
             flow_rounds: 1,
@@ -115,8 +127,8 @@ impl Plan {
                 coarsest_per_part: 40,
                 bisections: 4,
                 rounds: 3,
-                jet_rounds: 24,
-                jet_patience: 4,
+                jet_rounds: default.jet_rounds.max(24),
+                jet_patience: default.jet_patience.max(4),
                 flow_budget: if irregular { work / 10 } else { usize::MAX },
                 flow_rounds: 2,
                 band_depth: 4,
@@ -134,6 +146,27 @@ impl Plan {
     pub fn for_bisection(&self) -> Self {
         let halves = self.for_halves();
         Self { flow_budget: 0, local_moves: 0, members: 3, growth: 6.0, rounds: 2, ..halves }
+    }
+
+    /// The plan for further cycles, if a cut of this weight shows a sparse expander. From any
+    /// vertex that looks like a tree, and so it has no profile of its own.
+    pub fn for_sparse_expander(
+        &self,
+        level: &Level,
+        parts: usize,
+        cut: impl Fn() -> f64,
+    ) -> Option<Self> {
+        let (n, edges) = (level.len() as f64, level.graph.edge_count() as f64);
+        // In a solid mesh, the share of the edges cut is about this root.
+        let solid = (parts as f64 / n).cbrt() * edges * level.edge_weight;
+        let is_sparse = !self.profile.irregular && edges < 3.0 * n && level.len() >= 50 * parts;
+        (is_sparse && cut() > 1.5 * solid).then(|| Self {
+            refiners: &[Refiner::Jet, Refiner::Moves],
+            first_members: 2,
+            jet_rounds: 20,
+            jet_patience: 3,
+            ..self.clone()
+        })
     }
 
     /// The plan for parts that are connected and must stay so.

@@ -9,7 +9,7 @@ use super::plan::Plan;
 use crate::Result;
 use crate::graph::boundary;
 use crate::multilevel::Draft;
-use crate::multilevel::balanced::{Level, Limits, Loads, fill_empty, pack};
+use crate::multilevel::balanced::{Level, Limits, Loads, feed, fill_empty, pack};
 
 /// A way to lower the cut. Those that a plan lists run in turn on every level.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -38,6 +38,10 @@ pub fn refine(
     let mut loads = Loads::new(level, limits, &draft.labels);
     if !plan.connected && loads.counts.contains(&0) {
         fill_empty(&mut loads, &mut draft.labels);
+        draft.near = None;
+    }
+    // Moves along borders feed a part as they go, but Jet only keeps it from starving further.
+    if plan.refiners.contains(&Refiner::Jet) && feed(&mut loads, &mut draft.labels) {
         draft.near = None;
     }
     draft = run_refiners(&mut loads, plan, draft, last, seed)?;

@@ -4,7 +4,8 @@ use std::sync::atomic::AtomicU32;
 
 use super::pair::Pair;
 use super::plan::Plan;
-use crate::multilevel::balanced::{Level, Limits, Loads, best_of, halve_repeatedly};
+use super::slices::slices;
+use crate::multilevel::balanced::{Level, Limits, Loads, Model, best_of, halve_repeatedly};
 use crate::search::{Patience, Sides, exchange};
 use crate::{NONE, Result, random};
 
@@ -15,7 +16,18 @@ pub fn start(level: &Level, limits: &Limits, plan: &Plan, seed: u64) -> Result<V
             Ok(grow_half(level, limits, plan, random::hash(seed, start)))
         });
     }
-    halve_repeatedly(level, limits, plan, (&[plan.for_bisection()], plan.bisections), seed)
+    let halved =
+        halve_repeatedly(level, limits, plan, (&[plan.for_bisection()], plan.bisections), seed)?;
+    let is_rival = |sliced: &Vec<u32>| level.cost(sliced) < 3.0 * level.cost(&halved);
+    let may_slice = limits.parts() > 2 && level.fixed.is_empty() && !plan.profile.irregular;
+    let Some(sliced) = may_slice.then(|| slices(level, limits, true)).flatten().filter(is_rival)
+    else {
+        return Ok(halved);
+    };
+    let rivals = [halved, sliced];
+    best_of(level, limits, 2, |at| {
+        Ok(plan.refine(level, limits, rivals[at as usize].clone().into(), false, seed)?.labels)
+    })
 }
 
 /// Grows one half from a random vertex, always by the cheapest move, and refines it.
