@@ -26,6 +26,10 @@ use crate::{Error, Graph, Monitor, NONE, Result, Trace, parallel};
 /// The largest core on which greedy elimination, which is quadratic, is tried as a whole.
 const GREEDY_CORE: usize = 3000;
 
+/// Minimum degree runs beside the dissection below this many edges. Above it, it waits, since the
+/// two together would take a third more memory.
+const SIDE_BY_SIDE_EDGES: usize = 1_000_000;
+
 /// Settings for [`order`].
 #[derive(Clone, Debug, Default, serde::Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -106,10 +110,12 @@ pub fn order(graph: &Graph, options: &OrderOptions) -> Result<Ordering> {
     );
     let (plan, watch) = (Plan::new(options.effort), Watch::new(&options.monitor, None));
     options.monitor.report("order", 0.0)?;
-    let (own, rival) = parallel::join(
-        || dissected(graph, unknowns.unwrap_or_default(), &plan, &watch, options.seed),
-        || minimum_degree(graph).map(|order| Analysis::new(graph, order)),
-    );
+    let own = || dissected(graph, unknowns.unwrap_or_default(), &plan, &watch, options.seed);
+    let rival = || minimum_degree(graph).map(|order| Analysis::new(graph, order));
+    let (own, rival) = match graph.edge_count() < SIDE_BY_SIDE_EDGES {
+        true => parallel::join(own, rival),
+        false => (Ok(own()?), rival()),
+    };
     let mut best = own?;
     best.challenge(rival?, Method::MinimumDegree);
     let (permutation, tree) = tree::with_tree(&best.analysis, &best.spans);
