@@ -7,9 +7,11 @@ Each function is the command of the same name, and its keywords are the command'
 >>> cheeger.bisect(grid).cut
 4.0
 
-`cheeger.sklearn` has the estimators. NetworkX takes `backend="cheeger"`.
+`cheeger.sklearn` has the estimators, and `cheeger.tl` writes into AnnData.
+NetworkX takes `backend="cheeger"`.
 """
 
+from . import tl
 from ._commands import (
     bisect,
     cluster,
@@ -54,4 +56,5 @@ __all__ = [
     "partition",
     "score",
     "spectrum",
+    "tl",
 ]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, Unpack
 import numpy as np
 
 from . import _native
+from ._anndata import anndata_source, is_anndata
 from ._inputs import Source, is_path, source_of, vertex_weights_of
 from ._labels import Labels
 from ._nets import netlist_source
@@ -34,10 +35,12 @@ _Result = TypeVar("_Result", bound=Result)
 _Parameters = ParamSpec("_Parameters")
 
 _LABEL_KEYWORDS = ("labels", "init", "fixed", "absorbing", "truth", "parts")
+_KEPT = ("fields", "hierarchy")
 _OWN_KEYWORDS = """
     points: Points in place of a graph: an array, a DataFrame or a path
     nets: A netlist in place of a graph: lists of cells, a matrix of nets by cells, or a table
     net_weights: A weight for each of those nets
+    obsp, obsm: The graph or the points of an AnnData [default: connectivities, X_pca or X]
     weight: The edge attribute of a NetworkX or igraph graph, or None [default: weight]
     vertex_weights: A weight or a row of weights for each vertex, or the name of an attribute
     progress: True shows progress on standard error; a function gets (stage, fraction)
@@ -117,16 +120,30 @@ def _source(graph: Any, options: dict[str, Any]) -> Source:
     )
     weight = options.pop("weight", "weight")
     if nets is None and net_weights is None:
+        if is_anndata(data := points if graph is None else graph):
+            return anndata_source(data, graph is None, weight, options, _LABEL_KEYWORDS)
         return source_of(graph, points, weight, options)
     if nets is None or graph is not None or points is not None or weight != "weight":
         raise TypeError("give nets=, and perhaps net_weights=, without a graph, points= or weight=")
     return netlist_source(nets, net_weights, options)
 
 
+def _seed_texts(seeds: Any, source: Source) -> str:
+    """The ids of `around=`, one a line, as the input spells them."""
+    texts = dict(zip(source.nodes or (), source.texts or (), strict=True))
+    is_one = isinstance(seeds, str) or not np.iterable(seeds)
+    seeds = [seeds] if is_one or isinstance(seeds, tuple) and seeds in texts else list(seeds)
+    if not seeds:
+        raise ValueError("around= is empty; give at least one vertex")
+    return "".join(f"{texts.get(seed, seed)}\n" for seed in seeds)
+
+
 def _run(name: str, kind: type[_Result], graph: Any, given: dict[str, Any]) -> _Result:
     call = _spelled(name, given if graph is None else {"graph": graph, **given})
     options = dict(given)
     source = _source(graph, options)
+    if options.get("around") is not None:
+        options["around"] = _seed_texts(options["around"], source)
     if (weights := options.pop("vertex_weights", None)) is not None:
         if name not in ("partition", "score", "convert"):
             raise TypeError(f"vertex_weights= has no effect on {name}(); leave it out")
@@ -138,7 +155,7 @@ def _run(name: str, kind: type[_Result], graph: Any, given: dict[str, Any]) -> _
             if options.get(key):
                 raise TypeError(f"{key}= joins points, and has no effect on a graph; leave it out")
     plot, report = (options.pop(key, None) for key in ("plot", "report"))
-    paths = (source.path, *map(options.get, ("output", "fields", *_LABEL_KEYWORDS)))
+    paths = (source.path, *map(options.get, ("output", "fields", "hierarchy", *_LABEL_KEYWORDS)))
     files = [os.path.realpath(path) for path in paths if path is not None and is_path(path)]
     for picture, is_plot in ((plot, True), (report, False)):
         if picture is not None:
@@ -205,6 +222,8 @@ def bisect(graph: Any = None, **options: Unpack[keywords.Bisect]) -> Bisection:
     >>> found = cheeger.bisect(networkx.barbell_graph(3, 0))
     >>> found.cut, sorted(map(sorted, found.groups()))
     (1.0, [[0, 1, 2], [3, 4, 5]])
+    >>> cheeger.bisect(networkx.ring_of_cliques(50, 4), around=[9]).groups()[1]
+    {8, 9, 10, 11}
     """
     return _run("bisect", Bisection, graph, _with(options))
 
@@ -216,7 +235,7 @@ def cluster(
     """The natural groups, with a representative of each.
 
     `labels`, `init` and `absorbing` take a vector, a mapping from ids or a path.
-    `fields=True` keeps the method's fields in the result.
+    `fields=True` keeps the method's fields in the result, and `hierarchy=True` nested clusterings.
 
     >>> cheeger.cluster(networkx.barbell_graph(3, 0), k=2).labels
     array([0, 0, 0, 1, 1, 1])
@@ -225,15 +244,18 @@ def cluster(
     ['west', 'west', 'west', 'east', 'east', 'east']
     """
     given = _with(options, k=k)
-    if not isinstance(given.get("fields"), bool) or not given.pop("fields"):
+    flags = {key: given.pop(key) for key in _KEPT if isinstance(given.get(key), bool)}
+    kept = [key for key, is_wanted in flags.items() if is_wanted]
+    if not kept:
         return _run("cluster", Clustering, graph, given)
     import tempfile
 
     with tempfile.TemporaryDirectory() as folder:
-        path = os.path.join(folder, "fields.npy")
-        result = _run("cluster", Clustering, graph, {**given, "fields": path})
-        result.fields = np.load(path)
-    result._call = result._call.replace(repr(path), "True")
+        paths = {key: os.path.join(folder, f"{key}.npy") for key in kept}
+        result = _run("cluster", Clustering, graph, {**given, **paths})
+        for key, path in paths.items():
+            setattr(result, key, np.load(path))
+            result._call = result._call.replace(repr(path), "True")
     return result
 
 

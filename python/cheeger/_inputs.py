@@ -135,13 +135,19 @@ def source_of(graph: Any, points: Any, weight: Any, options: dict[str, Any]) -> 
     """The input of a call. It may add to `options` how the input is to be read."""
     if (graph is None) == (points is None):
         raise TypeError("give a graph or points=, but not both")
+    if isinstance(graph, Source):
+        return graph
     data = graph if points is None else points
     _check_effects(data, options)
     if is_instance(graph, "networkx", "Graph"):
         rows = networkx_rows(graph, weight)
+        if options.get("two_mode"):
+            rows = _from_first_mode(rows, [mode for _, mode in graph.nodes(data="bipartite")])
+        _keep_directions(graph, options)
         return _weighed(Source("a NetworkX graph", rows=rows), weight).named(list(graph))
     if is_instance(graph, "igraph", "Graph"):
-        return _weighed(_igraph(graph, weight), weight)
+        _keep_directions(graph, options)
+        return _weighed(_igraph(graph, weight, options), weight)
     if weight is None:
         options["unweighted"] = True
     elif weight != "weight":
@@ -153,18 +159,44 @@ def source_of(graph: Any, points: Any, weight: Any, options: dict[str, Any]) -> 
         return _points(data, options)
     if is_path(graph):
         return Source("", path=os.fsdecode(graph))
-    if is_sparse(graph) and str(options.get("as_")).lower() in ("row-nets", "column-nets"):
+    is_nets = str(options.get("as_")).lower() in ("row-nets", "column-nets")
+    if is_sparse(graph) and (is_nets or options.get("two_mode")):
         return Source("a sparse matrix", file=_archived(sound(graph).tocsr()))
     if is_sparse(graph):
         return _sparse(graph)
     if not is_table(graph):
         return _dense(graph, options)
     square = is_instance(graph, "pandas", "DataFrame") and len(graph) == graph.shape[1]
-    if square and set(graph.index) == set(graph.columns):
+    if square and set(graph.index) == set(graph.columns) and not options.get("two_mode"):
         numbered = is_instance(graph.index, "pandas", "RangeIndex")
         if not numbered or options.get("as_") is None:
             return _dense(graph[graph.index], options).named(graph.index.tolist())
     return _table(graph, options)
+
+
+def _keep_directions(graph: Any, options: dict[str, Any]) -> None:
+    """Leiden takes a directed graph as such, unless the call says otherwise."""
+    is_free = not (options.get("symmetrize") or options.get("two_mode"))
+    if str(options.get("method")).lower() == "leiden" and graph.is_directed() and is_free:
+        options.setdefault("directed", True)
+
+
+def _from_first_mode(rows: Rows, modes: Sequence[Any]) -> Rows:
+    """Each edge once, from its end of mode 0 to its end of mode 1."""
+    if not set(modes) <= {0, 1}:
+        raise ValueError(
+            'two_mode= needs the mode of each vertex; set NetworkX\'s "bipartite" to 0 or 1, '
+            'or igraph\'s "type"'
+        )
+    is_second, n = np.array(modes, bool), len(modes)
+    ends = np.array([np.repeat(np.arange(n), np.diff(rows.offsets)), rows.neighbors])
+    if (is_second[ends[0]] == is_second[ends[1]]).any():
+        raise ValueError("an edge joins two vertices of one mode; remove it, or drop two_mode=")
+    tails, heads = np.where(is_second[ends[0]], ends[::-1], ends)
+    kept = np.flatnonzero(~is_second[ends[0]] | (rows.listing != "adjacency"))
+    kept = kept[np.argsort(tails[kept], kind="stable")]
+    weights = None if rows.weights is None else rows.weights[kept]
+    return Rows(_offsets(np.bincount(tails[kept], minlength=n)), heads[kept], weights, "edges")
 
 
 def _check_effects(data: Any, options: dict[str, Any]) -> None:
@@ -306,7 +338,7 @@ def _dense(matrix: Any, options: dict[str, Any]) -> Source:
     if options.get("as_") is None:
         options["as_"] = "matrix"
     is_matrix = str(options["as_"]).lower() == "matrix"
-    if is_matrix and array.shape[0] != array.shape[1]:
+    if is_matrix and array.shape[0] != array.shape[1] and not options.get("two_mode"):
         raise ValueError(
             f"the array has the shape {array.shape}, but the matrix of a graph is square; if its "
             'rows are points, pass it as points=, and if they are edges, add as_="edges"'
@@ -353,7 +385,8 @@ def _sparse(matrix: Any) -> Source:
     if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
         raise ValueError(
             f"the matrix has the shape {matrix.shape}, but the matrix of a graph is square; "
-            "if its rows are points, pass it as points="
+            "if its rows are points, pass it as points=, and if they are another kind of vertex "
+            "than its columns, add two_mode=True"
         )
     if matrix.format != "csr" or matrix.dtype.kind in "bc" or not _has_sound_ends(matrix):
         # Rust checks the rest of a matrix that SciPy does not touch.
@@ -407,16 +440,20 @@ def networkx_rows(graph: Any, weight: Any) -> Rows:
     return Rows(offsets, neighbors, _weights(values, weight), listing)
 
 
-def _igraph(graph: Any, weight: Any) -> Source:
+def _igraph(graph: Any, weight: Any, options: dict[str, Any]) -> Source:
     pairs = np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int64).reshape(-1, 2)
+    is_arcs = options.get("directed")
     order = np.argsort(pairs[:, 0], kind="stable")
     weights = _weights(graph.es[weight], weight) if weight in graph.es.attributes() else None
     rows = Rows(
         _offsets(np.bincount(pairs[:, 0], minlength=graph.vcount())),
         pairs[order, 1],
         None if weights is None else weights[order],
-        "edges" if graph.is_directed() or weights is None else "summed",
+        "edges" if graph.is_directed() or not (weights is not None or is_arcs) else "summed",
     )
+    if options.get("two_mode"):
+        modes = graph.vs["type"] if "type" in graph.vs.attributes() else [None]
+        rows = _from_first_mode(rows, modes)
     source = Source("an igraph graph", rows=rows)
     return source.named(graph.vs["name"]) if "name" in graph.vs.attributes() else source
 

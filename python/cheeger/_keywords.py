@@ -25,6 +25,10 @@ class Reading(TypedDict, total=False):
     common_nodes: int | None
     unweighted: bool
     symmetrize: Literal["max", "mean", "sum"] | None
+    directed: bool
+    two_mode: bool
+    obsp: str | None
+    obsm: str | None
     largest_component: bool
     neighbors: int | None
     metric: Literal["euclidean", "cosine"] | None
@@ -51,6 +55,7 @@ class Spectrum(Spectral, total=False):
 
 class Bisect(Spectral, total=False):
     rounding: Literal["sweep", "median", "zero"] | None
+    around: Any
     no_refine: bool
     prove: bool
     tolerance: float | None
@@ -62,6 +67,12 @@ class Cluster(Spectral, total=False):
     init: Any
     absorbing: Any
     fields: bool | Path | None
+    hierarchy: bool | Path | None
+    resolution: float | None
+    min_size: int | None
+    max_size: int | None
+    outliers: bool
+    quality: Literal["modularity", "cpm"] | None
     starts: int | None
     alpha: float | None
     steps: int | None
@@ -98,6 +109,7 @@ class Order(Job, total=False):
 class Score(Spectral, total=False):
     ordering: bool
     truth: Any
+    resolution: float | None
     tolerance: float | None
 
 

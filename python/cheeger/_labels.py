@@ -66,6 +66,10 @@ def _plain(label: Any) -> Any:
     return label
 
 
+def is_unknown(label: Any) -> bool:
+    return _plain(label) in (None, -1, "-1")
+
+
 def _numbered(keyword: str, vector: Any) -> tuple[list[Any], Array]:
     if isinstance(vector, set | frozenset) or not np.iterable(vector):
         raise TypeError(f"{keyword} is a vector, a mapping from ids or a path, not {vector!r:.40}")

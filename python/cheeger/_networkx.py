@@ -1,17 +1,22 @@
 """The NetworkX backend, which keeps NetworkX's conventions where they differ from Cheeger's.
 
-Weights count by their absolute value, and parallel and opposite edges add up. `method` and
-`seed` steer NetworkX's own solvers, so they do not change the answer here.
+In the spectral functions, weights count by their absolute value, and parallel and opposite edges
+add up. `method` and `seed` steer NetworkX's own solvers, so they do not change the answer here.
+
+The Leiden and Louvain functions both run Leiden, which keeps signs and directions. It moves
+vertices while any move gains, so `threshold` has no effect.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
 from . import _native
+from ._commands import cluster
 from ._inputs import Array, Rows, Source, networkx_rows
 from ._results import matrix_of
 
@@ -149,3 +154,68 @@ def spectral_ordering(
         part.add_edges_from(summed.edges(component, data=True))
         order += spectral_ordering(part, "weight", normalized, tol)
     return [nodes[at] for at in order]
+
+
+def louvain_partitions(
+    G: Any, weight: Any = "weight", resolution: float = 1, threshold: float = 1e-7, seed: Any = None
+) -> Iterator[list[set[Any]]]:
+    """Nested partitions from fine to coarse, of which the last is Leiden's at this resolution."""
+    if G.number_of_edges() == 0:
+        return iter([[{node} for node in G]])
+    found = _leiden(G, weight, resolution, seed, hierarchy=True)
+    levels = found.hierarchy.T[found.levels >= found.k]
+    return (_sets(G, level) for level in levels)
+
+
+def louvain_communities(
+    G: Any,
+    weight: Any = "weight",
+    resolution: float = 1,
+    threshold: float = 1e-7,
+    max_level: int | None = None,
+    seed: Any = None,
+) -> list[set[Any]]:
+    if max_level is not None and max_level <= 0:
+        raise ValueError("max_level argument must be a positive integer or None")
+    if max_level is None and G.number_of_edges() > 0:
+        return _sets(G, _leiden(G, weight, resolution, seed).labels)
+    return list(louvain_partitions(G, weight, resolution, threshold, seed))[:max_level][-1]
+
+
+def leiden_partitions(
+    G: Any, weight: Any = "weight", resolution: float = 1, seed: Any = None
+) -> Iterator[list[set[Any]]]:
+    return louvain_partitions(G, weight, resolution, seed=seed)
+
+
+def leiden_communities(
+    G: Any,
+    weight: Any = "weight",
+    resolution: float = 1,
+    max_level: int | None = None,
+    seed: Any = None,
+) -> list[set[Any]]:
+    return louvain_communities(G, weight, resolution, max_level=max_level, seed=seed)
+
+
+def _leiden(graph: Any, weight: Any, resolution: float, seed: Any, **options: Any) -> Any:
+    if not resolution > 0:
+        raise NotImplementedError("cheeger takes only a positive resolution")
+    try:
+        rows = networkx_rows(graph, weight)
+    except TypeError as error:
+        raise NotImplementedError(str(error)) from None
+    # NetworkX weighs each of several parallel edges.
+    if rows.weights is None and graph.is_multigraph():
+        rows = rows._replace(weights=np.ones(len(rows.neighbors)))
+    # Its decorator has turned the seed into a generator.
+    seed = seed.getrandbits(31) if hasattr(seed, "getrandbits") else seed
+    options.update(method="leiden", resolution=resolution, seed=seed, directed=graph.is_directed())
+    return cluster(Source("a NetworkX graph", rows=rows), **options)
+
+
+def _sets(graph: Any, labels: Array) -> list[set[Any]]:
+    sets: list[set[Any]] = [set() for _ in range(labels.max() + 1)]
+    for node, label in zip(graph, labels.tolist(), strict=True):
+        sets[label].add(node)
+    return sets

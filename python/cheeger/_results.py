@@ -10,6 +10,7 @@ import numpy as np
 
 from . import _native
 from ._inputs import Array
+from ._pickles import stamped, unstamped
 
 
 class Record(dict[str, Any]):
@@ -96,7 +97,10 @@ class Result:
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds the answer without the input, which only pictures need."""
-        return {key: value for key, value in vars(self).items() if key != "_outcome"}
+        return stamped({key: value for key, value in vars(self).items() if key != "_outcome"})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(unstamped(state))
 
     def _drawable(self) -> _native.Outcome:
         if self._outcome is None:
@@ -182,10 +186,13 @@ class Bisection(_Labelled):
     algebraic_connectivity: float
     bounds: Record
     fiedler_vector: Array
+    conductance: float | None = None
+    """With `around=`, that of side 1. There is then no eigenpair."""
 
     def _take_arrays(self, outcome: _native.Outcome) -> None:
         super()._take_arrays(outcome)
-        self.fiedler_vector = matrix_of(outcome.columns())[:, 0]
+        if self.conductance is None:
+            self.fiedler_vector = matrix_of(outcome.columns())[:, 0]
 
 
 class Clustering(_Labelled):
@@ -199,13 +206,19 @@ class Clustering(_Labelled):
     representatives: Array
     """The id of the most typical vertex of each cluster."""
     confidence: Array
-    """How deep each vertex lies in its cluster, from 0 to 1. It is no probability."""
+    """How surely each vertex belongs to its cluster, from 0 to 1. It is no probability."""
     energy_history: Array
     parameters: Record
     classes: Array | None = None
     """With `labels=` or `init=`, the user's name for each cluster."""
     fields: Array | None = None
     """With `fields=True`, the method's k values for each vertex."""
+    hierarchy: Array | None = None
+    """With `hierarchy=True`, a column of labels for each of `levels`, from fine to coarse."""
+    levels: Array | None = None
+    modularity: float | None = None
+    warnings: Sequence[str] = ()
+    """The notes that concern the answer, and not the input."""
     dirichlet_energy: float | None = None
     dirichlet_eigenvalues: Array | None = None
     k_candidates: list[Record] | None = None

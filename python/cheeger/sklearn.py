@@ -13,6 +13,7 @@ True
 from __future__ import annotations
 
 import os
+import warnings
 from numbers import Integral
 from typing import Any, Self
 
@@ -38,8 +39,10 @@ from sklearn.utils.validation import (
 from . import _native
 from ._commands import cluster, spectrum
 from ._inputs import Array, coordinates, flat, native_points
+from ._labels import is_unknown
+from ._pickles import stamped, unstamped
 
-__all__ = ["GraphClassifier", "GraphClustering", "SpectralEmbedding"]
+__all__ = ["ClusteringWarning", "GraphClassifier", "GraphClustering", "SpectralEmbedding"]
 
 _SHARED = """
     affinity : "nearest_neighbors" or "precomputed"
@@ -60,6 +63,10 @@ _SHARED = """
 """
 
 
+class ClusteringWarning(UserWarning):
+    """Something about the answer that the command would put in a note."""
+
+
 class _GraphEstimator(BaseEstimator):  # type: ignore[misc]
     """Builds the graph, and carries values from its vertices over to new samples."""
 
@@ -72,6 +79,19 @@ class _GraphEstimator(BaseEstimator):  # type: ignore[misc]
         for name, value in parameters.items():
             if name != "self":
                 setattr(self, name, value)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return stamped(super().__getstate__())
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(unstamped(state))
+
+    def _cluster(self, **keywords: Any) -> Any:
+        found = cluster(method=self.method, **{**keywords, **(self.method_params or {})})
+        self.confidence_, self.notes_ = found.confidence, found.notes
+        for note in found.warnings:
+            warnings.warn(note, ClusteringWarning, stacklevel=3)
+        return found
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -140,9 +160,18 @@ class _GraphEstimator(BaseEstimator):  # type: ignore[misc]
         means = _native.extend_values(fitted, new, values.reshape(-1), width, options)
         return np.frombuffer(means).reshape(-1, width)
 
+    def _shares(self, X: Any, labels: Array) -> Array:
+        indicators = _indicators(labels)
+        shares = self._carry_values(X, indicators)
+        shares[~shares.any(axis=1)] = np.maximum(indicators.sum(axis=0), 1)
+        return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+
 
 def _indicators(labels: Array) -> Any:
-    return sparse.csr_array((np.ones(len(labels)), (np.arange(len(labels)), labels)))
+    """A column for each cluster. A sample with none has a row of zeros."""
+    rows = np.flatnonzero(labels >= 0)
+    shape = (len(labels), max(labels.max() + 1, 1))
+    return sparse.csr_array((np.ones(len(rows)), (rows, labels[rows])), shape=shape)
 
 
 class GraphClustering(ClusterMixin, _GraphEstimator):  # type: ignore[misc]
@@ -151,7 +180,15 @@ class GraphClustering(ClusterMixin, _GraphEstimator):  # type: ignore[misc]
     Parameters
     ----------
     n_clusters : int, optional
-        None chooses it from the graph.
+        None finds it, and it may be 1.
+    resolution : float, optional
+        Without n_clusters: above 1 gives more clusters, and below 1 fewer.
+    min_size, max_size : int, optional
+        Limits on the samples in a cluster.
+    outliers : bool
+        Give -1 to the samples that belong to no cluster.
+    hierarchy : bool
+        Keep nested clusterings too.
     method : str, optional
         A method of `cheeger.cluster`.
     method_params : dict, optional
@@ -163,13 +200,26 @@ class GraphClustering(ClusterMixin, _GraphEstimator):  # type: ignore[misc]
     labels_ : the cluster of each sample
     n_clusters_ : the number of clusters
     representatives_ : the index of the most typical sample of each cluster
-    confidence_ : how deep each sample lies in its cluster, from 0 to 1
+    confidence_ : how surely each sample belongs to its cluster, from 0 to 1
+    hierarchy_ : with `hierarchy`, a column of labels for each level, from fine to coarse
+    notes_ : the notes of the run. Those on the answer are also a `ClusteringWarning`.
     """
+
+    resolution: float | None = None
+    min_size: int | None = None
+    max_size: int | None = None
+    outliers = hierarchy = False
+    _degrees: Array | None = None
 
     def __init__(
         self,
         n_clusters: int | None = None,
         *,
+        resolution: float | None = None,
+        min_size: int | None = None,
+        max_size: int | None = None,
+        outliers: bool = False,
+        hierarchy: bool = False,
         method: str | None = None,
         method_params: dict[str, Any] | None = None,
         affinity: str = "nearest_neighbors",
@@ -185,11 +235,39 @@ class GraphClustering(ClusterMixin, _GraphEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Clusters the samples. `y` is ignored."""
-        keywords = {**self._keywords(X), **(self.method_params or {})}
-        found = cluster(k=self.n_clusters, method=self.method, **keywords)
+        own = ("resolution", "min_size", "max_size", "outliers", "hierarchy")
+        keywords = {**self._keywords(X), **{name: getattr(self, name) for name in own}}
+        found = self._cluster(k=self.n_clusters, **keywords)
         self.labels_, self.n_clusters_ = found.labels, found.k
-        self.representatives_, self.confidence_ = found.representatives, found.confidence
+        self.representatives_, self.hierarchy_ = found.representatives, found.hierarchy
+        if self._points is None:
+            self._degrees = np.asarray(keywords["graph"].sum(axis=1, dtype=float)).reshape(-1, 1)
         return self
+
+    def predict_proba(self, X: Any) -> Array:
+        """The share of each new sample's ties that goes to each cluster.
+
+        A sample without ties to any gets the shares of the clusters among the fitted samples.
+        """
+        check_is_fitted(self, "labels_")
+        return self._shares(X, self.labels_)
+
+    def novelty(self, X: Any) -> Array:
+        """How many times further each new sample lies from its neighbours than they from theirs.
+
+        It is about 1 inside a cluster, and grows outside. With precomputed affinities it is the
+        neighbours' mean total over the sample's own, and infinite without ties.
+        """
+        check_is_fitted(self, "labels_")
+        if self._points is not None:
+            fitted, new = native_points(self._points), self._validated(X, reset=False)
+            options = {**self._joining, "threads": self._threads()}
+            return np.frombuffer(_native.novelty(fitted, native_points(new), options))
+        if self._degrees is None:
+            raise ValueError("this model was stored without its degrees; fit it again")
+        usual = self._carry_values(X, self._degrees)[:, 0]
+        own = np.asarray(self._validated(X, reset=False).sum(axis=1, dtype=float)).ravel()
+        return np.asarray(np.divide(usual, own, out=np.full(len(own), np.inf), where=own > 0))
 
     def predict(self, X: Any) -> Array:
         """The cluster that each new sample is tied to most, or -1 if it has no ties."""
@@ -220,8 +298,9 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):  # type: ignore[misc]
     Attributes
     ----------
     classes_ : the classes, without -1
-    transduction_ : the class of each fitted sample
-    confidence_ : how deep each sample lies in its class, from 0 to 1
+    transduction_ : the class of each fitted sample, or -1 if no label reaches it
+    confidence_ : how surely each sample belongs to its class, from 0 to 1
+    notes_ : the notes of the run. Those on the answer are also a `ClusteringWarning`.
 
     Examples
     --------
@@ -248,22 +327,26 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):  # type: ignore[misc]
         self._keep(locals())
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Gives a class to each sample whose `y` is -1."""
-        keywords = {**self._keywords(X), **(self.method_params or {})}
+        """Gives a class to each sample whose `y` is -1, or among names is missing."""
+        keywords = self._keywords(X)
         if y is None:
             raise ValueError("GraphClassifier requires y to be passed, but the target y is None")
+        if isinstance(y, list) and any(isinstance(label, str) for label in y):
+            # NumPy would turn a -1 or a NaN among names into text.
+            y = np.array(y, object)
         y = column_or_1d(y, warn=True)
         check_consistent_length(keywords.get("points", keywords.get("graph")), y)
-        # NumPy turns the -1 in a list of names into text.
-        known = (y != -1) & (y != "-1")
+        known = y != -1 if y.dtype.kind in "biuf" else ~np.array([*map(is_unknown, y.tolist())])
         if not known.any():
             raise ValueError("every y is -1; give at least one sample of each class its label")
         check_classification_targets(y[known])
         labels = np.full(len(y), -1)
         self.classes_, labels[known] = np.unique(y[known], return_inverse=True)
-        found = cluster(labels=labels, method=self.method, **keywords)
-        self._labels, self.confidence_ = found.labels, found.confidence
-        self.transduction_ = self.classes_[found.labels]
+        self._labels = self._cluster(labels=labels, **keywords).labels
+        self.transduction_ = self.classes_[self._labels]
+        if (unreached := self._labels < 0).any():
+            kind = np.result_type(y, np.int8) if y.dtype.kind in "iuf" else object
+            self.transduction_ = np.where(unreached, -1, self.transduction_.astype(kind))
         return self
 
     def predict_proba(self, X: Any) -> Array:
@@ -272,9 +355,7 @@ class GraphClassifier(ClassifierMixin, _GraphEstimator):  # type: ignore[misc]
         A sample without ties gets the shares of the classes among the fitted samples.
         """
         check_is_fitted(self, "transduction_")
-        shares = self._carry_values(X, _indicators(self._labels))
-        shares[~shares.any(axis=1)] = np.bincount(self._labels) / len(self._labels)
-        return shares
+        return self._shares(X, self._labels)
 
     def predict(self, X: Any) -> Array:
         """The class that each new sample is tied to most."""

@@ -9,17 +9,38 @@ import pytest
 pytestmark = pytest.mark.filterwarnings("ignore:Note.*conversions to backend graphs")
 
 
-def test_networkx_passes_its_own_tests_on_the_backend(tmp_path):
-    tests = "networkx.linalg.tests.test_algebraic_connectivity"
+# These expect the very partition that NetworkX's own generator leads to, or its order.
+RANDOM_OUTCOMES = (
+    "karate_club_partition or undirected_selfloops or none_weight_param or directed_partition"
+)
+# NetworkX skips its tests of Leiden unless a backend is listed for it. A listing by entry point
+# would load Cheeger at every import of NetworkX.
+PYTEST = """
+import sys, networkx, pytest
+networkx.community.leiden_communities.backends.add("cheeger")
+networkx.community.leiden_partitions.backends.add("cheeger")
+sys.exit(pytest.main(sys.argv[1:]))
+"""
+
+
+@pytest.mark.parametrize(
+    "tests",
+    [
+        ["networkx.linalg.tests.test_algebraic_connectivity"],
+        ["networkx.algorithms.community.tests.test_leiden"],
+        ["networkx.algorithms.community.tests.test_louvain", "-k", f"not ({RANDOM_OUTCOMES})"],
+    ],
+)
+def test_networkx_passes_its_own_tests_on_the_backend(tmp_path, tests):
     run = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--pyargs", tests],
+        [sys.executable, "-c", PYTEST, "-q", "-p", "no:cacheprovider", "--pyargs", *tests],
         env={**os.environ, "NETWORKX_TEST_BACKEND": "cheeger", "NETWORKX_FALLBACK_TO_NX": "1"},
         cwd=tmp_path,
         capture_output=True,
         text=True,
     )
     assert run.returncode == 0, run.stdout
-    assert "xfailed" not in run.stdout
+    assert "xfailed" not in run.stdout and "skipped" not in run.stdout
 
 
 @pytest.mark.parametrize("normalized", [False, True])

@@ -17,10 +17,17 @@ X, Y = make_moons(400, noise=0.05, random_state=0)
 NEW, NEW_Y = make_moons(100, noise=0.05, random_state=1)
 
 
+def inapplicable(estimator):
+    if isinstance(estimator, GraphClustering):
+        reason = "takes whatever has predict_proba for a classifier"
+        return {"check_estimator_sparse_array": reason, "check_estimator_sparse_matrix": reason}
+    return {"check_classifiers_classes": "-1 means unlabelled"}
+
+
 @pytest.mark.filterwarnings("ignore:invalid value encountered in cast")
 @parametrize_with_checks(
     [GraphClustering(), GraphClassifier(), SpectralEmbedding()],
-    expected_failed_checks=lambda _: {"check_classifiers_classes": "-1 means unlabelled"},
+    expected_failed_checks=inapplicable,
 )
 def test_check_estimator(estimator, check):
     check(estimator)

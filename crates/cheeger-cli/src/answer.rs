@@ -94,7 +94,8 @@ pub fn id_json(dataset: &Dataset, vertex: usize) -> Value {
 /// The number of vertices with each of `k` labels, without the centres of nets.
 pub(crate) fn sizes(dataset: &Dataset, labels: &[u32], k: usize) -> Vec<usize> {
     let mut sizes = vec![0; k];
-    let known = (0..labels.len()).filter(|&vertex| dataset.row(vertex).is_some());
+    let known =
+        (0..labels.len()).filter(|&v| dataset.row(v).is_some() && labels[v] != cheeger::NONE);
     known.for_each(|vertex| sizes[labels[vertex] as usize] += 1);
     sizes
 }

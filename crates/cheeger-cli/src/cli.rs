@@ -40,6 +40,9 @@ pub struct Cli {
     /// Print no progress and no notes.
     #[arg(short, long, global = true, help_heading = "Running")]
     pub quiet: bool,
+    /// Also print the plan: the settings, the levels and the time of each phase.
+    #[arg(long, global = true, conflicts_with = "quiet", help_heading = "Running")]
+    pub verbose: bool,
     /// The number of threads [default: all cores]. The result does not depend on it.
     #[arg(long, global = true, value_name = "N", help_heading = "Running")]
     pub threads: Option<usize>,
@@ -208,6 +211,11 @@ impl Cli {
     pub fn print(&self, summary: &Summary, piped: bool) -> Result<()> {
         for note in summary.notes().iter().filter(|_| !self.quiet) {
             _ = writeln!(io::stderr(), "note: {note}");
+        }
+        if let Some(plan) =
+            self.verbose.then(|| summary.json()).as_ref().and_then(|all| all.get("plan"))
+        {
+            _ = writeln!(io::stderr(), "plan: {plan:#}");
         }
         let summary = if self.json { summary.json().to_string() } else { summary.text() };
         if !piped {

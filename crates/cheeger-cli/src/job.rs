@@ -19,6 +19,11 @@ pub trait Job: Sync {
     /// Whether the job has a result for each vertex, for `-o` to write.
     const HAS_VALUES: bool = true;
 
+    /// Whether the job can use negative weights, directions and modes.
+    fn keeps_links(&self) -> bool {
+        false
+    }
+
     /// Refuses wrong flags before the input is read.
     fn check(&self) -> Result<()> {
         Ok(())

@@ -100,7 +100,11 @@ pub fn run<'a, J: Job>(
     let outputs: Vec<_> = output.into_iter().chain(job.side_paths()).collect();
     check_outputs(&outputs, if let Origin::File(path) = origin { Some(path) } else { None })?;
     check_not_inputs(&outputs, &reading.label_files)?;
-    let purpose = Purpose::Job { reads_patterns: J::READS_PATTERNS, knows_nets: J::KNOWS_NETS };
+    let purpose = Purpose::Job {
+        reads_patterns: J::READS_PATTERNS,
+        knows_nets: J::KNOWS_NETS,
+        keeps_links: job.keeps_links(),
+    };
     let (dataset, mut seconds) = load(origin, reading, purpose, monitor, &mut clock)?;
     outputs.iter().try_for_each(|path| check_values_output(path, &dataset))?;
     let mut answer = job.run(&dataset, monitor).map_err(|error| dataset.explain(error))?;
@@ -132,6 +136,7 @@ pub(crate) enum Purpose {
     Job {
         reads_patterns: bool,
         knows_nets: bool,
+        keeps_links: bool,
     },
     /// To be written again, with every vertex that it lists.
     Conversion,
@@ -146,7 +151,15 @@ pub(crate) fn load<'a>(
     clock: &mut Stopwatch,
 ) -> Result<(Dataset<'a>, Seconds)> {
     let mut options = reading.options.clone();
-    options.pattern_if_needed |= matches!(purpose, Purpose::Job { reads_patterns: true, .. });
+    if let Purpose::Job { reads_patterns, keeps_links, .. } = purpose {
+        options.pattern_if_needed |= reads_patterns;
+        options.keeps_links = keeps_links;
+    }
+    if options.directed && !options.keeps_links {
+        return Err(Error::usage(
+            "only `cluster --method leiden` and `score` use directions; leave out --directed, and if weights differ by direction give --symmetrize",
+        ));
+    }
     options.nearest = Some(reading.neighbors.neighbors);
     monitor.report("reading", 0.0)?;
     let input = match origin {

@@ -115,6 +115,23 @@ impl Dataset<'_> {
         self.row(vertex).map_or_else(|| "(the centre of a net)".into(), |row| self.ids.text(row))
     }
 
+    /// The vertices with these ids. Blanks round an id do not count, unless it has them.
+    pub fn vertices_of(&self, ids: &[&str]) -> Result<Vec<u32>> {
+        let find = self.ids.finder();
+        let vertex = |id: &&str| {
+            let row = find(id.as_bytes()).or_else(|| find(id.trim().as_bytes()));
+            let place =
+                |rows: &Vec<u32>| rows.iter().position(|&own| Some(own) == row).map(|at| at as u32);
+            self.rows.as_ref().map_or(row, place).ok_or_else(|| {
+                Error::refused(format!(
+                    "{} is not a vertex; use the ids of the input",
+                    crate::error::shown(id.as_bytes())
+                ))
+            })
+        };
+        ids.iter().map(vertex).collect()
+    }
+
     /// The ids of the graph's vertices, with made-up ones for helpers.
     pub(crate) fn vertex_ids(&self) -> Cow<'_, Ids> {
         if self.rows.is_none() {

@@ -151,7 +151,11 @@ impl<'a> Input<'a> {
 }
 
 fn without_weights(graph: Graph) -> Result<Graph> {
-    let (offsets, neighbors, Some(_)) = graph.csr() else { return Ok(graph) };
+    // Arcs have lost their weights already, and two of them are one edge of weight 2.
+    let is_undirected = graph.relation() == cheeger::graph::Relation::Undirected;
+    let ((offsets, neighbors, Some(_)), true) = (graph.csr(), is_undirected) else {
+        return Ok(graph);
+    };
     let plain = Graph::from_csr(offsets.to_vec(), neighbors.to_vec(), None)?;
     let Some(weights) = graph.vertex_weights() else { return Ok(plain) };
     Ok(plain.with_vertex_weights(weights.to_vec(), graph.constraints())?)

@@ -1,6 +1,6 @@
 //! How an input is to be read.
 
-use cheeger::graph::{Rules, Symmetrize};
+use cheeger::graph::{Relation, Rules, Symmetrize};
 
 use crate::error::shown;
 use crate::{Error, Format, MeshGraph, Result};
@@ -102,6 +102,16 @@ pub struct ReadOptions {
     /// How to combine different weights for the two directions of an edge.
     #[cfg_attr(feature = "clap", arg(long, value_name = "RULE", ignore_case = true))]
     pub symmetrize: Option<Symmetrize>,
+    /// Keep the direction of edges, for the modularity of leiden and score.
+    #[cfg_attr(feature = "clap", arg(long, conflicts_with_all = ["symmetrize", "two_mode"]))]
+    pub directed: bool,
+    /// The two ends of edges, or the rows and columns of a matrix, are different kinds of vertex,
+    /// such as users and items.
+    #[cfg_attr(feature = "clap", arg(long, visible_alias = "bipartite"))]
+    pub two_mode: bool,
+    /// Whether the job can use negative weights, directions and modes, as modularity does.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub keeps_links: bool,
     /// Take the sparsity pattern of a signed, complex or unsymmetric matrix, as `partition` does.
     #[cfg_attr(feature = "clap", arg(skip))]
     pub pattern_if_needed: bool,
@@ -111,10 +121,27 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
+    /// A note for a file that declares directions, which the job could use but was not asked to.
+    pub(crate) fn unused_directions(&self, is_directed: bool) -> Option<String> {
+        (is_directed && self.keeps_links && !self.directed && self.symmetrize.is_none()).then(
+            || "the modularity ignores the directions of the edges; --directed uses them".into(),
+        )
+    }
+
     /// The rules that turn entries into a graph under these options.
     pub fn rules(&self) -> Rules {
         let Self { unweighted, symmetrize, pattern_if_needed, .. } = *self;
-        Rules { unweighted, symmetrize, pattern_if_needed }
+        let relation = match (self.two_mode, self.directed) {
+            (true, _) => Relation::TwoMode,
+            (_, true) => Relation::Directed,
+            _ => Relation::Undirected,
+        };
+        Rules {
+            unweighted,
+            symmetrize,
+            pattern_if_needed,
+            links: self.keeps_links.then_some(relation),
+        }
     }
 }
 

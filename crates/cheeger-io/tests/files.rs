@@ -236,7 +236,8 @@ proptest! {
         let graph = Graph::from_weighted_edges(9, edges.into_iter().map(fit)).unwrap();
         let name = format!("a.{end}");
         let bytes = saved(&build(Input::from_graph(graph.clone())).unwrap(), &name);
-        prop_assert_eq!(load(&name, bytes).unwrap().graph, graph);
+        let read = load(&name, bytes).unwrap().graph;
+        prop_assert_eq!(read.csr(), graph.csr());
     }
 
 

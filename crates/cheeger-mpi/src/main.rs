@@ -14,7 +14,11 @@ use mpi::traits::Communicator;
 
 const COMMANDS: [&str; 4] = ["spectrum", "bisect", "cluster", "partition"];
 /// The flags that need the whole input on one machine. The library refuses further options.
-const ONE_MACHINE: [&str; 14] = [
+const ONE_MACHINE: [&str; 18] = [
+    "around",
+    "hierarchy",
+    "directed",
+    "two_mode",
     "plot",
     "report",
     "largest_component",

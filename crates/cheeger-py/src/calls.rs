@@ -158,6 +158,7 @@ fn run_job<J: Function>(
     let (outcome, source) = work(options.py(), threads, progress, move |monitor| {
         let mut options = reading.options.clone();
         options.pattern_if_needed = J::READS_PATTERNS;
+        options.keeps_links = job.keeps_links();
         options.nearest = Some(reading.neighbors.neighbors);
         let start = Instant::now();
         #[allow(unsafe_code)]
@@ -183,7 +184,7 @@ pub fn read_ids<'py>(
 ) -> PyResult<(Bound<'py, PyAny>, usize)> {
     let (mut reading, threads) = with_job!(name, J => parse::<Call<J>>(name, None, options)
         .map(|(call, threads)| (call.reading, threads)))?;
-    reading.options.pattern_if_needed = true;
+    (reading.options.pattern_if_needed, reading.options.keeps_links) = (true, true);
     let input = work(options.py(), threads, None, move |_| source.read(&reading.options))?;
     let dimension =
         if let Content::Points(points) = &input.content { points.dimension() } else { 0 };

@@ -1,7 +1,7 @@
 //! Labels and values for new points, behind `predict` and `transform`.
 
 use bytemuck::Pod;
-use cheeger::{Extension, NeighborOptions};
+use cheeger::{Extension, NeighborOptions, Points};
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyDict};
 
@@ -13,12 +13,14 @@ fn extend<'py, T: Pod + Send>(
     fitted: Reals,
     new: Reals,
     options: &Bound<'py, PyDict>,
-    carry: impl FnOnce(Extension) -> cheeger::Result<Vec<T>> + Send + 'static,
+    carry: impl FnOnce(&Points<'_>, &Points<'_>, &NeighborOptions) -> cheeger::Result<Vec<T>>
+    + Send
+    + 'static,
 ) -> PyResult<Bound<'py, PyByteArray>> {
     let (settings, threads) = parse::<NeighborOptions>("predict", None, options)?;
     let carried = work(options.py(), threads, None, move |monitor| {
         let settings = NeighborOptions { monitor: monitor.clone(), ..settings };
-        Ok(carry(Extension::new(&fitted.points()?, &new.points()?, &settings)?)?)
+        Ok(carry(&fitted.points()?, &new.points()?, &settings)?)
     })?;
     Ok(to_bytes(options.py(), &carried))
 }
@@ -31,7 +33,9 @@ pub fn extend_labels<'py>(
     labels: Array<u32>,
     options: &Bound<'py, PyDict>,
 ) -> PyResult<Bound<'py, PyByteArray>> {
-    extend(fitted, new, options, move |ties| ties.labels(labels.values()))
+    extend(fitted, new, options, move |fitted, new, options| {
+        Extension::new(fitted, new, options)?.labels(labels.values())
+    })
 }
 
 /// For each new point, the weighted mean of its neighbours' rows of `width` values.
@@ -43,5 +47,17 @@ pub fn extend_values<'py>(
     width: usize,
     options: &Bound<'py, PyDict>,
 ) -> PyResult<Bound<'py, PyByteArray>> {
-    extend(fitted, new, options, move |ties| ties.values(values.values(), width))
+    extend(fitted, new, options, move |fitted, new, options| {
+        Extension::new(fitted, new, options)?.values(values.values(), width)
+    })
+}
+
+/// For each new point, its distance from its neighbours over theirs.
+#[pyfunction]
+pub fn novelty<'py>(
+    fitted: Reals,
+    new: Reals,
+    options: &Bound<'py, PyDict>,
+) -> PyResult<Bound<'py, PyByteArray>> {
+    extend(fitted, new, options, Extension::novelty)
 }

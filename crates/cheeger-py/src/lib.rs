@@ -28,7 +28,7 @@ mod _native {
     #[pymodule_export]
     use super::calls::{convert_file, generate, keywords, read_ids, run};
     #[pymodule_export]
-    use super::extend::{extend_labels, extend_values};
+    use super::extend::{extend_labels, extend_values, novelty};
     #[pymodule_export]
     use super::main;
     #[pymodule_export]

@@ -275,7 +275,7 @@ impl Cells {
     /// The heaviest piece of each of `k` parts, none of them empty.
     pub fn main_pieces(&self, k: usize) -> Vec<&Piece> {
         let mut main: Vec<Option<&Piece>> = vec![None; k];
-        for piece in &self.pieces {
+        for piece in self.pieces.iter().filter(|piece| piece.part != NONE) {
             let best = &mut main[piece.part as usize];
             if best.is_none_or(|best| piece.mass > best.mass) {
                 *best = Some(piece);
@@ -290,7 +290,9 @@ impl Cells {
         let main = self.main_pieces(k);
         parallel::tabulate(self.vector.len(), |v| {
             let piece = &self.pieces[self.piece_of[v] as usize];
-            (self.vector[v] / piece.top * piece.mass / main[piece.part as usize].mass).min(1.0)
+            let share =
+                |main: &&Piece| (self.vector[v] / piece.top * piece.mass / main.mass).min(1.0);
+            main.get(piece.part as usize).map_or(0.0, share)
         })
     }
 }

@@ -31,7 +31,9 @@ mod score;
 mod search;
 mod spectrum;
 
-pub use bisect::{BisectOptions, Bisection, Bounds, Rounding, bisect, sweep_profile};
+pub use bisect::{
+    BisectOptions, Bisection, Bounds, Community, Rounding, around, bisect, sweep_profile,
+};
 pub use block::Block;
 pub use cluster::{ClusterOptions, Clustering, Method, cluster};
 pub use error::{Error, Result};
@@ -44,12 +46,6 @@ pub use neighbors::{Extension, Metric, NeighborGraph, NeighborOptions};
 pub use points::{Coordinates, Points};
 pub use score::{NetScore, Score, ScoreBounds, ScoreOptions, score, score_hypergraph};
 pub use spectrum::{Spectrum, SpectrumOptions, spectrum};
-
-// Former paths, until `cluster` names the new ones.
-mod refine {
-    pub(crate) use crate::multilevel::coarsen::communities;
-    pub(crate) use crate::multilevel::ratio::{Cost, Level, Pyramid};
-}
 
 /// Stands for "no vertex" or "no label" in a vector of indices.
 pub const NONE: u32 = u32::MAX;

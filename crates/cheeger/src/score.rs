@@ -24,6 +24,9 @@ pub struct ScoreOptions {
     /// The largest residual of each eigenpair, relative to its eigenvalue.
     #[cfg_attr(feature = "clap", arg(long, default_value_t = Self::default().tolerance))]
     pub tolerance: f64,
+    /// The resolution γ of the modularity.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "R", default_value_t = Self::default().resolution))]
+    pub resolution: f64,
     /// The seed of the starting vectors.
     #[cfg_attr(feature = "clap", arg(long, default_value_t = Self::default().seed))]
     pub seed: u64,
@@ -40,6 +43,7 @@ impl Default for ScoreOptions {
         Self {
             laplacian: None,
             tolerance: DEFAULT_TOLERANCE,
+            resolution: 1.0,
             seed: 0,
             truth: None,
             monitor: Monitor::default(),
@@ -69,8 +73,11 @@ pub struct Score {
     pub normalized_cut: f64,
     /// The sum of each part's cut over its number of vertices.
     pub ratio_cut: f64,
-    /// The share of the weight inside parts, less the share expected by chance.
+    /// The share of the weight inside parts, less the resolution times the share expected by
+    /// chance. Loops count, and so do directions, modes and signs if the graph has them.
     pub modularity: f64,
+    /// That resolution.
+    pub resolution: f64,
     /// Over all vertices, the number of other parts that each has a neighbour in.
     pub communication_volume: usize,
     /// For each part, the number of parts that it touches.
@@ -131,6 +138,12 @@ pub struct ScoreBounds {
 pub fn score(graph: &Graph, labels: &[u32], options: &ScoreOptions) -> Result<Score> {
     ensure_tolerance(options.tolerance)?;
     ensure_two_vertices(graph)?;
+    let resolution = options.resolution;
+    crate::error::ensure!(
+        resolution >= 0.0 && resolution.is_finite(),
+        Option,
+        "resolution is {resolution}; give a number of 0 or more"
+    );
     ensure_one_each(graph, labels.len(), "labels")?;
     ensure_all_placed(labels)?;
     let agreement =
@@ -139,7 +152,7 @@ pub fn score(graph: &Graph, labels: &[u32], options: &ScoreOptions) -> Result<Sc
         let (labels, names) = compact(labels);
         let (k, labels) = (names.len(), &labels[..]);
         let laplacian = Laplacian::choose(options.laplacian, graph, Laplacian::Normalized);
-        let (masses, degrees) = (laplacian.masses(graph)?, graph.degrees());
+        let masses = laplacian.masses(graph)?;
         let count = k.clamp(2, MAX_EIGENVALUES);
         let request = Request {
             tolerance: options.tolerance,
@@ -152,7 +165,7 @@ pub fn score(graph: &Graph, labels: &[u32], options: &ScoreOptions) -> Result<Sc
         let parts = Parts::new(graph, labels, k);
         let (cuts, part_masses) = (boundaries(graph, labels, k), totals(labels, k, &masses));
         let leaks: Vec<f64> = cuts.iter().zip(&part_masses).map(|(cut, mass)| cut / mass).collect();
-        let (total, volume) = (part_masses.iter().sum::<f64>(), degrees.iter().sum::<f64>());
+        let total: f64 = part_masses.iter().sum();
         let spread: f64 = part_masses.iter().map(|mass| mass * (1.0 - mass / total) / 2.0).sum();
         let least = |j: usize| {
             let j = j.min(count - 1);
@@ -163,8 +176,6 @@ pub fn score(graph: &Graph, labels: &[u32], options: &ScoreOptions) -> Result<Sc
         let donath_hoffman: f64 =
             descending.iter().enumerate().map(|(j, mass)| mass * least(j) / 2.0).sum();
         let max_degree = crate::laplacian::max_degree(graph, &masses);
-        let chance: f64 =
-            totals(labels, k, &degrees).iter().map(|part| (part / volume).powi(2)).sum();
         let dirichlet_eigenvalues = cells.eigenvalues(k);
         let (part_weights, imbalance) = balance(graph, labels, &parts.sizes);
         Ok(Score {
@@ -176,7 +187,8 @@ pub fn score(graph: &Graph, labels: &[u32], options: &ScoreOptions) -> Result<Sc
             ratio: leaks.iter().copied().fold(0.0, f64::max),
             normalized_cut: leaks.iter().sum(),
             ratio_cut: cuts.iter().zip(&parts.sizes).map(|(cut, &size)| cut / size as f64).sum(),
-            modularity: if volume > 0.0 { 1.0 - 2.0 * parts.cut / volume - chance } else { 0.0 },
+            modularity: crate::measure::modularity(graph, labels, k, options.resolution),
+            resolution: options.resolution,
             sizes: parts.sizes,
             communication_volume: parts.communication_volume,
             neighboring_parts: parts.neighboring_parts,

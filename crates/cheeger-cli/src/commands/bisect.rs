@@ -9,11 +9,16 @@ use crate::{Answer, Dataset, Job, Result, Values, number};
 pub(crate) const EXAMPLES: &str = "\
 Examples:
   cheeger bisect roads.mtx -o sides.csv
-  cheeger bisect mesh.graph --rounding median --prove";
+  cheeger bisect mesh.graph --rounding median --prove
+  cheeger bisect network.csv --around ann,bob -o community.csv";
 
 /// The flags of `bisect`.
 #[derive(Clone, Debug, clap::Args)]
 pub struct Args {
+    /// Find the community round these vertices instead, in time that depends on its size. Ids have
+    /// commas between them, or are on lines of their own.
+    #[arg(long, value_name = "IDS", conflicts_with_all = ["rounding", "no_refine", "prove", "laplacian", "tolerance"])]
+    pub around: Vec<String>,
     /// How to cut.
     #[command(flatten)]
     pub options: BisectOptions,
@@ -21,6 +26,9 @@ pub struct Args {
 
 impl Job for Args {
     fn run(&self, dataset: &Dataset, monitor: &Monitor) -> Result<Answer> {
+        if !self.around.is_empty() {
+            return super::around::run(dataset, &self.around, monitor);
+        }
         let mut found = bisect(
             &dataset.graph,
             &BisectOptions { monitor: monitor.clone(), ..self.options.clone() },

@@ -1,7 +1,9 @@
 //! `cheeger cluster`.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use cheeger::cluster::Candidate;
 use cheeger::{ClusterOptions, Clustering, Method, Monitor, NONE, cluster};
 use cheeger_plot::Detail;
 use serde_json::Value;
@@ -16,6 +18,7 @@ pub(crate) const EXAMPLES: &str = "\
 Examples:
   cheeger cluster points.npy -k 10 -o clusters.csv
   cheeger cluster network.csv
+  cheeger cluster network.csv --method leiden --resolution 2 --hierarchy levels.csv
   cheeger cluster points.csv --labels known.csv -o classes.csv
   cheeger cluster mesh.obj -k 25 --method dirichlet -o cells.ply";
 
@@ -29,6 +32,9 @@ pub struct Args {
     /// nmf, the densities of reaction-diffusion and particles, or the fields of the others.
     #[arg(long, value_name = "FILE", visible_aliases = ["embedding", "factor", "densities"])]
     pub fields: Option<PathBuf>,
+    /// auto, leiden: write nested clusterings from fine to coarse, a column each.
+    #[arg(long, value_name = "FILE")]
+    pub hierarchy: Option<PathBuf>,
     /// For particles, the vertices that absorb walkers: 1 for each, and 0, -1 or no row for the others.
     #[arg(long, value_name = "FILE")]
     pub absorbing: Option<LabelSource>,
@@ -110,23 +116,29 @@ fn unused_name(names: &[String]) -> String {
 impl Job for Args {
     fn check(&self) -> Result<()> {
         if self.fields.is_some()
-            && matches!(self.options.method, Method::Auto | Method::CurvatureFlow)
+            && matches!(self.options.method, Method::Auto | Method::Leiden | Method::CurvatureFlow)
         {
             let method = self.options.method;
             return Err(Error::usage(format!(
                 "the method {method} has no fields to write; for an embedding use --method spectral"
             )));
         }
-        Ok(self.options.validate_parameters()?)
+        Ok(ClusterOptions { keep_hierarchy: self.hierarchy.is_some(), ..self.options.clone() }
+            .validate_parameters()?)
+    }
+
+    fn keeps_links(&self) -> bool {
+        self.options.method == Method::Leiden
     }
 
     fn side_paths(&self) -> Vec<&Path> {
-        self.fields.as_deref().into_iter().collect()
+        self.fields.iter().chain(&self.hierarchy).map(PathBuf::as_path).collect()
     }
 
     fn run(&self, dataset: &Dataset, monitor: &Monitor) -> Result<Answer> {
         let mut options = ClusterOptions { monitor: monitor.clone(), ..self.options.clone() };
         options.keep_fields |= self.fields.is_some();
+        options.keep_hierarchy = self.hierarchy.is_some();
         let mut names = self.guidance.load(dataset, &mut options)?;
         if let Some(absorbing) = &self.absorbing {
             let flags = absorbing.load_numbers(dataset, Coverage::Some)?;
@@ -137,28 +149,48 @@ impl Job for Args {
         if dataset.netlist.is_some() {
             leave_out_net_centres(&mut found, dataset);
         }
-        while !names.is_empty() && names.len() < found.k {
-            names.push(unused_name(&names));
+        if options.method == Method::Leiden {
+            // The parts of a start merge and split, so only known classes keep their names.
+            let classes = options.labels.iter().flatten().filter(|&&class| class != NONE).max();
+            names.truncate(classes.map_or(0, |&top| top as usize + 1));
         }
+        let taken: HashSet<String> = names.iter().cloned().collect();
+        let unused =
+            (0usize..).map(|number| number.to_string()).filter(|name| !taken.contains(name));
+        names.extend(unused.take(if taken.is_empty() {
+            0
+        } else {
+            found.k.saturating_sub(names.len())
+        }));
 
         let id = |vertex| dataset.row(vertex).map_or(Value::Null, |_| id_json(dataset, vertex));
-        Ok(answer(found, names, self.fields.as_deref(), id))
+        let levels = std::mem::take(&mut found.hierarchy);
+        let mut answer = answer(found, names, self.fields.as_deref(), id);
+        if let Some(path) = &self.hierarchy {
+            let count = |level: &Vec<u32>| {
+                level.iter().filter(|&&label| label != NONE).collect::<HashSet<_>>().len()
+            };
+            let counts: Vec<usize> = levels.iter().map(count).collect();
+            answer.key("levels", &counts).row("hierarchy", format!("{} clusters", list(&counts)));
+            let columns = counts.iter().map(|count| format!("k{count}")).collect();
+            answer.side_outputs.push((path.clone(), Values::label_columns(columns, &levels)));
+        }
+        Ok(answer)
     }
 }
 
-/// Counts only cells, and lets the deepest cell represent its cluster.
+/// Counts only cells, and lets the surest cell stand in for a net that represents its cluster.
 fn leave_out_net_centres(found: &mut Clustering, dataset: &Dataset) {
     found.sizes = sizes(dataset, &found.labels, found.k);
     let Clustering { labels, confidence, representatives, .. } = found;
-    for cell in (0..labels.len()).filter(|&vertex| dataset.row(vertex).is_some()) {
+    let centres: Vec<bool> = representatives.iter().map(|&v| dataset.row(v).is_none()).collect();
+    for cell in (0..labels.len()).filter(|&v| dataset.row(v).is_some() && labels[v] != NONE) {
         let best = &mut representatives[labels[cell] as usize];
-        if dataset.row(*best).is_none() || confidence[cell] > confidence[*best] {
+        if centres[labels[cell] as usize]
+            && (dataset.row(*best).is_none() || confidence[cell] > confidence[*best])
+        {
             *best = cell;
         }
-    }
-    let peaks: Vec<_> = representatives.iter().map(|&cell| confidence[cell]).collect();
-    for (depth, &label) in confidence.iter_mut().zip(&*labels) {
-        *depth = (*depth / peaks[label as usize]).min(1.0);
     }
 }
 
@@ -190,7 +222,10 @@ pub fn answer(
         objective: found.objective,
         energies: found.energy_history,
     };
+    answer.key("warnings", &found.notes);
     answer.notes = found.notes;
+    answer.findings.parts = drawn(&found.labels, found.k, &names)
+        .map(|parts| parts.with_column("confidence", &found.confidence));
     answer.values = Some(
         Values::labels("cluster", found.labels)
             .with_names(names)
@@ -203,41 +238,45 @@ pub fn answer(
     answer
 }
 
+/// If some vertices have no cluster, the parts of a picture, in which they are one more.
+pub(crate) fn drawn(labels: &[u32], k: usize, names: &[String]) -> Option<Values> {
+    labels.contains(&NONE).then(|| {
+        let name = |label: usize| names.get(label).cloned().unwrap_or(label.to_string());
+        let labels = labels.iter().map(|&label| label.min(k as u32)).collect();
+        Values::labels("cluster", labels)
+            .with_names((0..k).map(name).chain(["-1".into()]).collect())
+    })
+}
+
 fn describe(found: &Clustering, names: &[String], representatives: &[Value], answer: &mut Answer) {
     let parameters =
         found.parameters.iter().map(|(name, &value)| format!(", {name} {}", number(value)));
-    let verb = if found.method == Method::Auto { "chose" } else { "lowers" };
-    answer.row(
-        "method",
-        format!(
-            "{}, which {verb} the objective: {}{}",
-            found.method,
-            found.objective,
-            parameters.collect::<String>()
-        ),
-    );
+    answer.row("method", format!("{}{}", found.method, parameters.collect::<String>()));
+    if found.method == Method::Auto {
+        answer.row(
+            "boundaries",
+            "kept where they are bottlenecks beyond chance; --json has every setting",
+        );
+    }
+    answer.row("start", &found.start).row("lowers", &found.objective);
     answer.row("clusters", format!("{}, of {} vertices", found.k, list(&found.sizes)));
     if let [best, others @ ..] = &found.k_candidates[..] {
-        let times =
-            |ratio: f64| if ratio < 0.1 { "under 0.1".into() } else { format!("{ratio:.1}") };
-        answer.row(
-            "k was chosen",
-            format!(
-                "at k = {}, ties inside clusters are {} times those between them",
-                best.k,
-                times(best.separation)
+        let chosen = match best.k {
+            1 => "no boundary is clearer than chance".into(),
+            _ => format!(
+                "the next boundary to go is {:.1} times clearer than chance",
+                best.separation
             ),
-        );
+        };
+        answer.row("k was found", chosen);
         if !others.is_empty() {
-            answer.row(
-                "runners-up",
-                list(
-                    others.iter().map(|other| {
-                        format!("k = {} ({} times)", other.k, times(other.separation))
-                    }),
-                ),
-            );
+            let level =
+                |other: &Candidate| format!("k = {} ({:.1} times)", other.k, other.separation);
+            answer.row("clear coarser levels", list(others.iter().map(level)));
         }
+    }
+    if let Some(modularity) = found.modularity {
+        answer.row("modularity", number(modularity));
     }
     if !names.is_empty() {
         answer.row("classes", list(names));

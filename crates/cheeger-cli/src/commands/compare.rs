@@ -65,17 +65,25 @@ impl Job for Args {
         for &method in if self.methods.is_empty() { &Method::ALL[..] } else { &self.methods } {
             options.method = method;
             let start = Instant::now();
-            let found = cluster(&dataset.graph, &options)?;
+            let found = match method {
+                Method::Leiden => {
+                    cluster(&dataset.graph, &ClusterOptions { k: None, ..options.clone() })?
+                }
+                _ => cluster(&dataset.graph, &options)?,
+            };
             let seconds = start.elapsed().as_secs_f64();
-            options.k = Some(found.k);
-            answer.key("laplacian", found.laplacian).key("k", found.k);
+            let k = *options.k.get_or_insert(found.k);
+            answer.key("laplacian", found.laplacian).key("k", k);
             if rows.iter().all(|row: &Row| found.normalized_cut < row.normalized_cut) {
                 answer.findings.headline = format!(
                     "The method {method} has the least normalised cut, {}, with these clusters.",
                     number(found.normalized_cut)
                 );
-                answer.findings.parts =
-                    Some(Values::labels("cluster", found.labels.clone()).with_names(names.clone()));
+                let plain =
+                    || Values::labels("cluster", found.labels.clone()).with_names(names.clone());
+                answer.findings.parts = Some(
+                    super::cluster::drawn(&found.labels, found.k, &names).unwrap_or_else(plain),
+                );
             }
             rows.push(Row {
                 method,

@@ -1,5 +1,6 @@
 //! One file for each command.
 
+mod around;
 pub mod bisect;
 pub mod cluster;
 pub mod compare;

@@ -31,6 +31,10 @@ impl Job for Args {
     const HAS_VALUES: bool = false;
     const KNOWS_NETS: bool = true;
 
+    fn keeps_links(&self) -> bool {
+        true
+    }
+
     fn run(&self, dataset: &Dataset, monitor: &Monitor) -> Result<Answer> {
         let parts = self.parts.load(dataset, Coverage::All)?;
         if self.ordering || (self.truth.is_none() && super::order::is_ordering(&parts)) {
@@ -60,6 +64,9 @@ impl Job for Args {
         let mut answer = Answer::default();
         answer.keys_of(&found).key("parts", &parts.names).row("laplacian", found.laplacian);
         answer.row("parts", format!("{}, of {} vertices", found.k, list(&found.sizes)));
+        if dataset.graph.is_signed() {
+            answer.note("only the modularity counts the negative weights; the other measures are of the positive ones");
+        }
         answer.row("imbalance", number(found.imbalance));
         if let Some(weight) = nets_weight {
             answer

@@ -19,6 +19,12 @@ fn command(case: &Value) -> String {
             "imbalance" => format!(" --imbalance {value}"),
             "connected" => " --connected".into(),
             "points" => " --as points".into(),
+            "flags" => value
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|flag| format!(" {}", flag.as_str().unwrap()))
+                .collect(),
             "attempt" => String::new(),
             other => panic!("unknown argument {other}"),
         };
@@ -52,7 +58,7 @@ fn check(folder: &Folder, case: &Value) {
     for (key, wanted) in expect.as_object().unwrap() {
         let want = wanted.as_f64().unwrap_or(f64::NAN);
         let holds = match key.as_str() {
-            "vertices" | "edges" | "components" => figure(key) == want,
+            "vertices" | "edges" | "components" | "k" => figure(key) == want,
             "lambda2" => {
                 (figure("algebraic_connectivity") - want).abs()
                     <= expect["rtol"].as_f64().unwrap() * want
@@ -61,13 +67,29 @@ fn check(folder: &Folder, case: &Value) {
             "smaller_side_at_least" => sizes.len() == 2 && sizes.values().all(|&size| size >= want),
             "nonempty_parts" => sizes.len() as f64 == want,
             "max_part_weight" => sizes.values().all(|&size| size <= want),
-            "parts_connected" => figure("disconnected_parts") == 0.0,
+            "parts_connected" => {
+                folder.json(&format!("score {} result", case["file"].as_str().unwrap()))["disconnected_parts"]
+                    == 0
+            }
+            "unassigned" => sizes.get(&NONE) == Some(&want),
+            "representatives" => summary[key] == *wanted,
+            "multiplicity" => {
+                let pairs =
+                    folder.json(&format!("{line} -k {}", figure("vertices").min(want + 2.0)));
+                let values: Vec<f64> =
+                    serde_json::from_value(pairs["eigenvalues"].clone()).unwrap();
+                values[1..]
+                    .iter()
+                    .filter(|value| (*value - values[1]).abs() <= 1e-6 * values[1])
+                    .count() as f64
+                    == want
+            }
             "same_output_twice" => folder.run(&format!("{line} -o - --threads 1")) == result,
             "ari_at_least" => {
                 let truth = labels(&folder.text(expect["labels_file"].as_str().unwrap()));
                 Agreement::new(&found, &truth).unwrap().adjusted_rand >= want - 1e-9
             }
-            "rtol" | "labels_file" | "multiplicity" => continue,
+            "rtol" | "labels_file" => continue,
             other => panic!("unknown expectation {other}"),
         };
         assert!(holds, "{line}: {key} should be {wanted} in {summary}");

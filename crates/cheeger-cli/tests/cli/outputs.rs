@@ -84,3 +84,13 @@ fn completions_and_manual_pages_know_the_flags() {
     folder.run("man pages");
     assert!(folder.text("pages/cheeger-partition.1").contains("imbalance"));
 }
+
+#[test]
+fn verbose_shows_the_plan_beside_the_summary() {
+    let folder = Folder::new();
+    folder.run("generate path -n 100 -o path.graph");
+    let output = folder.command("partition path.graph -k 2 --verbose --json").output().unwrap();
+    let summary: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(summary["plan"]["seconds"].is_object());
+    assert_eq!(String::from_utf8(output.stderr).unwrap(), format!("plan: {:#}\n", summary["plan"]));
+}

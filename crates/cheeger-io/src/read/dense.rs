@@ -29,7 +29,8 @@ macro_rules! with_values {
 pub fn not_square(rows: usize, columns: usize) -> Error {
     Error::refused(format!(
         "the matrix has {rows} rows and {columns} columns, but the matrix of a graph is square; \
-         give its entries as an edge list, or pass --as points if its rows are points, or --as row-nets if they are nets"
+         pass --as points if its rows are points, --as row-nets if they are nets, or --two-mode if \
+         they are another kind of vertex than its columns"
     ))
 }
 
@@ -69,6 +70,10 @@ pub fn nonzeros<T: Copy + Into<f64> + Sync>(values: &[T], n: usize) -> Vec<Run> 
     values.par_chunks(n.max(1)).enumerate().map(row).collect()
 }
 
+pub fn all_nonzeros(rows: &Points) -> Vec<Run> {
+    with_values!(rows, values => nonzeros(values, rows.dimension()))
+}
+
 /// Reads the rows as `--as` says, and as points by default. `source` names the kind of file.
 pub fn interpret(
     rows: Points<'static>,
@@ -76,6 +81,16 @@ pub fn interpret(
     options: &ReadOptions,
 ) -> Result<Input<'static>> {
     match options.role {
+        None | Some(Role::Matrix) if options.two_mode => {
+            let source = format!("a dense matrix from {source}");
+            super::two_mode::matrix(
+                all_nonzeros(&rows),
+                [rows.count(), rows.dimension()],
+                0,
+                (&source, true),
+                options,
+            )
+        }
         Some(Role::Matrix | Role::Distances) => {
             matrix_input(&rows, Ids::from_zero(rows.count()), source, options)
         }
@@ -129,7 +144,7 @@ pub fn matrix_input(
             format!("distances from {source}, each row joined to its {nearest} nearest");
         return Ok(Input::new(description, Content::Graph(graph), ids));
     }
-    let runs = with_values!(rows, values => nonzeros(values, n));
+    let runs = all_nonzeros(rows);
     let mut input = Listed { runs, ids, listing: Listing::Matrix, weighted: true }
         .into_input(format!("a dense matrix from {source}"), options)?;
     if with_values!(rows, values => distances::look_like(values, n)) {

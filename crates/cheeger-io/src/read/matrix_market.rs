@@ -125,9 +125,12 @@ pub fn read(mut text: Text, options: &ReadOptions) -> Result<Input<'static>> {
     let declared = if header.dense { 0 } else { cursor.integer("the number of entries")? };
     cursor.end_line()?;
     let as_points = options.role == Some(Role::Points)
-        || (header.dense && options.role != Some(Role::Matrix) && rows != columns);
+        || (header.dense
+            && options.role != Some(Role::Matrix)
+            && rows != columns
+            && !options.two_mode);
     let as_nets = nets::is_incidence(options);
-    if rows != columns && (header.triangle || !(as_points || as_nets)) {
+    if rows != columns && (header.triangle || !(as_points || as_nets || options.two_mode)) {
         return Err(dense::not_square(rows, columns).at_line(line));
     }
     let entries = |text: Text| {
@@ -167,12 +170,18 @@ pub fn read(mut text: Text, options: &ReadOptions) -> Result<Input<'static>> {
     let (options, note) =
         dense::pattern_options(header.special(), options).map_err(|e| e.at_line(1))?;
     let (runs, listing) = if header.dense {
-        (dense::nonzeros(&header.parse_dense(text, size, line)?, rows), Listing::Matrix)
+        (dense::nonzeros(&header.parse_dense(text, size, line)?, columns), Listing::Matrix)
+    } else if options.two_mode {
+        (mirrored(text)?, Listing::Matrix)
     } else {
         (entries(text)?, if header.triangle { Listing::Triangle } else { Listing::Matrix })
     };
-    let listed = Listed { runs, ids: Ids::from_one(rows), listing, weighted: header.parts > 0 };
-    let mut input = listed.into_input("a Matrix Market matrix", &options)?;
+    let (source, weighted) = ("a Matrix Market matrix", header.parts > 0);
+    let mut input = match options.two_mode {
+        true => super::two_mode::matrix(runs, size, 1, (source, weighted), &options)?,
+        false => Listed { runs, ids: Ids::from_one(rows), listing, weighted }
+            .into_input(source, &options)?,
+    };
     input.notes.extend(note);
     Ok(input)
 }

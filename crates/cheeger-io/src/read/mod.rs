@@ -20,6 +20,7 @@ mod shard;
 mod source;
 mod table;
 mod text;
+mod two_mode;
 mod xlsx;
 
 use std::io::Cursor;
@@ -69,6 +70,15 @@ fn named(
                 && !matches!(input.content, Content::Netlist(_)) =>
         {
             Err(nets::not_nets().in_file(name))
+        }
+        Ok(input) if options.two_mode && !input.description.contains(two_mode::DESCRIPTION) => {
+            Err(Error::usage(
+                "only a table of edges or a matrix is read as two-mode; leave out --two-mode",
+            )
+            .in_file(name))
+        }
+        Ok(input) if options.directed && !matches!(input.content, crate::Content::Graph(_)) => {
+            Err(Error::usage("only a network has directions; leave out --directed").in_file(name))
         }
         Ok(input) => Ok(Input { name, unweighted: options.unweighted, ..input }),
         Err(error) => Err(error.in_file(name)),

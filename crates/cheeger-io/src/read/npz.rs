@@ -104,7 +104,7 @@ fn read_sparse(
     };
     let (n, columns) = (check_vertex_count(rows)?, check_vertex_count(columns)?);
     let as_points = options.role == Some(Role::Points);
-    let is_graph = !as_points && !nets::is_incidence(options);
+    let is_graph = !as_points && !nets::is_incidence(options) && !options.two_mode;
     if n != columns && is_graph {
         return Err(dense::not_square(n, columns));
     }
@@ -190,11 +190,14 @@ fn read_sparse(
     if as_points {
         return dense::sparse_points_input(&runs, [n, columns], description, &options);
     }
-    if !is_graph {
+    if nets::is_incidence(&options) {
         return nets::incidence_input(&runs, [n, columns], (description, 0), &options);
     }
-    let mut input = Listed { runs, ids, listing: Listing::Matrix, weighted: true }
-        .into_input(description, &options)?;
+    let mut input = match options.two_mode {
+        true => super::two_mode::matrix(runs, [n, columns], 0, (description, true), &options)?,
+        false => Listed { runs, ids, listing: Listing::Matrix, weighted: true }
+            .into_input(description, &options)?,
+    };
     input.notes.extend(note);
     Ok(input)
 }

@@ -1,5 +1,6 @@
 //! From the ids of an edge list to vertices: ascending for integers, else by first appearance.
 
+use cheeger::NONE;
 use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 
@@ -152,6 +153,22 @@ pub fn number_two_modes(blocks: Vec<Piece>) -> Result<(Vec<Run>, Ids)> {
         format!("{}{}", if number < SECOND { 'a' } else { 'b' }, number % SECOND)
     };
     Ok((runs, Ids::Texts((0..numbers.count()).map(name).collect())))
+}
+
+/// Numbers the first ends of all edges apart from the second, and gives the ids of each.
+pub fn separate_ends(runs: &mut [Run], count: usize) -> [Vec<u32>; 2] {
+    [0, 1].map(|side| {
+        let mut ranks = vec![NONE; count];
+        runs.iter()
+            .flat_map(|run| &run.entries.pairs)
+            .for_each(|pair| ranks[pair[side] as usize] = 0);
+        let used: Vec<u32> = (0..count as u32).filter(|&row| ranks[row as usize] != NONE).collect();
+        used.iter().zip(0..).for_each(|(&row, rank)| ranks[row as usize] = rank);
+        runs.iter_mut()
+            .flat_map(|run| &mut run.entries.pairs)
+            .for_each(|pair| pair[side] = ranks[pair[side] as usize]);
+        used
+    })
 }
 
 /// Replaces integer ids by their ranks, and gives them in ascending order.

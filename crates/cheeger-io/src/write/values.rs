@@ -25,6 +25,8 @@ pub struct Values {
     pub columns: Vec<String>,
     /// One value for each real column, vertex after vertex.
     pub reals: Vec<f64>,
+    /// Whether those are labels, which are written as integers, with -1 for none.
+    pub are_whole: bool,
 }
 
 impl Values {
@@ -37,6 +39,13 @@ impl Values {
     pub fn matrix(prefix: &str, k: usize, reals: Vec<f64>) -> Self {
         let columns = (1..=k).map(|column| format!("{prefix}{column}")).collect();
         Self { columns, reals, ..Self::default() }
+    }
+
+    /// Several labellings, a named column each.
+    pub fn label_columns(columns: Vec<String>, levels: &[Vec<u32>]) -> Self {
+        let row = |v: usize| levels.iter().map(move |level| f64::from(level[v] as i32));
+        let reals = (0..levels.first().map_or(0, Vec::len)).flat_map(row).collect();
+        Self { columns, reals, are_whole: true, ..Self::default() }
     }
 
     /// Writes each label as the user's name for it.
@@ -98,7 +107,11 @@ impl<'a> ByRow<'a> {
         Ok(Self {
             values,
             labels: values.labels.as_ref().map(|labels| dataset.by_row(labels, 1, NONE)),
-            reals: dataset.by_row(&values.reals, width, f64::NAN),
+            reals: dataset.by_row(
+                &values.reals,
+                width,
+                if values.are_whole { -1.0 } else { f64::NAN },
+            ),
         })
     }
 
@@ -117,9 +130,10 @@ impl<'a> ByRow<'a> {
         let columns = self.values.columns.iter().map(String::as_str);
         match (format, &self.labels) {
             (Some(Format::Npy), Some(_)) => out.write_all(&npy_header("<i8", &[rows]))?,
-            (Some(Format::Npy), None) => {
-                out.write_all(&npy_header("<f8", &[rows, columns.len()]))?
-            }
+            (Some(Format::Npy), None) => out.write_all(&npy_header(
+                if self.values.are_whole { "<i8" } else { "<f8" },
+                &[rows, columns.len()],
+            ))?,
             (_, labels) => {
                 let title = labels.as_ref().map(|_| self.values.title.as_str());
                 Separator::of(format)
@@ -151,7 +165,10 @@ impl<'a> ByRow<'a> {
     fn write_array(&self, out: &mut dyn Write, rows: usize) -> Result<()> {
         let Some(labels) = &self.labels else {
             return write_rows(out, rows, |row, bytes| {
-                bytes.extend(self.reals(row).iter().flat_map(|x| x.to_le_bytes()))
+                let encode = |&x: &f64| {
+                    if self.values.are_whole { (x as i64).to_le_bytes() } else { x.to_le_bytes() }
+                };
+                bytes.extend(self.reals(row).iter().flat_map(encode))
             });
         };
         let number = self.values.label_numbers();
@@ -176,7 +193,14 @@ impl<'a> ByRow<'a> {
                 line.text(separator.0);
             }
             if !(plain && self.labels.is_some()) {
-                self.reals(row).iter().for_each(|&value| _ = line.real(value).text(separator.0));
+                for &value in self.reals(row) {
+                    if self.values.are_whole {
+                        line.integer(value as i64)
+                    } else {
+                        line.real(value)
+                    }
+                    .text(separator.0);
+                }
             }
             line.pop();
             line.push(b'\n');

@@ -1,5 +1,6 @@
 //! Spectral bisection, with Cheeger's bounds on the answer.
 
+mod around;
 mod improve;
 mod rounding;
 mod split;
@@ -11,9 +12,10 @@ use crate::eigen::{self, DEFAULT_TOLERANCE, Factorable, Problem, Request};
 use crate::multilevel::Watch;
 use crate::spectrum::{ensure_tolerance, ensure_two_vertices, rounding_note};
 use crate::{Graph, Laplacian, Monitor, Result, Trace, measure, parallel};
+pub use around::{Community, around};
 pub use rounding::Rounding;
+pub(crate) use sweep::sorted;
 pub use sweep::sweep_profile;
-pub(crate) use sweep::{sorted, sweep};
 
 /// Settings for [`bisect`].
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! k-means, for the rows of an embedding.
 
-use crate::distributed::Team;
+use crate::comm::Team;
 use crate::parallel::Share;
 use crate::parallel::{self, simd};
 use crate::random::{self, Rng};

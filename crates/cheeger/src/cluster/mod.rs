@@ -4,9 +4,13 @@
 //! into an `Outcome`, which is carried back to every vertex and described in the same way.
 
 mod auto;
+mod density;
+mod depth;
 mod fields;
 mod flows;
 mod kmeans;
+mod leiden;
+mod limits;
 mod options;
 mod rearrange;
 mod seeds;
@@ -16,14 +20,12 @@ mod task;
 use serde::Serialize;
 
 use crate::eigen::Request;
-use crate::{Block, Error, Graph, Laplacian, Result, measure, parallel};
+use crate::{Block, Error, Graph, Laplacian, Result, Trace, measure, parallel};
 pub use auto::Candidate;
+use depth::Depth;
 pub use flows::curvature::curvature;
-pub use options::{ClusterOptions, Constraint, FlowOptions, Method};
+pub use options::{ClusterOptions, Constraint, FlowOptions, Method, Quality};
 use task::{Outcome, Reduction, Task};
-
-/// The separation that a uniform mesh reaches, which has no clusters at all.
-const UNIFORM: f64 = 4.0;
 
 /// Groups of vertices, with the evidence for them.
 #[derive(Clone, Debug, Serialize)]
@@ -35,9 +37,11 @@ pub struct Clustering {
     pub k: usize,
     /// The method that was asked for.
     pub method: Method,
+    /// What it started from.
+    pub start: String,
     /// What the method lowered, which `energy_history` records.
     pub objective: String,
-    /// The cluster of each vertex, from 0. No cluster is empty. Known classes and a starting
+    /// The cluster of each vertex, from 0, or [`NONE`] if it has none. No cluster is empty. Known classes and a starting
     /// partition keep their numbers; otherwise clusters are numbered by their first vertex.
     #[serde(skip)]
     pub labels: Vec<u32>,
@@ -47,10 +51,11 @@ pub struct Clustering {
     pub cut: f64,
     /// The sum of each cluster's cut over its mass.
     pub normalized_cut: f64,
-    /// For each cluster, the vertex where its Dirichlet eigenvector peaks.
+    /// For each cluster, a typical vertex. For [`Method::Dirichlet`] it is the peak of the
+    /// cluster's eigenvector.
     pub representatives: Vec<usize>,
-    /// For each vertex, how deep it lies in its cluster: its entry of the Dirichlet eigenvector
-    /// over the representative's, from 0 to 1. It ranks vertices, and is not a probability.
+    /// For each vertex, how surely it belongs to its cluster, from 0 to 1. It is low near a
+    /// boundary and for outliers. It ranks vertices, and is not a probability.
     #[serde(skip)]
     pub confidence: Vec<f64>,
     /// The objective after each step.
@@ -61,11 +66,20 @@ pub struct Clustering {
     /// The Dirichlet eigenvalue of each cluster, for [`Method::Dirichlet`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dirichlet_eigenvalues: Option<Vec<f64>>,
+    /// The modularity at the resolution that was used, for [`Method::Leiden`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub modularity: Option<f64>,
     /// The settings that the method chose or was given, such as `alpha`.
     pub parameters: std::collections::BTreeMap<&'static str, f64>,
-    /// If k was not given, the values that were weighed, best first.
+    /// If k was not given, its value, and then the clearest coarser levels.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub k_candidates: Vec<Candidate>,
+    /// Nested clusterings from fine to coarse, if [`ClusterOptions::keep_hierarchy`] is set. One
+    /// of them is `labels`.
+    #[serde(skip)]
+    pub hierarchy: Vec<Vec<u32>>,
+    /// Every setting of [`Method::Auto`] or [`Method::Leiden`], with levels and times.
+    pub plan: Trace,
     /// The method's own k values for each vertex, if [`ClusterOptions::keep_fields`] is set and
     /// it has any: the embedding, the factor, the densities or the phase fields.
     #[serde(skip)]
@@ -89,54 +103,93 @@ pub fn cluster(graph: &Graph, options: &ClusterOptions) -> Result<Clustering> {
     parallel::enter(|| {
         let laplacian = Laplacian::choose(options.laplacian, graph, Laplacian::Normalized);
         let masses = laplacian.masses(graph)?;
-        let (k, k_candidates) = match k {
-            Some(k) => (k, Vec::new()),
-            None => auto::choose_k(&Reduction::new(graph, &masses, None, options)?.task)?,
-        };
-        let reduction = Reduction::new(graph, &masses, Some(k), options)?;
-        let outcome = reduction.expand(solve(&reduction.task)?);
-        let Outcome { labels, history, objective, fields, parameters, mut notes } = outcome;
-
-        if k_candidates.first().is_some_and(|best| best.separation < UNIFORM) {
-            notes.push("no number of clusters stands out, so the choice of k is weak; give k if you know it".into());
-        }
-
-        let exact = options.method == Method::Dirichlet;
-        let cells = |request| reduction.cells(graph, &masses, &labels, &request);
-        let rough = Request::rough(1, options.seed, &options.monitor);
-        let cells = match cells(if exact {
-            Request::exact(1, options.seed, &options.monitor)
-        } else {
-            rough
-        }) {
-            // The clusters stand, though their energy cannot be had to the usual digits.
-            Err(Error::NotConverged(reason)) if exact => {
-                notes.push(format!("the Dirichlet eigenvalues are only upper bounds, as {reason}"));
-                cells(rough)?
+        let (mut outcome, mut depth, eigenvalues) = match options.method {
+            Method::Leiden => {
+                leiden::cluster(graph, options).map(|(outcome, depth)| (outcome, depth, None))?
             }
-            found => found?,
+            _ => on_task(graph, &masses, k, options)?,
         };
-        let dirichlet_eigenvalues = exact.then(|| cells.eigenvalues(k));
+        if options.outliers {
+            depth.dismiss_outliers(&mut outcome, options.labels.as_deref());
+        }
+        let Outcome { labels, k, .. } = outcome;
+        // Vertices with no cluster count as one more, which is left out of the figures.
+        let all = parallel::tabulate(labels.len(), |v| labels[v].min(k as u32));
+        let (team, cuts) = (graph.team(), measure::boundaries(graph, &all, k + 1));
+        let totals = team.sums(measure::totals(&all, k + 1, &masses));
         Ok(Clustering {
             laplacian,
             k,
             method: options.method,
-            objective: objective.into(),
-            sizes: graph.team().counts(measure::sizes(&labels, k)),
-            cut: measure::cut(graph, &labels),
-            normalized_cut: measure::normalized_cut(graph, &masses, &labels, k),
-            representatives: cells.main_pieces(k).iter().map(|piece| piece.peak).collect(),
-            confidence: cells.confidence(k),
-            energy_history: history,
-            dirichlet_energy: dirichlet_eigenvalues.as_ref().map(|values| values.iter().sum()),
-            dirichlet_eigenvalues,
-            parameters: parameters.into_iter().collect(),
-            k_candidates,
+            start: outcome.start.into(),
+            objective: outcome.objective.into(),
+            sizes: team.counts(measure::sizes(&all, k + 1))[..k].to_vec(),
+            cut: cuts.iter().sum::<f64>() / 2.0,
+            normalized_cut: (0..k)
+                .filter(|&c| totals[c] > 0.0)
+                .fold(0.0, |sum, c| sum + cuts[c] / totals[c]),
+            representatives: depth.representatives,
+            confidence: depth.confidence,
+            energy_history: outcome.history,
+            dirichlet_energy: eigenvalues.as_ref().map(|values| values.iter().sum()),
+            dirichlet_eigenvalues: eigenvalues,
+            modularity: outcome.modularity,
+            parameters: outcome.parameters.into_iter().collect(),
+            k_candidates: outcome.candidates,
+            hierarchy: outcome.hierarchy,
+            plan: outcome.plan,
             labels,
-            fields,
-            notes,
+            fields: outcome.fields,
+            notes: outcome.notes,
         })
     })
+}
+
+/// Runs a method that works on a [`Task`]. For `dirichlet` it gives the cells' eigenvalues too.
+fn on_task(
+    graph: &Graph,
+    masses: &[f64],
+    k: Option<usize>,
+    options: &ClusterOptions,
+) -> Result<(Outcome, Depth, Option<Vec<f64>>)> {
+    let (mut k, mut candidates) = (k, Vec::new());
+    if k.is_none() && options.method != Method::Auto {
+        let found = auto::cluster(&Reduction::new(graph, masses, None, options)?.task)?;
+        (k, candidates) = (Some(found.k), found.candidates);
+    }
+    let reduction = Reduction::new(graph, masses, k, options)?;
+    let (task, mut outcome) = (&reduction.task, solve(&reduction.task)?);
+    outcome.k = k.unwrap_or(outcome.k);
+    outcome.candidates.extend(candidates);
+    let mut inner = Depth::new(
+        &task.graph,
+        &outcome.labels,
+        outcome.k,
+        task.density.as_ref(),
+        task.small_world,
+    );
+    inner.doubt_minor_groups(&outcome.labels, &outcome.cores);
+    let mut outcome = reduction.expand(outcome);
+    let mut depth = inner.expand(&reduction, graph, &outcome);
+    if options.method != Method::Dirichlet {
+        return Ok((outcome, depth, None));
+    }
+
+    let cells = |request| reduction.cells(graph, masses, &outcome.labels, &request);
+    let cells = match cells(Request::exact(1, options.seed, &options.monitor)) {
+        // The clusters stand, though their energy cannot be had to the usual digits.
+        Err(Error::NotConverged(reason)) => {
+            outcome
+                .notes
+                .push(format!("the Dirichlet eigenvalues are only upper bounds, as {reason}"));
+            cells(Request::rough(1, options.seed, &options.monitor))?
+        }
+        found => found?,
+    };
+    depth.representatives = cells.main_pieces(outcome.k).iter().map(|piece| piece.peak).collect();
+    depth.confidence = cells.confidence(outcome.k);
+    let eigenvalues = cells.eigenvalues(outcome.k);
+    Ok((outcome, depth, Some(eigenvalues)))
 }
 
 fn solve(task: &Task<'_>) -> Result<Outcome> {
@@ -144,17 +197,17 @@ fn solve(task: &Task<'_>) -> Result<Outcome> {
     // With one cluster, or one vertex in each, there is nothing to choose.
     if (task.k == 1 && method != Method::Particles)
         || task.k == task.total()
-        || task.steepest == 0.0
+        || task.max_degree == 0.0
     {
         let outcome = auto::cluster(task)?;
         let fields = task
             .options
             .keep_fields
-            .then(|| fields::Fields::indicators(&outcome.labels, task.k).to_block(|_| 1.0));
+            .then(|| fields::Fields::indicators(&outcome.labels, outcome.k).to_block(|_| 1.0));
         return Ok(Outcome { fields, ..outcome });
     }
-    match method {
-        Method::Auto => auto::cluster(task),
+    let outcome = match method {
+        Method::Auto | Method::Leiden => return auto::cluster(task),
         Method::Spectral => spectral::cluster(task),
         Method::Dirichlet => rearrange::cluster(task),
         Method::Tv => flows::total_variation::cluster(task),
@@ -164,5 +217,14 @@ fn solve(task: &Task<'_>) -> Result<Outcome> {
         Method::Nmf => flows::nmf::cluster(task),
         Method::ReactionDiffusion => flows::reaction_diffusion::cluster(task),
         Method::Particles => flows::particles::cluster(task),
-    }
+    }?;
+    let start = match method {
+        _ if !task.init.is_empty() => "the given partition",
+        Method::Spectral if task.known.is_empty() => "k-means centres drawn from the eigenvectors",
+        Method::Dirichlet if task.known.is_empty() => {
+            "the best of k-means on eigenvectors, Voronoi cells and a low normalised cut"
+        }
+        _ => "the answer of auto",
+    };
+    Ok(Outcome { start, ..outcome })
 }

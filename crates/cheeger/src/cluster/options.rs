@@ -13,9 +13,11 @@ use crate::{Graph, Laplacian, Monitor, NONE, Result};
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Method {
-    /// Multilevel search on modularity or the normalised cut, whichever suits the graph.
+    /// Groups of any size, parted at the boundaries that are real bottlenecks.
     #[default]
     Auto,
+    /// Communities of greatest modularity, by the Leiden algorithm. It finds k.
+    Leiden,
     /// k-means on the first k eigenvectors.
     Spectral,
     /// Compact cells of least Dirichlet energy, by rearrangement.
@@ -37,7 +39,7 @@ pub enum Method {
 }
 
 impl Method {
-    /// Every method.
+    /// Every method that takes k, which is all but [`Leiden`](Self::Leiden).
     pub const ALL: [Self; 10] = [
         Self::Auto,
         Self::Spectral,
@@ -58,6 +60,18 @@ impl fmt::Display for Method {
     }
 }
 
+/// What Leiden raises.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum Quality {
+    /// The weight inside communities, less the resolution times what the degrees would give.
+    #[default]
+    Modularity,
+    /// The constant Potts model: that weight, less the resolution for each pair of members.
+    Cpm,
+}
+
 /// What each species of reaction–diffusion keeps at 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
@@ -75,7 +89,7 @@ pub enum Constraint {
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 pub struct ClusterOptions {
     /// The number of clusters. Without it, known labels or a starting partition set it, or else
-    /// it is chosen from the graph.
+    /// it is found, and may be 1.
     #[cfg_attr(feature = "clap", arg(short))]
     pub k: Option<usize>,
     /// How clusters are found.
@@ -85,7 +99,20 @@ pub struct ClusterOptions {
     /// surface), or a power of the degree from 0 to 1.
     #[cfg_attr(feature = "clap", arg(long, value_name = "KIND"))]
     pub laplacian: Option<Laplacian>,
-    /// How many starts auto, spectral, dirichlet or tv tries. By default, more on smaller graphs.
+    /// Without k: above 1 gives more clusters, and below 1 fewer. For leiden it is γ.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "R"))]
+    pub resolution: Option<f64>,
+    /// auto, leiden: the fewest vertices in a cluster. A smaller component gets -1.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub min_size: Option<usize>,
+    /// auto, leiden: the most vertices in a cluster.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub max_size: Option<usize>,
+    /// Give -1 to what belongs to no cluster.
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub outliers: bool,
+    /// How many starts spectral, dirichlet or tv tries, by default more on smaller graphs; how
+    /// many passes auto makes.
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub starts: Option<usize>,
     /// The seed of every random choice.
@@ -104,6 +131,9 @@ pub struct ClusterOptions {
     /// Return the method's [fields](super::Clustering::fields).
     #[cfg_attr(feature = "clap", arg(skip))]
     pub keep_fields: bool,
+    /// Return nested clusterings too, from [`Method::Auto`] or [`Method::Leiden`].
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub keep_hierarchy: bool,
     /// Progress and cancellation.
     #[cfg_attr(feature = "clap", arg(skip))]
     pub monitor: Monitor,
@@ -121,7 +151,10 @@ pub struct FlowOptions {
     /// blur them. By default about twice eigenvalue k + 1.
     #[cfg_attr(feature = "clap", arg(long))]
     pub alpha: Option<f64>,
-    /// The most steps of any method but auto, spectral and particles.
+    /// leiden: what it raises, by default modularity.
+    #[cfg_attr(feature = "clap", arg(long, value_enum, ignore_case = true))]
+    pub quality: Option<Quality>,
+    /// The most steps of any method but auto, spectral and particles; the iterations of leiden.
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub steps: Option<usize>,
     /// mbo, curvature-flow, reaction-diffusion: the time step. Given to the first two, it also
@@ -189,7 +222,26 @@ impl ClusterOptions {
             );
             implied = implied.max(Some(count));
         }
-        let Some(k) = self.k.or(implied) else { return Ok(None) };
+        let least = self.min_size.unwrap_or(1);
+        ensure!(least <= n, Input, "min-size is {least}, but there are {n} vertices; lower it");
+        let Some(k) = self.k.or(implied).filter(|_| self.method != Method::Leiden) else {
+            return Ok(None);
+        };
+        ensure!(
+            self.resolution.is_none(),
+            Option,
+            "the labels set the number of clusters, so resolution has no effect; leave it out"
+        );
+        ensure!(
+            self.min_size.is_none() || implied.is_none(),
+            Option,
+            "the labels set the clusters, so min-size has no effect; leave it out"
+        );
+        ensure!(
+            self.max_size.is_none_or(|most| most.saturating_mul(k) >= n),
+            Input,
+            "{k} clusters within max-size cannot hold {n} vertices; raise k or max-size"
+        );
         if let Some(sizes) = &self.flow.class_sizes {
             ensure!(
                 sizes.len() == k,
@@ -227,8 +279,13 @@ impl ClusterOptions {
             .class_sizes
             .as_ref()
             .map(|sizes| sizes.iter().copied().min_by(f64::total_cmp).unwrap_or(0.0));
-        let stepped = [Dirichlet, Tv, Mbo, GinzburgLandau, CurvatureFlow, Nmf, ReactionDiffusion];
-        let parameters: [(&str, Option<f64>, &[Method]); 14] = [
+        let stepped =
+            [Leiden, Dirichlet, Tv, Mbo, GinzburgLandau, CurvatureFlow, Nmf, ReactionDiffusion];
+        let parameters: [(&str, Option<f64>, &[Method]); 18] = [
+            ("min-size", count(self.min_size), &[Auto, Leiden]),
+            ("max-size", count(self.max_size), &[Auto, Leiden]),
+            ("hierarchy", given(self.keep_hierarchy), &[Auto, Leiden]),
+            ("quality", given(flow.quality.is_some()), &[Leiden]),
             ("starts", count(self.starts), &[Auto, Spectral, Dirichlet, Tv]),
             ("alpha", flow.alpha, &[Dirichlet]),
             ("steps", count(flow.steps), &stepped),
@@ -256,6 +313,30 @@ impl ClusterOptions {
                 value > 0.0 && value.is_finite(),
                 Option,
                 "{name} is {value}; give a positive number"
+            );
+        }
+        ensure!(
+            method != Leiden || self.k.is_none(),
+            Option,
+            "the method leiden finds k itself; leave k out and set the resolution, or use auto"
+        );
+        if let Some(resolution) = self.resolution {
+            ensure!(
+                resolution > 0.0 && resolution.is_finite(),
+                Option,
+                "resolution is {resolution}; give a positive number"
+            );
+            ensure!(
+                self.k.is_none(),
+                Option,
+                "k and resolution both set the number of clusters; give one"
+            );
+        }
+        if let (Some(least), Some(most)) = (self.min_size, self.max_size) {
+            ensure!(
+                least <= most,
+                Option,
+                "min-size is {least}, which is over max-size, {most}; lower it"
             );
         }
         let total: f64 = flow.class_sizes.iter().flatten().sum();

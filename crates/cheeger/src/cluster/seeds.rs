@@ -12,10 +12,7 @@ pub fn spread(graph: &Graph, labels: &mut [u32], k: usize) {
     if !labels.contains(&NONE) {
         return;
     }
-    let mut distances = vec![f64::INFINITY; labels.len()];
-    let sources: Vec<u32> =
-        (0..labels.len() as u32).filter(|&v| labels[v as usize] != NONE).collect();
-    grow(graph, labels, &mut distances, &sources);
+    let mut distances = grow_from_labels(graph, labels);
     let mut sizes = vec![0usize; k];
     labels.iter().filter(|&&label| label != NONE).for_each(|&label| sizes[label as usize] += 1);
     let mut smallest: BinaryHeap<_> = sizes.into_iter().zip(0u32..).map(Reverse).collect();
@@ -27,6 +24,15 @@ pub fn spread(graph: &Graph, labels: &mut [u32], k: usize) {
             cluster.0.0 += grow(graph, labels, &mut distances, &[vertex as u32]);
         }
     }
+}
+
+/// Labels the vertices that a labelled one reaches, and returns their distances.
+pub fn grow_from_labels(graph: &Graph, labels: &mut [u32]) -> Vec<f64> {
+    let mut distances = vec![f64::INFINITY; labels.len()];
+    let sources: Vec<u32> =
+        (0..labels.len() as u32).filter(|&v| labels[v as usize] != NONE).collect();
+    grow(graph, labels, &mut distances, &sources);
+    distances
 }
 
 /// Dijkstra's search from `sources`, which takes over every vertex that it brings nearer.

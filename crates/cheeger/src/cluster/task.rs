@@ -1,23 +1,31 @@
 //! What a method sees of a job, and how its answer gets back to every vertex.
 
-use super::{ClusterOptions, Method};
+use super::density::Density;
+use super::{Candidate, ClusterOptions, Method};
+use crate::comm::Team;
 use crate::dirichlet::Cells;
-use crate::eigen::{Request, fast_order, is_small_world, weight_range};
+use crate::eigen::{Request, fast_order};
 use crate::error::ensure;
-use crate::graph::restrict;
-use crate::{Block, Graph, NONE, Result, measure, parallel};
+use crate::graph::profile::{is_small_world, weight_range};
+use crate::graph::{Components, restrict};
+use crate::{Block, Graph, NONE, Result, Trace, measure, parallel};
 
 /// A component is too small to be a cluster if it has under this share of the mean size.
-const CRUMB: f64 = 0.1;
+const SMALL_COMPONENT: f64 = 0.1;
 /// Weights and masses are raised to this share of the greatest, which single precision needs
 /// and no clustering can tell.
 const LIGHTEST: f64 = 1e-9;
 
-/// A clustering job on a graph without copies and crumbs, in an order that is fast to scan.
+/// A clustering job on a graph without copies and without what is set aside, in an order that is fast to scan.
 pub struct Task<'a> {
     pub graph: Graph,
     pub masses: Vec<f64>,
+    /// 0 if it is to be found.
     pub k: usize,
+    /// The rows of the input that each vertex stands for; empty if no point has copies.
+    rows: Vec<u32>,
+    /// For points, their distances.
+    pub density: Option<Density>,
     /// The class of each vertex or [`NONE`]; empty if none is known.
     pub known: Vec<u32>,
     /// The same for a starting partition.
@@ -26,13 +34,24 @@ pub struct Task<'a> {
     pub absorbing: Vec<bool>,
     pub small_world: bool,
     /// The greatest degree over mass.
-    pub steepest: f64,
+    pub max_degree: f64,
     pub options: &'a ClusterOptions,
 }
 
 impl Task<'_> {
     pub fn size(&self) -> usize {
         self.masses.len()
+    }
+
+    #[inline]
+    pub fn rows_of(&self, vertex: usize) -> usize {
+        self.rows.get(vertex).map_or(1, |&rows| rows as usize)
+    }
+
+    /// The clusters that no known label names.
+    pub fn unnamed_clusters(&self) -> Vec<u32> {
+        let named = measure::compact(&self.known).1;
+        (0..self.k as u32).filter(|cluster| named.binary_search(cluster).is_err()).collect()
     }
 
     /// The number of vertices on all ranks.
@@ -51,6 +70,15 @@ impl Task<'_> {
 #[derive(Default)]
 pub struct Outcome {
     pub labels: Vec<u32>,
+    /// The number of clusters, from a method that can find it.
+    pub k: usize,
+    pub candidates: Vec<Candidate>,
+    pub hierarchy: Vec<Vec<u32>>,
+    /// The real groups, if k has made some of them share a cluster.
+    pub cores: Vec<u32>,
+    pub plan: Trace,
+    pub modularity: Option<f64>,
+    pub start: &'static str,
     pub objective: &'static str,
     pub history: Vec<f64>,
     pub fields: Option<Block>,
@@ -61,15 +89,17 @@ pub struct Outcome {
 /// A task, and where each vertex of the original graph went.
 pub struct Reduction<'a> {
     pub task: Task<'a>,
-    /// [`NONE`] for a vertex in a crumb.
+    /// [`NONE`] for a vertex that is set aside.
     places: Vec<u32>,
+    /// Why those get no cluster. Otherwise they are small components, and join the largest.
+    refusal: Option<&'static str>,
+    has_raised_weights: bool,
     /// The vertex at each place, if the task is the original graph in another order.
     order: Option<Vec<u32>>,
 }
 
 impl<'a> Reduction<'a> {
-    /// Merges the copies of each point and sets crumbs aside. Without `k`, crumbs are judged
-    /// against a tenth of the largest component.
+    /// Merges the copies of each point, and sets aside the components that take no cluster.
     pub fn new(
         graph: &Graph,
         masses: &[f64],
@@ -87,8 +117,15 @@ impl<'a> Reduction<'a> {
         };
         let size = distinct.vertex_count();
         let known = options.labels.as_ref().map(|labels| restrict(labels, &places, size));
-        let core = without_crumbs(distinct, k, known.as_deref())?;
+        let (keep, refusal) = kept_components(distinct, k, known.as_deref(), options);
+        let core = keep.map(|(components, keep)| restricted(distinct, &components, &keep));
+        let nearest = graph.nearest().filter(|_| size > 1 && core.is_none());
         let kept = core.as_ref().map_or(distinct, |(kept, _)| kept);
+        ensure!(
+            kept.total_vertices() > 0,
+            Input,
+            "every component has fewer vertices than min-size; lower it"
+        );
         let small_world = is_small_world(kept);
         // Past the size of the cache, even the loose locality of a small world is worth having.
         let (order, new_places) = fast_order(kept, !small_world || size > 300_000);
@@ -116,8 +153,14 @@ impl<'a> Reduction<'a> {
             options.flow.absorbing.as_ref().map(|flags| {
                 flags.iter().map(|&flag| if flag { 0 } else { NONE }).collect::<Vec<_>>()
             });
+        let mut rows = vec![0; if merged.is_some() { order.len() } else { 0 }];
+        for &place in &places {
+            rows.get_mut(place as usize).into_iter().for_each(|rows| *rows += 1);
+        }
         let task = Task {
-            steepest: crate::laplacian::steepest(&graph, &own_masses),
+            max_degree: crate::laplacian::max_degree(&graph, &own_masses),
+            density: nearest.map(|nearest| Density::new(nearest.renumbered(&new_places), &graph)),
+            rows,
             graph,
             masses: own_masses,
             k: k.unwrap_or(0),
@@ -145,7 +188,8 @@ impl<'a> Reduction<'a> {
             && lightest >= LIGHTEST * heaviest
             && task.graph.halo().is_none()
             && !is_raised;
-        Ok(Self { task, places, order: is_same.then_some(order) })
+        let has_raised_weights = lightest < LIGHTEST * heaviest;
+        Ok(Self { task, places, refusal, has_raised_weights, order: is_same.then_some(order) })
     }
 
     /// The Dirichlet eigenpairs of the clusters of the original graph. They are found in the
@@ -169,42 +213,52 @@ impl<'a> Reduction<'a> {
         Ok(cells)
     }
 
-    /// The outcome for every vertex. Crumbs join the largest cluster.
+    /// The value of each vertex of the original graph, or `otherwise` if it was set aside.
+    pub fn carry<T: Copy + Default + Send + Sync>(&self, values: &[T], otherwise: T) -> Vec<T> {
+        parallel::tabulate(self.places.len(), |v| {
+            values.get(self.places[v] as usize).copied().unwrap_or(otherwise)
+        })
+    }
+
+    /// The outcome for every vertex, with clusters numbered by their first.
     pub fn expand(&self, mut outcome: Outcome) -> Outcome {
-        let Task { k, options, .. } = self.task;
-        let team = self.task.graph.team();
-        let sizes = team.counts(measure::sizes(&outcome.labels, k));
-        let largest = (0..k).rev().max_by_key(|&cluster| sizes[cluster]).unwrap_or(0) as u32;
-        let mut labels: Vec<u32> = self
-            .places
-            .iter()
-            .map(|&place| outcome.labels.get(place as usize).copied().unwrap_or(largest))
-            .collect();
+        let (k, options, team) = (outcome.k, self.task.options, self.task.graph.team());
+        let aside = team.count(self.places.iter().filter(|&&place| place == NONE).count());
+        let carry = |labels: &[u32], count: usize| {
+            let sizes = team.counts(measure::sizes(labels, count));
+            let largest = (0..count).rev().max_by_key(|&cluster| sizes[cluster]).unwrap_or(0);
+            self.carry(labels, if self.refusal.is_some() { NONE } else { largest as u32 })
+        };
+        let mut labels = carry(&outcome.labels, k);
         // Copies of one point may have been given different classes, and each keeps its own.
-        for (label, &known) in labels
-            .iter_mut()
-            .zip(options.labels.iter().flatten())
-            .filter(|(_, known)| **known != NONE)
-        {
-            *label = known;
-        }
+        super::seeds::impose(&mut labels, options.labels.as_deref().unwrap_or_default());
         let mut columns: Vec<usize> = (0..k).collect();
         if options.labels.is_none() && options.init.is_none() && options.flow.class_sizes.is_none()
         {
-            let own = measure::number_by_first(&mut labels, k);
-            let mut all = team.gather(&own);
-            let old = measure::number_by_first(&mut all, k);
-            let names = &all[team.starts(own.len())[team.rank()] as usize..];
-            labels.iter_mut().for_each(|label| *label = names[*label as usize]);
+            let old = number_clusters(team, &mut labels, k);
             if options.method != Method::Spectral {
                 columns = old.into_iter().map(|label| label as usize).collect();
             }
         }
-        let crumbs = team.count(self.places.iter().filter(|&&place| place == NONE).count());
-        if crumbs > 0 {
-            outcome.notes.push(format!("{crumbs} vertices lie in components too small to be clusters, and joined the largest cluster"));
+        for level in &mut outcome.hierarchy {
+            let (is_answer, count) =
+                (*level == outcome.labels, level.iter().max().map_or(0, |&top| top as usize + 1));
+            *level = if is_answer { labels.clone() } else { carry(level, count) };
+            if !is_answer {
+                number_clusters(team, level, count);
+            }
         }
-        let fields = outcome.fields.map(|fields| {
+        if aside > 0 {
+            let fate =
+                self.refusal.unwrap_or("too small to be clusters, and joined the largest cluster");
+            outcome.notes.push(format!("{aside} vertices lie in components {fate}"));
+        }
+        if self.has_raised_weights {
+            outcome.notes.push(format!(
+                "weights under {LIGHTEST:e} of the greatest were raised to that while clustering"
+            ));
+        }
+        let fields = outcome.fields.take().map(|fields| {
             Block::from_rows(labels.len(), k, |v, row| {
                 if self.places[v] != NONE {
                     row.iter_mut()
@@ -215,38 +269,80 @@ impl<'a> Reduction<'a> {
         });
         Outcome { labels, fields, ..outcome }
     }
+
+    /// The first vertex of the original graph at each of these places on this rank.
+    pub fn origins(&self, places: &[u32]) -> Vec<u32> {
+        let mut firsts = vec![NONE; self.task.size()];
+        for (v, &place) in self.places.iter().enumerate().rev().filter(|(_, place)| **place != NONE)
+        {
+            firsts[place as usize] = v as u32;
+        }
+        places.iter().map(|&place| firsts.get(place as usize).copied().unwrap_or(NONE)).collect()
+    }
 }
 
-/// The graph without its crumbs and each vertex's place in it, or `None` if it has none.
-/// A component with a known label is kept, and so are enough to hold `k` clusters.
-fn without_crumbs(
+/// Renumbers the labels below `k` by their first vertex on any rank, and returns the old ones.
+pub fn number_clusters(team: Team<'_>, labels: &mut [u32], k: usize) -> Vec<u32> {
+    let mut seen = vec![false; k];
+    let is_new = |label: &u32| {
+        seen.get_mut(*label as usize).is_some_and(|seen| !std::mem::replace(seen, true))
+    };
+    let own: Vec<u32> = labels.iter().copied().filter(is_new).collect();
+    let old = measure::number_by_first(&mut team.gather(&own), k);
+    let mut names = vec![NONE; k];
+    old.iter().zip(0..).for_each(|(&label, name)| names[label as usize] = name);
+    labels
+        .iter_mut()
+        .for_each(|label| *label = names.get(*label as usize).copied().unwrap_or(NONE));
+    old
+}
+
+/// Which components the method sees, unless it is all, and why the others get no cluster.
+fn kept_components(
     graph: &Graph,
     k: Option<usize>,
     known: Option<&[u32]>,
-) -> Result<Option<(Graph, Vec<u32>)>> {
+    options: &ClusterOptions,
+) -> (Option<(Components, Vec<bool>)>, Option<&'static str>) {
     let components = graph.components();
-    let mut order: Vec<usize> = (0..components.count()).collect();
-    order.sort_by_key(|&component| std::cmp::Reverse(components.sizes[component]));
-    let labelled = known.map(|known| restrict(known, &components.labels, components.count()));
-    let (mut keep, mut total) = (vec![false; components.count()], 0);
-    for &component in &order {
-        let size = components.sizes[component];
-        // The mean is that of the larger components, so that many crumbs cannot raise it.
-        let mean = k.map_or(components.sizes[order[0]] as f64 / 10.0, |k| total as f64 / k as f64);
-        let substantial = size as f64 >= CRUMB * mean
-            && (size > 2 || total == 0 || components.sizes[order[0]] <= 2 * size);
-        keep[component] = substantial
-            || total < 2 * k.unwrap_or(0)
-            || labelled.as_ref().is_some_and(|labels| labels[component] != NONE);
-        total += size * usize::from(keep[component]);
+    let (sizes, count) = (&components.sizes, components.count());
+    let classes =
+        known.map_or(vec![NONE; count], |known| restrict(known, &components.labels, count));
+    let mut keep: Vec<bool> = classes.iter().map(|&class| class != NONE).collect();
+    let mut refusal = None;
+    if known.is_some_and(|known| Some(measure::compact(known).1.len()) == k)
+        && options.init.is_none()
+    {
+        refusal = Some("that no known label reaches, and got -1");
+    } else if let Some(least) = options.min_size.filter(|_| count > 1) {
+        keep = sizes.iter().map(|&size| size >= least).collect();
+        refusal = Some("under min-size, and got -1");
+    } else if options.method == Method::Auto {
+        keep.fill(true);
+    } else {
+        // The other methods would spend their clusters on the smallest components.
+        let mut order: Vec<usize> = (0..count).collect();
+        order.sort_by_key(|&component| std::cmp::Reverse(sizes[component]));
+        let (largest, mut total) = (sizes[order[0]], 0);
+        for component in order {
+            let size = sizes[component];
+            // The mean is that of the larger components, so that many small ones cannot raise it.
+            let mean = k.map_or(largest as f64 / 10.0, |k| total as f64 / k as f64);
+            let substantial = size as f64 >= SMALL_COMPONENT * mean
+                && (size > 2 || total == 0 || largest <= 2 * size);
+            keep[component] |= substantial || total < 2 * k.unwrap_or(0);
+            total += size * usize::from(keep[component]);
+        }
     }
-    if total == graph.total_vertices() {
-        return Ok(None);
-    }
+    (keep.contains(&false).then_some((components, keep)), refusal)
+}
+
+/// The graph of the components to keep, and each vertex's place in it.
+fn restricted(graph: &Graph, components: &Components, keep: &[bool]) -> (Graph, Vec<u32>) {
     let members: Vec<u32> = (0..graph.vertex_count() as u32)
         .filter(|&v| keep[components.labels[v as usize] as usize])
         .collect();
     let mut places = vec![NONE; graph.vertex_count()];
     members.iter().zip(0..).for_each(|(&vertex, place)| places[vertex as usize] = place);
-    Ok(Some((graph.induced(&members, |v| places[v]), places)))
+    (graph.induced(&members, |v| places[v]), places)
 }

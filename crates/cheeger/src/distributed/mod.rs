@@ -16,7 +16,6 @@ use std::sync::Arc;
 use bytemuck::Pod;
 
 pub use crate::comm::{Communicator, Team, owner, sort};
-use crate::error::ensure;
 use crate::partition::{self, Effort, Objective, Partition, PartitionOptions};
 use crate::{
     BisectOptions, Bisection, ClusterOptions, Clustering, Error, Graph, Method, Result, Rounding,
@@ -95,15 +94,20 @@ impl DistributedGraph {
     /// See [`cluster`](crate::cluster()). It needs k, takes no labels and no start, and has the
     /// methods `auto`, `spectral` and `dirichlet`.
     pub fn cluster(&self, options: &ClusterOptions) -> Result<Clustering> {
-        let is_other =
-            !matches!(options.method, Method::Auto | Method::Spectral | Method::Dirichlet);
+        let is_other = !matches!(
+            options.method,
+            Method::Auto | Method::Leiden | Method::Spectral | Method::Dirichlet
+        );
         let method = format!("method {}", options.method);
         refuse([
             (&*method, is_other),
             ("labels", options.labels.is_some()),
             ("init", options.init.is_some()),
+            ("min-size", options.min_size.is_some()),
+            ("max-size", options.max_size.is_some()),
+            ("hierarchy", options.keep_hierarchy),
+            ("outliers", options.outliers),
         ])?;
-        ensure!(options.k.is_some(), Option, "k is not chosen on many ranks; give k");
         let mut found = crate::cluster(&self.graph, options)?;
         self.send_back(&mut found.labels, 1);
         self.send_back(&mut found.confidence, 1);

@@ -25,9 +25,6 @@ pub use ordering::fast_order;
 pub use problem::Problem;
 pub use strategy::smallest;
 
-// Former paths, until `cluster` names `graph::profile` and `multilevel::coarsen`.
-pub(crate) use crate::graph::profile::{is_near_tree, is_small_world, weight_range};
-pub(crate) use crate::multilevel::coarsen::aggregate;
 use crate::{Block, Monitor};
 
 /// The residual, relative to the eigenvalue, that leaves the eigenvalue good to about six digits.

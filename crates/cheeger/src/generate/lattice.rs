@@ -32,7 +32,7 @@ fn lattice(rows: usize, columns: usize, wrap: bool) -> Result<Graph> {
         let (row, column) = (v / columns, v % columns);
         let right = after(column, columns).map(|column| row * columns + column);
         let below = after(row, rows).map(|row| row * columns + column);
-        right.into_iter().chain(below).map(move |u| (v as u32, u as u32))
+        right.into_iter().chain(below).filter(move |&u| u != v).map(move |u| (v as u32, u as u32))
     });
     Graph::from_edges(n, edges)
 }

@@ -5,7 +5,7 @@ use crate::parallel::{self, CHUNK, Share};
 use crate::{Result, random};
 
 /// A run of edges or matrix entries, as a source lists them.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Entries {
     /// The two ends of each entry, counted from 0.
     pub pairs: Vec<[u32; 2]>,
@@ -127,7 +127,11 @@ impl Rules {
             return Err(Refusal::Offsets);
         }
         let adds_directions = listing == Listing::Summed || self.symmetrize.is_some();
-        if sort_and_check(&offsets, &mut neighbors, weights.as_deref_mut()) && !adds_directions {
+        let has_arcs = self.links.is_some_and(|relation| relation != super::Relation::Undirected);
+        if sort_and_check(&offsets, &mut neighbors, weights.as_deref_mut())
+            && !adds_directions
+            && !has_arcs
+        {
             let weights = weights.filter(|_| !self.unweighted);
             return Ok((Graph::finished(offsets, neighbors, weights)?, Tally::default()));
         }

@@ -9,8 +9,9 @@ mod ghosts;
 mod groups;
 mod hypergraph;
 mod joined;
+mod links;
 mod merge;
-mod nearest;
+pub(crate) mod nearest;
 #[cfg(feature = "petgraph")]
 mod petgraph;
 pub(crate) mod profile;
@@ -29,7 +30,7 @@ pub(crate) use components::find;
 pub(crate) use groups::{Groups, compact, inverse, restrict};
 pub use hypergraph::{Hypergraph, MAX_PINS, NetCut};
 pub(crate) use hypergraph::{Incidence, expand};
-pub(crate) use nearest::Nearest;
+pub use links::Relation;
 pub use rules::{Listing, Refusal, Rules, Symmetrize, Tally};
 pub(crate) use ties::Ties;
 
@@ -56,7 +57,8 @@ pub struct Graph {
     areas: Option<Vec<f64>>,
     originals: Option<Vec<u32>>,
     /// Present when the vertices are points.
-    nearest: Option<Arc<Nearest>>,
+    nearest: Option<Arc<nearest::Nearest>>,
+    links: Option<Arc<links::Links>>,
     connected: components::Connected,
     /// Present when these are one rank's rows. Its ghosts follow them, as empty rows.
     halo: Option<Arc<Halo>>,
@@ -102,6 +104,7 @@ impl Graph {
             areas: None,
             originals: None,
             nearest: None,
+            links: None,
             connected: Default::default(),
         }
     }

@@ -1,7 +1,7 @@
 //! The rules by which listed edges and matrices, from files or memory, become a graph.
 
 use super::merge::{Merge, merge};
-use super::{Entries, Graph, MAX_EDGES, MAX_VERTICES};
+use super::{Entries, Graph, MAX_EDGES, MAX_VERTICES, Relation};
 use crate::parallel::Share;
 
 /// How two different weights of one pair, one for each direction, become one.
@@ -41,6 +41,9 @@ pub struct Rules {
     pub symmetrize: Option<Symmetrize>,
     /// Takes the sparsity pattern of a signed or unsymmetric matrix instead of refusing it.
     pub pattern_if_needed: bool,
+    /// Keeps negative weights, and what the two ends of an entry are, for modularity. The second
+    /// mode's vertices have their own numbers.
+    pub links: Option<Relation>,
 }
 
 /// What was merged, dropped or reinterpreted on the way to a graph.
@@ -77,7 +80,7 @@ impl Tally {
         }
         let merged = if self.added { "added up the weights of" } else { "merged" };
         for (count, verb, noun, rest) in [
-            (self.loops, "dropped", "self-loop", ""),
+            (self.loops, "dropped", "self-loop", ", except from modularity"),
             (self.zeros, "dropped", "edge", " of zero weight"),
             (self.repeats, merged, "repeated edge", ""),
             (self.mirrored, "merged", "pair", " listed in both directions"),
@@ -137,15 +140,20 @@ impl Refusal {
             Self::Outside { pair: [u, v] } => format!(
                 "the edge from {u} to {v} ends outside the graph; number the vertices from 0"
             ),
+            Self::Weight { pair, weight } if !weight.is_finite() => format!(
+                "the weight {weight} {} is not a finite number; give the edge a positive \
+                 similarity, remove it, or pass --unweighted",
+                edge(pair)
+            ),
             Self::Weight { pair, weight } => format!(
-                "the weight {weight} {} is {}; give the edge a positive similarity, remove it, \
-                 or pass --unweighted",
-                edge(pair),
-                if weight.is_finite() { "negative" } else { "not a finite number" }
+                "the weight {weight} {} is negative; give the edge a positive similarity or \
+                 remove it. Only `cluster --method leiden` takes signed weights",
+                edge(pair)
             ),
             Self::Signed { pair, weight } => format!(
-                "the entry {weight} {} is negative, and the matrix is not a Laplacian; pass \
-                 --unweighted to use its sparsity pattern",
+                "the entry {weight} {} is negative, and the matrix is not a Laplacian; for \
+                 correlations use `cluster --method leiden`, which takes signed weights. For the \
+                 pattern of a sparse matrix, pass --unweighted",
                 edge(pair)
             ),
             Self::Unequal { pair: [u, v], weights: [there, back] } => {
@@ -201,9 +209,25 @@ impl Rules {
             return Err(Refusal::TooLarge);
         }
         let survey = self.survey(n, runs)?;
+        let is_weighted = weighted && !self.unweighted;
+        let is_laplacian = || {
+            matches!(listing, Listing::Matrix | Listing::Triangle)
+                && laplacian_sign(n, runs, listing == Listing::Triangle).is_some()
+        };
+        if let Some(relation) = self.links
+            && (relation != Relation::Undirected
+                || (survey.negative.is_some() && is_weighted && !is_laplacian()))
+        {
+            return Self { links: None, ..*self }.read_links(
+                n,
+                runs,
+                (listing, relation),
+                is_weighted,
+            );
+        }
         let matrix = matches!(listing, Listing::Matrix | Listing::Triangle);
         let lenient = matrix && self.pattern_if_needed;
-        let (mut sign, mut pattern_of) = ((weighted && !self.unweighted).then_some(1.0), None);
+        let (mut sign, mut pattern_of) = (is_weighted.then_some(1.0), None);
         let mut laplacian = false;
         if let Some((pair, weight)) = survey.negative.filter(|_| sign.is_some()) {
             if !matrix {
@@ -241,6 +265,10 @@ impl Rules {
             pattern_of,
             ..tally
         };
+        // A diagonal is no loop in a Laplacian or a pattern.
+        if tally.loops > 0 && pattern_of.is_none() {
+            return Ok((graph.with_loops(runs, sign.is_some()), tally));
+        }
         Ok((graph, tally))
     }
 

@@ -26,6 +26,7 @@ impl Graph {
             vertex_weights: self.vertex_weights().map(|weights| pick(weights, self.constraints)),
             constraints: self.constraints,
             areas: self.areas().map(|areas| pick(areas, 1)),
+            links: self.links().map(|links| links.among(vertices, &places).into()),
             ..self.induced(vertices, |vertex| places[vertex])
         })
     }

@@ -7,6 +7,4 @@ mod product;
 pub(crate) use lanes::{Lanes, Real, with_lanes};
 pub use mass::Laplacian;
 pub(crate) use mass::max_degree;
-// The former name, until `cluster` uses the other.
-pub(crate) use mass::max_degree as steepest;
 pub(crate) use product::{Operator, for_each_row};

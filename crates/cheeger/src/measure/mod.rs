@@ -2,11 +2,13 @@
 
 mod agreement;
 mod matching;
+mod modularity;
 mod parts;
 
 pub(crate) use crate::graph::compact;
 pub use agreement::Agreement;
 pub use matching::{best_matching, match_labels};
+pub use modularity::modularity;
 pub use parts::{
     Parts, boundaries, cut, ensure_one_each, leaving, leaving_each, normalized_cut,
     number_by_first, sizes, totals,

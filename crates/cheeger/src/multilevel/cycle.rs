@@ -114,21 +114,4 @@ impl<'a, L> Hierarchy<'a, L> {
     pub fn coarsest(&self) -> &L {
         self.level(self.depth())
     }
-
-    /// The way up alone, for a search that tries several starts on one hierarchy: carries labels
-    /// from the coarsest level to the finest, calling `improve` on each.
-    pub fn ascend(
-        &self,
-        mut labels: Vec<u32>,
-        monitor: &Monitor,
-        mut improve: impl FnMut(&L, &mut [u32]),
-    ) -> Result<Vec<u32>> {
-        improve(self.coarsest(), &mut labels);
-        for (depth, (groups, _)) in self.coarser.iter().enumerate().rev() {
-            monitor.check()?;
-            labels = Draft::from(labels).project(groups.clone()).labels;
-            improve(self.level(depth), &mut labels);
-        }
-        Ok(labels)
-    }
 }

@@ -17,5 +17,5 @@ pub mod ratio;
 pub mod separator;
 mod watch;
 
-pub use cycle::{Draft, Hierarchy, Scheme, Step, cycle};
+pub use cycle::{Draft, Scheme, Step, cycle};
 pub use watch::{LevelSize, PhaseSeconds, Trace, Watch};

@@ -4,10 +4,10 @@
 //! from what was found. The true neighbours of a sample say when to stop and when to search wider.
 
 use super::forest::{offer_leaves, tree_order};
-use super::lists::{Lists, Near, insert};
 use super::sketch::{Exact, Ruler, Sketch};
 use super::space::Space;
 use super::walk::{Candidates, Walk};
+use crate::graph::nearest::{Lists, Near, insert};
 use crate::parallel::Share;
 use crate::parallel::simd;
 use crate::{Monitor, Result};

@@ -1,9 +1,9 @@
 //! Light edges between groups that share no neighbours, so that the graph still says which
 //! groups are close.
 
-use super::lists::{Lists, Near};
 use super::space::Space;
 use super::{NeighborGraph, NeighborOptions};
+use crate::graph::nearest::{Bridge, Lists, Near};
 use crate::graph::{Components, Groups};
 use crate::parallel::{self, Share};
 use crate::{Monitor, Points, Result};
@@ -15,18 +15,15 @@ const LIGHTEST: f64 = 1e-8;
 /// Members of a group among which the end of a bridge is chosen.
 const SAMPLE: usize = 200;
 
-/// Two points and the weight between them.
-type Bridge = (u32, u32, f64);
-
 /// Edges that connect the groups, weighing the inverse square of their length, and the number
-/// of groups. Which groups to join is read off the neighbour graph of their centres.
+/// of groups, which the first `count` entries of the lists define. Which groups to join is read off the neighbour graph of their centres.
 pub fn bridges(
     space: &Space<'_>,
-    lists: &Lists,
+    (lists, count): (&Lists, usize),
     monitor: &Monitor,
 ) -> Result<(Vec<Bridge>, usize)> {
     let components = Components::of_pairs(space.count(), |place| {
-        lists.at(place).iter().map(|near| lists.place(near.point()) as u32)
+        lists.at(place)[..count].iter().map(|near| lists.place(near.point()) as u32)
     });
     if components.count() == 1 {
         return Ok((Vec::new(), 1));
@@ -62,10 +59,13 @@ pub fn bridges(
             space.load(nearest.point(), &mut from);
             nearest
         });
-        (near.point() as u32, far.point() as u32, f64::from(near.square().max(f32::MIN_POSITIVE)))
+        let square = near.square().max(f32::MIN_POSITIVE);
+        Bridge { ends: [near.point() as u32, far.point() as u32], square, weight: 0.0 }
     };
     let mut bridges: Vec<Bridge> = pairs.iter().par_map(span);
-    let shortest = bridges.iter().map(|bridge| bridge.2).fold(f64::MAX, f64::min);
-    bridges.iter_mut().for_each(|bridge| bridge.2 = (HEAVIEST * shortest / bridge.2).max(LIGHTEST));
+    let shortest = bridges.iter().map(|bridge| bridge.square).fold(f32::MAX, f32::min);
+    for bridge in &mut bridges {
+        bridge.weight = (HEAVIEST * f64::from(shortest / bridge.square)).max(LIGHTEST);
+    }
     Ok((bridges, components.count()))
 }

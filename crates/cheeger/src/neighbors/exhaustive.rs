@@ -1,7 +1,7 @@
 //! Exact neighbours by comparing every pair.
 
-use super::lists::{Lists, Near, insert};
 use super::space::{Space, square_between};
+use crate::graph::nearest::{Lists, Near, insert};
 use crate::parallel::Share;
 use crate::parallel::simd;
 use crate::{Monitor, Result};

@@ -1,10 +1,10 @@
 //! Carrying an answer over to new points.
 
-use super::lists::Lists;
 use super::space::{Frame, Space};
-use super::weights::affinities;
+use super::weights::Kernel;
 use super::{NeighborOptions, search_exactly, sparse, validate};
 use crate::error::ensure;
+use crate::graph::nearest::{Lists, Near};
 use crate::{Points, Result, parallel};
 
 /// The ties of new points to the nearest of the points that a graph was built on.
@@ -50,6 +50,45 @@ impl Extension {
         })
     }
 
+    /// How many times further each `new` point lies from its neighbours than they lie from theirs,
+    /// as in the local outlier factor (Breunig et al., 2000). It is about 1 inside a group.
+    pub fn novelty(
+        fitted: &Points<'_>,
+        new: &Points<'_>,
+        options: &NeighborOptions,
+    ) -> Result<Vec<f64>> {
+        // A fitted point finds itself first.
+        let options = NeighborOptions { neighbors: options.neighbors + 1, ..options.clone() };
+        let own = Self::new(fitted, new, &options)?;
+        let mut rows: Vec<u32> = own
+            .lists
+            .entries
+            .iter()
+            .filter_map(|near| own.rows.get(near.point()))
+            .copied()
+            .collect();
+        rows.sort_unstable();
+        rows.dedup();
+        let theirs = Self::new(fitted, &fitted.select(&rows)?, &options)?;
+        let radius =
+            |list: &[Near]| list.iter().map(|near| f64::from(near.square()).sqrt()).sum::<f64>();
+        Ok(parallel::tabulate(own.count(), |point| {
+            let places = own
+                .others(point)
+                .iter()
+                .filter_map(|near| rows.binary_search(own.rows.get(near.point())?).ok());
+            let usual = places.map(|at| radius(theirs.others(at))).sum::<f64>()
+                / own.others(point).len() as f64;
+            if usual > 0.0 { radius(own.others(point)) / usual } else { 1.0 }
+        }))
+    }
+
+    /// A point's list without the point itself, or else without its last.
+    fn others(&self, point: usize) -> &[Near] {
+        let list = self.lists.of(point);
+        if list[0].square() == 0.0 { &list[1..] } else { &list[..list.len() - 1] }
+    }
+
     fn count(&self) -> usize {
         self.lists.entries.len() / self.lists.width
     }
@@ -59,7 +98,8 @@ impl Extension {
     fn ties(&self, point: usize) -> impl Iterator<Item = (usize, f64)> {
         let list = self.lists.of(point);
         let list = if list[0].square() == 0.0 { &list[..1] } else { list };
-        affinities(list)
+        Kernel::narrow(list.len())
+            .affinities(list)
             .filter_map(|(other, weight)| Some((*self.rows.get(other)? as usize, weight)))
     }
 

@@ -1,7 +1,7 @@
 //! First guesses at the neighbours, from the leaves of random trees.
 
-use super::lists::{Lists, Near, insert};
 use super::sketch::Ruler;
+use crate::graph::nearest::{Lists, Near, insert};
 use crate::parallel::Share;
 use crate::parallel::{self, simd};
 use crate::random;

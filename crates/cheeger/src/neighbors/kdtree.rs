@@ -1,7 +1,7 @@
 //! Exact neighbours in few dimensions, in double precision.
 
-use super::lists::{Lists, Near, insert};
 use super::space::Space;
+use crate::graph::nearest::{Lists, Near, insert};
 use crate::parallel::Share;
 use crate::{Monitor, Result, parallel};
 

@@ -13,7 +13,6 @@ mod exhaustive;
 mod extend;
 mod forest;
 mod kdtree;
-mod lists;
 mod sketch;
 mod space;
 mod sparse;
@@ -23,13 +22,18 @@ mod weights;
 use serde::Serialize;
 
 use crate::error::ensure;
+use crate::graph::nearest::{Lists, Nearest};
 use crate::{Graph, Monitor, Points, Result, parallel};
 pub use extend::Extension;
-use lists::Lists;
 use space::{Frame, Space};
+pub(crate) use weights::Kernel;
 
 /// Up to this many dimensions a k-d tree prunes well.
 const FEW_DIMENSIONS: usize = 8;
+/// The fewest neighbours that clustering tests a boundary on, and that it takes a density from in
+/// few dimensions. With fewer, chance gaps pass for bottlenecks.
+const WIDE: usize = 15;
+const DENSITY: usize = 24;
 /// Up to this many multiplications, comparing every pair is quick.
 const SMALL_PRODUCT: f64 = 4e9;
 
@@ -107,14 +111,23 @@ impl NeighborGraph {
         validate(points, options)?;
         parallel::enter(|| {
             let (wanted, monitor) = (options.neighbors, &options.monitor);
+            let wide = (wanted + wanted / 2).max(WIDE);
+            let longest =
+                if points.dimension() <= FEW_DIMENSIONS { wide.max(DENSITY) } else { wide };
             // `space` has one point for each of `rows`, and serves to place bridges.
-            let join = |space: &Space<'_>, rows: &[u32], originals, (lists, recall)| {
-                let (bridges, groups) = bridges::bridges(space, &lists, monitor)?;
-                let graph = weights::graph(rows, lists, originals, &bridges)?;
-                Ok(Self { graph, distinct: rows.len(), groups, recall })
+            let join = |space: &Space<'_>, rows: &[u32], originals: Vec<u32>, (lists, recall)| {
+                let (distinct, kernel) = (rows.len(), Kernel::narrow(wanted.min(rows.len() - 1)));
+                let (bridges, groups) = bridges::bridges(space, (&lists, kernel.count), monitor)?;
+                // Among few points, a wide kernel would reach across every gap.
+                let nearest = Nearest { lists, wide: wide.min(distinct / 3), bridges };
+                let mut graph = kernel.graph(&nearest, rows, &originals)?.with_nearest(nearest);
+                if distinct < originals.len() {
+                    graph = graph.with_originals(originals);
+                }
+                Ok(Self { graph, distinct, groups, recall })
             };
             if let Some(index) = sparse::Index::new(points, options) {
-                let lists = index.search(None, wanted.min(index.rows.len() - 1), monitor)?;
+                let lists = index.search(None, longest.min(index.rows.len() - 1), monitor)?;
                 let folded = index.folded()?;
                 let frame = Frame::new(&folded, &NeighborOptions::default());
                 let space = Space::whole(&folded, &frame);
@@ -123,7 +136,7 @@ impl NeighborGraph {
             let points = points.to_dense();
             let frame = Frame::new(&points, options);
             let (space, originals) = Space::distinct(&points, &frame);
-            let found = search(&space, wanted.min(space.count() - 1), monitor)?;
+            let found = search(&space, longest.min(space.count() - 1), monitor)?;
             join(&space, &space.rows, originals, found)
         })
     }

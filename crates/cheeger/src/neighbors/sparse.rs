@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::lists::{Lists, Near, insert};
 use super::{Metric, NeighborOptions};
+use crate::graph::nearest::{Lists, Near, insert};
 use crate::parallel::{self, Share, simd};
 use crate::{Monitor, NONE, Points, Result, random};
 

@@ -1,7 +1,7 @@
 //! Best-first search on the graph of the current guesses at each point's neighbours.
 
-use super::lists::{Near, insert};
 use super::sketch::Ruler;
+use crate::graph::nearest::{Near, insert};
 use crate::parallel::{Share, simd};
 use crate::{Monitor, Result};
 

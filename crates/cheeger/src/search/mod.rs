@@ -11,8 +11,7 @@ pub use greedy::greedy;
 pub use queue::{Queue, bucket};
 
 use crate::Graph;
-// Former paths, until `cluster` names `graph`.
-pub(crate) use crate::graph::{Ties, boundary};
+use crate::graph::Ties;
 
 /// One vertex changing its part.
 #[derive(Clone, Copy, Debug)]

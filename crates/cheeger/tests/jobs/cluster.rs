@@ -4,7 +4,7 @@ use fastrand::Rng;
 use crate::support::*;
 
 /// Round groups in the plane, each given as `(x, y, points)`.
-fn blobs(groups: &[(f64, f64, usize)], rng: &mut Rng) -> (Graph, Vec<u32>) {
+pub fn blobs(groups: &[(f64, f64, usize)], rng: &mut Rng) -> (Graph, Vec<u32>) {
     let truth: Vec<u32> =
         groups.iter().zip(0..).flat_map(|(group, class)| vec![class; group.2]).collect();
     let values = truth

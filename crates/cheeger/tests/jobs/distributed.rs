@@ -225,6 +225,17 @@ fn clusterings_are_as_good_as_on_one_machine() {
 }
 
 #[test]
+fn ranks_find_the_number_of_groups_too() {
+    let (graph, truth) = planted(&[3000, 1500, 400, 400, 200], 6, &mut Rng::with_seed(0));
+    for method in [Method::Auto, Method::Leiden] {
+        let options = cheeger::ClusterOptions { method, ..Default::default() };
+        let found = on_ranks(&graph, &[2, 1, 1], |graph| graph.cluster(&options).unwrap());
+        let labels: Vec<u32> = found.iter().flat_map(|found| found.labels.clone()).collect();
+        assert!(accuracy(&labels, &truth) > 0.97, "{method}: {:?}", found[0].sizes);
+    }
+}
+
+#[test]
 fn partitions_keep_the_balance_promise() {
     for_cases(|graph, shares| {
         let n = graph.vertex_count();

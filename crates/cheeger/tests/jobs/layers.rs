@@ -4,14 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each module may name only those before it, so no imports can run in a circle.
-const LAYERS: &str = "error monitor parallel random block comm graph points community laplacian \
+const LAYERS: &str = "error monitor parallel random block comm graph points laplacian \
     measure search multilevel/watch multilevel/cycle multilevel/ratio multilevel/coarsen \
     multilevel/balanced multilevel/cut multilevel/nets multilevel/separator multilevel order \
-    refine eigen dirichlet neighbors construct \
+    community eigen dirichlet neighbors construct \
     generate spectrum partition bisect score cluster distributed";
-
-/// Former paths of what now lies lower, until `cluster` names the new ones.
-const FORMER: [(&str, &str); 1] = [("crate::distributed::Team", "crate::comm::Team")];
 
 fn sources(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
@@ -21,7 +18,7 @@ fn sources(folder: &Path) -> Vec<PathBuf> {
 fn code(path: &Path) -> String {
     let text = fs::read_to_string(path).unwrap();
     let lines: Vec<&str> = text.lines().filter_map(|line| line.split("//").next()).collect();
-    FORMER.iter().fold(lines.join(" "), |code, (old, new)| code.replace(old, new))
+    lines.join(" ")
 }
 
 /// The paths of the `use` tree or expression that `text` starts with, and the rest of `text`.

@@ -2,10 +2,12 @@
 
 mod bisect;
 mod cluster;
+mod communities;
 mod dirichlet;
 mod distributed;
 mod flows;
 mod generate;
+mod groups;
 mod hypergraph;
 mod layers;
 mod neighbors;

@@ -66,7 +66,7 @@ fn small_sets_and_few_dimensions_are_exact() {
 fn large_sets_keep_the_promised_recall() {
     // A projection, a plain sketch, and groups so far apart that a sketch is useless.
     for (dimension, inner, apart) in [(130, 10, 2.0), (40, 20, 0.0), (40, 8, 1000.0)] {
-        let values = cloud(12_000, dimension, inner, apart, &mut Rng::with_seed(0));
+        let values = cloud(20_000, dimension, inner, apart, &mut Rng::with_seed(0));
         let found = build(&values, dimension, &Default::default());
         assert!(
             found.recall.is_some() && recall(&values, dimension, &found.graph) >= 0.97,

@@ -100,9 +100,14 @@ impl Network {
             if weighted { " with weights" } else { "" },
             if labelled { ", named by its labels" } else { "" }
         );
-        let listing = if self.undirected && weighted { Listing::Summed } else { Listing::Edges };
+        let listing = if self.undirected && (weighted || options.directed) {
+            Listing::Summed
+        } else {
+            Listing::Edges
+        };
         let listed = Listed { runs: vec![self.run], ids, listing, weighted };
         let mut input = listed.into_input(description, options)?;
+        input.notes.extend(options.unused_directions(!self.undirected));
         if weighted && without > 0 {
             input
                 .notes

@@ -150,7 +150,8 @@ pub fn read(text: Text, options: &ReadOptions) -> Result<Input<'static>> {
         );
     }
     let Network { count, mut vertices, run, weighted, directed, .. } = network;
-    let listing = if weighted && !directed { Listing::Summed } else { Listing::Edges };
+    let listing =
+        if (weighted || options.directed) && !directed { Listing::Summed } else { Listing::Edges };
     listed::check_declared(count, run.entries.pairs.len() + vertices.len())?;
     vertices.sort_by_key(|vertex| vertex.0);
     vertices.dedup_by_key(|vertex| vertex.0);

@@ -8,9 +8,10 @@ use super::names;
 use super::records::Records;
 use crate::error::{counted, refuse, shown};
 use crate::read::listed::{Listed, Run, count};
-use crate::read::numbering::{Named, Piece, number_blocks, number_two_modes};
+use crate::read::numbering::{Named, Piece, number_blocks, number_two_modes, separate_ends};
 use crate::read::scan::{Cursor, leading_digits, parse_real};
 use crate::read::text::Block;
+use crate::read::two_mode;
 use crate::{Error, Format, Ids, Input, Missing, ReadOptions, Result};
 
 /// The ids of the ends, and the weight.
@@ -191,10 +192,23 @@ impl<'a> Edges<'a> {
     pub fn into_input(mut self, pieces: Vec<Piece>, unsure: bool) -> Result<Input<'static>> {
         let (layout, dropped) = (self.layout, pieces.iter().map(|piece| piece.dropped).sum());
         self.notes.extend((dropped > 0).then(|| dropped_note(dropped)));
-        let (runs, ids) = match self.two_mode {
+        let (mut runs, ids) = match self.two_mode {
             true => number_two_modes(pieces)?,
             false => number_blocks(pieces, layout.dialect.delimiter.is_some(), &mut self.notes),
         };
+        let kinds = self.ends.map(|end| layout.name(end));
+        let is_declared = self.two_mode || self.options.two_mode || self.options.role.is_some();
+        if !is_declared
+            && names::are_two_kinds(kinds.clone())
+            && appearances(&runs, ids.count()).iter().any(|seen| !seen.contains(&0))
+        {
+            refuse!(
+                "{} and {} share some ids, which could be two vertices each or one; pass --two-mode \
+                 for two, or --as edges for one",
+                layout.title(self.ends[0]),
+                layout.title(self.ends[1])
+            );
+        }
         if unsure {
             let (n, named) = (ids.count(), !layout.header.is_empty());
             let shared = || appearances(&runs, n).iter().filter(|seen| !seen.contains(&0)).count();
@@ -207,8 +221,26 @@ impl<'a> Edges<'a> {
         }
         let varied = || runs.iter().flat_map(|run| run.entries.iter()).any(|entry| entry.2 != 1.0);
         let (listing, weighted, description) = self.reading(varied);
-        let mut input =
-            Listed { runs, ids, listing, weighted }.into_input(description, self.options)?;
+        let mut input = if self.two_mode {
+            let options = ReadOptions { two_mode: true, ..self.options.clone() };
+            let description = format!("{description}, {}", two_mode::DESCRIPTION);
+            Listed { runs, ids, listing, weighted }.into_input(description, &options)?
+        } else if self.options.two_mode {
+            let rows = separate_ends(&mut runs, ids.count());
+            let is_named = kinds[0] != kinds[1] && !kinds.contains(&String::new());
+            let kinds =
+                if is_named { self.ends.map(|end| layout.header[end].trim()) } else { ["a", "b"] };
+            let id = |side: usize, at: usize| ids.text(rows[side][at] as usize);
+            two_mode::input(
+                runs,
+                (kinds, [rows[0].len(), rows[1].len()]),
+                id,
+                (&description, weighted),
+                self.options,
+            )?
+        } else {
+            Listed { runs, ids, listing, weighted }.into_input(description, self.options)?
+        };
         input.notes.extend(self.notes);
         Ok(input)
     }

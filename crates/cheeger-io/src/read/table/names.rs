@@ -31,6 +31,16 @@ fn are_endpoints(first: &str, second: &str) -> bool {
         || [("1", "2"), ("a", "b"), ("0", "1")].into_iter().any(numbered)
 }
 
+/// Whether the first two names are those of different kinds of thing, as "user" and "item" are.
+pub fn are_two_kinds(names: impl IntoIterator<Item = String>) -> bool {
+    const KINDS: &str = "user item movie film book song track artist product customer author paper \
+                         article document doc word term tag gene cell disease drug plant pollinator \
+                         actor person member event student course";
+    let stems: Vec<String> =
+        names.into_iter().take(2).map(|name| name.trim_end_matches("id").into()).collect();
+    stems.len() == 2 && stems[0] != stems[1] && stems.iter().all(|stem| among(stem, KINDS))
+}
+
 /// What the rows of a table often are.
 const SUBJECTS: &str = "node vertex row point sample item record object case subject patient \
                         customer user cell gene passenger student product file image";

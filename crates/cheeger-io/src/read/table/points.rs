@@ -178,15 +178,31 @@ pub fn read_matrix(
     let wanted = Wanted { layout, numbers, texts: id.into_iter().collect(), categories: 0, blank };
     let ((values, texts), n) = (read(&wanted)?, wanted.numbers.len());
     let mut rows = Points::new(values, n)?;
-    if rows.count() != n {
-        return Err(dense::not_square(rows.count(), n));
-    }
     let columns = distinct(
         wanted
             .numbers
             .iter()
             .map(|&c| layout.header.get(c).map_or(&[][..], |name| name.as_bytes())),
     );
+    if options.two_mode {
+        let names = [id.and_then(|_| distinct(column_of(&texts, 0, 1))), columns];
+        let id = |side: usize, at: usize| {
+            names[side]
+                .as_ref()
+                .map_or(at.to_string(), |names| lossless_text(names.texts.get(at)).into())
+        };
+        let (runs, size) = (dense::all_nonzeros(&rows), [rows.count(), n]);
+        return crate::read::two_mode::input(
+            runs,
+            (["row", "column"], size),
+            id,
+            ("a dense matrix from a table", true),
+            options,
+        );
+    }
+    if rows.count() != n {
+        return Err(dense::not_square(rows.count(), n));
+    }
     let names = match (id.map(|_| distinct(column_of(&texts, 0, 1))), columns) {
         (Some(None), _) => {
             refuse!("the names of the rows repeat or are missing; give each row its own")

@@ -30,6 +30,21 @@ pub fn choose(
     if ends.is_some_and(|ends| ends.iter().all(|end| columns.contains(end))) {
         return Ok(Some(Role::Edges));
     }
+    if options.two_mode {
+        let own = &columns[usize::from(chosen.is_empty() && layout.has_index())..];
+        let is_list =
+            own.len() == 2 || names::are_two_kinds(own.iter().map(|&column| layout.name(column)));
+        if !is_list && own.len() == 3 && layout.is_numeric(own[1]) {
+            refuse!(
+                "the three columns could hold edges or a matrix; pass --as edges or --as matrix"
+            );
+        }
+        return Ok(Some(if is_list || !layout.is_numeric(own[own.len().min(2) - 1]) {
+            Role::Edges
+        } else {
+            Role::Matrix
+        }));
+    }
     // A column of net amounts is no column of nets.
     let pin = names::net_and_cell(&layout.header).filter(|pin| !layout.has_fractions(pin[0]));
     if pin.is_some_and(|pin| chosen.is_empty() || chosen.starts_with(&pin)) {

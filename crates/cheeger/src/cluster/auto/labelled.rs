@@ -1,49 +1,135 @@
 //! Clusters that honour known labels.
 //!
-//! With few labels the graph's own clusters are the best guess, and the labels only name them.
-//! With many, or where classes are not the natural clusters, spreading the labels is better.
-//! Both are refined with the known vertices pinned, and the rating picks one.
+//! Where the labels agree with the graph's own k clusters, they only name them, so that a label
+//! on the wrong side of a boundary does no harm. Otherwise a real group takes the class of its
+//! labels, and the classes compete by Poisson learning in a group that has several.
 
-use super::objective::Kind;
-use super::search::{Found, Search};
+use std::collections::BTreeMap;
+
+use super::ground::Ground;
+use super::merge::{Merger, Phase};
 use crate::cluster::fields::{Fields, Medium, Potential};
 use crate::cluster::{Task, seeds};
-use crate::parallel::Share;
-use crate::{NONE, Result, measure};
+use crate::community::within;
+use crate::{Graph, NONE, Result, measure};
 
-/// Two guesses are alike if they share all but this much of each class.
-const ALIKE: f64 = 0.1;
+/// The labels of a class with no more than this many vote with their surroundings.
+const FEW: usize = 3;
+/// The steps of the walk that finds those, and the least share of it that goes on.
+const STEPS: usize = 3;
+const FAINT: f64 = 1e-4;
+/// The share of a class's votes that its cluster must have, if it has few labels and if many.
+const PLAUSIBLE: f64 = 0.02;
+const CLEAR: f64 = 0.75;
+/// The share of all labels that may lie in other clusters, beyond two of them.
+const STRAYS: f64 = 0.1;
+/// With more classes, each vertex takes the nearest label, as memory would grow with their number.
+const MOST_FIELDS: usize = 64;
 
-pub fn candidates(task: &Task<'_>, search: &Search<'_>) -> Result<Vec<Found>> {
-    let (scores, natural) =
-        crate::parallel::join(|| poisson(task), || search.unpinned().unsupervised());
-    let (scores, k) = (scores?, task.k);
-    let complete = |labels: Vec<u32>| seeds::complete(&task.graph, labels, k, &task.known);
-    let spread = complete(scores.strongest());
-
-    let mut found = natural?.into_iter().par_map(|Found { labels, kind, .. }| {
-        let names = name_clusters(&labels, &task.known, &spread, k);
-        let mut labels = complete(labels.iter().map(|&label| names[label as usize]).collect());
-        let history = vec![search.level.improve(&mut labels, k, search.objective.with(kind), 1)];
-        Found { labels, kind, history }
-    });
-    // Where the two guesses agree, a search from the second would end at the first.
-    if !found.iter().any(|found| are_alike(&found.labels, &spread, k)) {
-        found.splice(..0, search.for_each_kind(|kind| search.polish(spread.clone(), kind))?);
+/// The class of each vertex. `natural` is on its way to `k` groups, and `merger` to the real ones.
+pub fn classify(
+    task: &Task<'_>,
+    ground: &Ground<'_>,
+    mut natural: Merger<'_>,
+    mut merger: Merger<'_>,
+) -> Result<(Vec<u32>, &'static str)> {
+    let k = task.k;
+    natural.merge_components_too(Phase::down_to(k))?;
+    merger.merge(Phase { threshold: ground.threshold(), ..Phase::down_to(1) })?;
+    // In a small world no boundary is sharp, and a weak one is still the best guess.
+    if natural.count() == k && (merger.count() >= k || task.small_world) {
+        let clusters = natural.labels();
+        if let Some(names) = name_clusters(task, &ground.graph, &clusters) {
+            let labels = clusters.iter().map(|&cluster| names[cluster as usize]).collect();
+            return Ok((labels, "the graph's own clusters, named by the labels"));
+        }
     }
-    let (mut labels, kind) = (spread, Kind::NormalizedCut);
-    let history = vec![search.level.improve(&mut labels, k, search.objective.with(kind), 0)];
-    found.push(Found { labels, kind, history });
-    Ok(found)
+
+    let known = || task.known.iter().enumerate().filter(|(_, class)| **class != NONE);
+    let roots = merger.roots();
+    for (v, _) in known() {
+        let root = roots[merger.atom_of(v)];
+        merger.tags[root as usize] = 0;
+    }
+    let labelled = merger.tags.iter().filter(|&&tag| tag != NONE).count();
+    let unnamed: Vec<u32> = task.unnamed_clusters();
+    merger.merge_components_too(Phase {
+        permits: &|a, b| a.1 == NONE || b.1 == NONE,
+        ..Phase::down_to(labelled + unnamed.len())
+    })?;
+    let groups = merger.labels();
+    let mut classes = vec![Vec::new(); merger.count()];
+    known().for_each(|(v, &class)| classes[groups[v] as usize].push(class));
+    for own in &mut classes {
+        own.sort_unstable();
+        own.dedup();
+    }
+    classes
+        .iter_mut()
+        .filter(|own| own.is_empty())
+        .zip(unnamed)
+        .for_each(|(own, name)| own.push(name));
+
+    let mut labels = task.known.clone();
+    if k > MOST_FIELDS {
+        seeds::grow_from_labels(&within(&task.graph, &groups), &mut labels);
+    }
+    let scores = (k <= MOST_FIELDS && classes.iter().any(|own| own.len() > 1))
+        .then(|| poisson(task))
+        .transpose()?;
+    for (v, label) in labels.iter_mut().enumerate().filter(|(_, label)| **label == NONE) {
+        let score =
+            |class: &&u32| scores.as_ref().map_or(0.0, |scores| scores.row(v)[**class as usize]);
+        *label = classes[groups[v] as usize]
+            .iter()
+            .max_by(|a, b| score(a).total_cmp(&score(b)))
+            .map_or(NONE, |&class| class);
+    }
+    Ok((labels, "the labels, spread within real groups"))
 }
 
-fn are_alike(first: &[u32], second: &[u32], k: usize) -> bool {
-    let mut shared = vec![0usize; k];
-    first.iter().zip(second).for_each(|(&a, &b)| shared[a as usize] += usize::from(a == b));
-    let is_kept = |(size, shared): (usize, &usize)| *shared as f64 >= (1.0 - ALIKE) * size as f64;
-    [first, second]
-        .iter()
-        .all(|labels| measure::sizes(labels, k).into_iter().zip(&shared).all(is_kept))
+/// The class of each of `k` clusters, if the labels agree with them.
+fn name_clusters(task: &Task<'_>, graph: &Graph, clusters: &[u32]) -> Option<Vec<u32>> {
+    let (k, classes) = (task.k, crate::graph::Groups::new(&task.known, task.k));
+    let shares = |known: &[u32]| {
+        let mut walk: BTreeMap<usize, f64> =
+            known.iter().map(|&v| (v as usize, 1.0 / known.len() as f64)).collect();
+        for _ in 0..if known.len() <= FEW { STEPS } else { 0 } {
+            let mut next = BTreeMap::new();
+            for (v, share) in walk {
+                let goes_on = share > FAINT * graph.neighbors(v).len() as f64;
+                *next.entry(v).or_insert(0.0) += if goes_on { share / 4.0 } else { share };
+                let rate = 0.75 * share / graph.degree(v);
+                graph
+                    .edges_of(v)
+                    .filter(|_| goes_on)
+                    .for_each(|(u, w)| *next.entry(u).or_insert(0.0) += rate * w);
+            }
+            walk = next;
+        }
+        let mut shares = BTreeMap::new();
+        walk.into_iter().for_each(|(v, share)| *shares.entry(clusters[v]).or_insert(0.0) += share);
+        shares
+    };
+    let shares: Vec<BTreeMap<u32, f64>> = classes.iter().map(shares).collect();
+    let votes = |own: &BTreeMap<u32, f64>| {
+        own.iter().map(|(&cluster, share)| (cluster, (1e6 * share.sqrt()) as u64)).collect()
+    };
+    let homes = measure::best_matching(&shares.iter().map(votes).collect::<Vec<Vec<_>>>(), k);
+    let (mut names, mut strays, mut total) = (vec![NONE; k], 0, 0);
+    for (class, known) in classes.iter().enumerate().filter(|(_, known)| !known.is_empty()) {
+        let needed = if known.len() <= FEW { PLAUSIBLE } else { CLEAR };
+        shares[class].get(&homes[class]).filter(|&&share| share >= needed)?;
+        names[homes[class] as usize] = class as u32;
+        strays += known.iter().filter(|&&v| clusters[v as usize] != homes[class]).count();
+        total += known.len();
+    }
+    names
+        .iter_mut()
+        .filter(|name| **name == NONE)
+        .zip(task.unnamed_clusters())
+        .for_each(|(name, unused)| *name = unused);
+    (strays as f64 <= 2.0 + STRAYS * total as f64).then_some(names)
 }
 
 /// Poisson learning (Calder et al., 2020): each class is a source at its own labels and a sink
@@ -72,23 +158,4 @@ fn poisson(task: &Task<'_>) -> Result<Fields> {
         solver.solve(&mut scores, Potential::Uniform(medium.rate(decay)), &sources, 100, 0.01)
     })?;
     Ok(scores)
-}
-
-/// The class of each cluster. Known labels vote first, and the spread ones break ties.
-fn name_clusters(clusters: &[u32], known: &[u32], spread: &[u32], k: usize) -> Vec<u32> {
-    let mut votes = vec![std::collections::BTreeMap::new(); k];
-    let weight = (clusters.len() / k / 4).max(1) as u64;
-    for ((&cluster, &known), &class) in clusters.iter().zip(known).zip(spread) {
-        *votes[cluster as usize].entry(class).or_insert(0) +=
-            if known == NONE { 1 } else { weight };
-    }
-    let rows: Vec<Vec<(u32, u64)>> =
-        votes.into_iter().map(|votes| votes.into_iter().collect()).collect();
-    let mut names = measure::best_matching(&rows, k);
-    let mut unused: Vec<u32> = (0..k as u32).filter(|class| !names.contains(class)).collect();
-    names
-        .iter_mut()
-        .filter(|name| **name == NONE)
-        .for_each(|name| *name = unused.pop().unwrap_or(0));
-    names
 }

@@ -1,40 +1,178 @@
-//! The default method: multilevel search on two objectives, and a choice between their answers.
+//! The default method: cut too finely, then keep only the boundaries that are real.
 //!
-//! The normalised cut finds groups of any size that are well apart, but where groups touch it
-//! spends clusters on their loosest fringes. Modularity at fixed k does not, but it chops a
-//! large group to even out the sizes. So both are searched, and a partition is rated by the
-//! logarithm of its normalised cut plus a measure of how uneven it is: uneven sizes win when
-//! they buy a cut that is several times cleaner.
+//! Small communities, the atoms, merge across their weakest boundary until each that is left is a
+//! bottleneck beyond chance. With k given the same hierarchy goes on, or stops early.
 
-mod coarse;
-mod count;
-mod dendrogram;
+mod atoms;
+mod even;
+mod evidence;
+mod ground;
 mod labelled;
-mod objective;
-mod search;
+mod levels;
+mod merge;
+mod plan;
+mod settle;
+mod width;
 
-pub use count::{Candidate, choose_k};
-pub use objective::Kind;
-pub use search::Search;
+use serde::Serialize;
 
 use super::{Outcome, Task, seeds};
-use crate::Result;
+use crate::error::ensure;
+use crate::multilevel::Watch;
+use crate::{NONE, Result};
+use atoms::{Atoms, Group};
+use ground::Ground;
+use merge::{Merger, Phase};
+pub use settle::move_pieces;
 
+/// No further pass is made once under one in this many vertices leave their atom's group.
+const SETTLED: usize = 100;
+/// The values of k that are named beside the one that was found.
+const RUNNERS_UP: usize = 3;
+
+/// One level of the hierarchy.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// The number of clusters.
+    pub k: usize,
+    /// How many times clearer than chance the next boundary to go is. Over 1, it is real.
+    pub separation: f64,
+}
+
+/// Finds `task.k` clusters, or if that is 0 as many as there are.
 pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
-    let search = Search::new(task, task.k);
-    let found = if !task.init.is_empty() {
-        let start = seeds::complete(&task.graph, task.init.clone(), task.k, &task.known);
-        search.for_each_kind(|kind| search.polish(start.clone(), kind))?
-    } else if task.known.is_empty() {
-        search.unsupervised()?
-    } else {
-        labelled::candidates(task, &search)?
-    };
-    let best = search.best(found);
-    Ok(Outcome {
-        labels: best.labels,
-        objective: best.kind.name(),
-        history: best.history,
+    let (options, k) = (task.options, task.k);
+    let watch = Watch::new(&options.monitor, None);
+    let least = (2 * k).min(task.total());
+    let mut ground = Ground::new(task, least, &watch)?;
+    let passes = options
+        .starts
+        .filter(|_| options.method == super::Method::Auto)
+        .unwrap_or(ground.plan.passes);
+    let mut outer = ground.outer_communities()?;
+    let split = ground.split(&outer, least, 0)?;
+    ground.adapt(&split.0);
+    let (mut atoms, mut made) = (Atoms::new(&ground, split), 1);
+    // Vertices cannot move on the coarse graph of many ranks, so further passes would gain nothing.
+    while made < passes && ground.places.is_none() && task.init.is_empty() {
+        options.monitor.report("clusters", made as f64 / passes as f64)?;
+        // Boundaries that are still ragged look weaker than they are, so not all weak ones go yet.
+        let count = outer.iter().max().map_or(0, |&top| top as usize + 1);
+        let mut merger = Merger::new(&ground, &atoms);
+        merger.merge(Phase { threshold: ground.threshold(), ..Phase::down_to(count.max(k)) })?;
+        let merged = merger.labels();
+        outer.clone_from(&merged);
+        settle::settle(task, &ground, &mut outer, merger.count())?;
+        if SETTLED * merged.iter().zip(&outer).filter(|(old, new)| old != new).count() < task.size()
+        {
+            break;
+        }
+        atoms = Atoms::new(&ground, ground.split(&outer, least, made as u64)?);
+        made += 1;
+    }
+
+    let mut outcome = Outcome {
+        objective: settle::objective(task),
+        start: "the given partition",
         ..Outcome::default()
-    })
+    };
+    let (mut labels, mut real_groups) = (task.init.clone(), k);
+    if labels.is_empty() {
+        let mut merger = Merger::new(&ground, &atoms);
+        if let Some(size) = options.min_size {
+            let permits = |a: (&Group, _), b: (&Group, _)| a.0.rows.min(b.0.rows) < size;
+            merger.merge(Phase { permits: &permits, ..Phase::down_to(1) })?;
+        }
+        let real = Phase { threshold: ground.threshold(), ..Phase::down_to(k.max(1)) };
+        let lenient = (k > 0).then(|| merger.clone());
+        merger.merge(real)?;
+        outcome.start = "merged atoms";
+        match lenient {
+            None => (labels, outcome.candidates) = (merger.labels(), candidates(merger)?),
+            Some(mut lenient) => {
+                lenient.merge(Phase { is_lenient: true, ..real })?;
+                if task.known.is_empty() {
+                    outcome.cores = merger.labels();
+                    merger.merge(Phase { least: 1, ..real })?;
+                    real_groups = merger.count();
+                    outcome.notes.extend(reach_k(task, &mut lenient, real_groups)?);
+                    labels = lenient.labels();
+                } else {
+                    (labels, outcome.start) = labelled::classify(task, &ground, lenient, merger)?;
+                }
+            }
+        }
+    }
+    if let Some(places) = &ground.places {
+        labels = places.iter().map(|&v| labels[v as usize]).collect();
+        outcome.cores.clear();
+    }
+    let k = if k > 0 { k } else { outcome.candidates[0].k };
+    if let Some(size) = options.max_size.filter(|_| task.k > 0) {
+        labels = super::limits::fit_sizes(task, labels, size)?;
+    }
+    labels = seeds::complete(&task.graph, labels, k, &task.known);
+    if task.k > 0 && task.init.is_empty() && (task.known.is_empty() || task.density.is_some()) {
+        labels = settle::straighten(task, &ground, labels, real_groups == 1)?;
+        let is_limited = options.min_size.is_some() || options.max_size.is_some();
+        if task.density.is_some() && task.known.is_empty() && !is_limited {
+            labels = even::reconsider(task, labels)?;
+        }
+    }
+    outcome.history = settle::settle(task, &ground, &mut labels, k)?;
+    let mut classes = vec![false; k];
+    task.known
+        .iter()
+        .filter(|&&class| class != NONE)
+        .for_each(|&class| classes[class as usize] = true);
+    settle::connect(task, &ground, &mut labels, k, &classes);
+    if options.keep_hierarchy {
+        outcome.hierarchy = levels::levels(&ground, &atoms, &labels, k)?;
+    }
+    outcome.parameters =
+        vec![("resolution", options.resolution.unwrap_or(1.0)), ("passes", made as f64)];
+    Ok(Outcome { labels, k, plan: watch.trace(&ground.plan), ..outcome })
+}
+
+/// Merges on to k groups, and says if some of their boundaries are not real.
+fn reach_k(task: &Task<'_>, merger: &mut Merger<'_>, real_groups: usize) -> Result<Option<String>> {
+    let (k, count) = (task.k, merger.count());
+    ensure!(
+        count >= k,
+        Input,
+        "only {count} clusters of {} vertices or more were found; lower k or the least size",
+        task.options.min_size.unwrap_or(1)
+    );
+    if real_groups < k {
+        merger.merge(Phase::down_to(k))?;
+        return Ok((task.options.method == super::Method::Auto).then(|| {
+            format!(
+                "only {real_groups} of the {k} clusters stand apart; the other boundaries could be chance"
+            )
+        }));
+    }
+    let components = task.graph.components().count();
+    merger.merge_components_too(Phase::down_to(k))?;
+    Ok((merger.joined_components > 0).then(|| {
+        format!(
+            "{} of the {components} components took no cluster, and joined the largest",
+            merger.joined_components
+        )
+    }))
+}
+
+/// The number of groups, and the coarser levels whose boundaries stand out most from the last to go.
+fn candidates(mut merger: Merger<'_>) -> Result<Vec<Candidate>> {
+    let (k, done) = (merger.count(), merger.evidence.len());
+    merger.merge_components_too(Phase::down_to(1))?;
+    let evidence = &merger.evidence[done..];
+    let at = |step: usize| Candidate {
+        k: k - step,
+        separation: evidence.get(step).map_or(1.0, |evidence| evidence.exp()),
+    };
+    let mut steps: Vec<usize> = (1..evidence.len()).collect();
+    let rise = |step: usize| evidence[step] - evidence[step - 1];
+    steps.sort_by(|&a, &b| rise(b).total_cmp(&rise(a)));
+    Ok(std::iter::once(0).chain(steps.into_iter().take(RUNNERS_UP)).map(at).collect())
 }

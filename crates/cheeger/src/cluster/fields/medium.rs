@@ -2,7 +2,7 @@
 
 use super::solver::{Solver, with_multigrid};
 use super::{Fields, Quad};
-use crate::eigen::weight_range;
+use crate::graph::profile::weight_range;
 use crate::laplacian::{Lanes, Operator, with_lanes};
 use crate::parallel::{self, simd};
 use crate::{Graph, Monitor, Result};
@@ -64,7 +64,7 @@ impl<'a> Medium<'a> {
     }
 
     /// The greatest degree over mass. No eigenvalue is above twice this.
-    pub fn steepest(&self) -> f32 {
+    pub fn max_degree(&self) -> f32 {
         self.degree.iter().zip(&self.mass).map(|(degree, mass)| degree / mass).fold(0.0, f32::max)
     }
 

@@ -3,7 +3,7 @@
 mod medium;
 mod solver;
 
-use crate::distributed::Team;
+use crate::comm::Team;
 use crate::laplacian::Lanes;
 use crate::parallel::Share;
 use crate::parallel::{self, CHUNK, simd};

@@ -7,9 +7,9 @@
 use super::start;
 use crate::cluster::{Outcome, Task};
 use crate::graph::flow::{Network, Side};
+use crate::graph::{Ties, boundary};
 use crate::measure::{self, ensure_one_each};
 use crate::parallel::Share;
-use crate::search::{Ties, boundary};
 use crate::{Graph, Laplacian, NONE, Result};
 
 /// By default a frozen flow doubles its time step this often,
@@ -121,7 +121,7 @@ impl Border {
                     .any(|&u| inside(u as usize) && labels[u as usize] != labels[v as usize])
         };
         // A vertex whose price is above its degree cannot move, which bounds the band.
-        let reach = tau * task.steepest;
+        let reach = tau * task.max_degree;
         let mut band: Vec<(u32, f64)> =
             self.vertices.iter().copied().filter(faces_other).map(|v| (v, 1.0)).collect();
         let mut places: foldhash::HashMap<u32, u32> =

@@ -53,7 +53,7 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
             )?)
         }
         None => {
-            let spread = tau * f64::from(medium.steepest()) * medium.rate_unit();
+            let spread = tau * f64::from(medium.max_degree()) * medium.rate_unit();
             crate::error::ensure!(
                 spread <= 1e7,
                 Option,
@@ -133,7 +133,7 @@ impl Mbo<'_> {
             Heat::Full(series, [current, previous]) => {
                 current.set_by_label(labels, 1.0, 0.0);
                 self.fields.set_by_label(labels, series[0] as f32, 0.0);
-                let steepest = medium.steepest();
+                let max_degree = medium.max_degree();
                 for (order, &coefficient) in series.iter().enumerate().skip(1) {
                     self.task.options.monitor.check()?;
                     let (twice, keep) = if order == 1 { (1.0, 0.0) } else { (2.0, 1.0) };
@@ -142,7 +142,7 @@ impl Mbo<'_> {
                         previous,
                         #[inline(always)]
                         |v, product, row, _| {
-                            let scale = 1.0 / (steepest * medium.mass[v]);
+                            let scale = 1.0 / (max_degree * medium.mass[v]);
                             for ((old, &x), &product) in
                                 row.iter_mut().zip(current.quads(v)).zip(product)
                             {

@@ -34,7 +34,7 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let mut labels = start(task)?;
     let medium = Medium::new(&task.graph, &task.masses, task.small_world);
     let beta = options.flow.smoothing.unwrap_or(SMOOTHING);
-    let decay = f64::from(medium.steepest()) * medium.rate_unit() * (1.0 - beta) / beta;
+    let decay = f64::from(medium.max_degree()) * medium.rate_unit() * (1.0 - beta) / beta;
     let (history, factor) = medium.with_solver(k, decay, &options.monitor, |solver| {
         let mut factor = Fields::indicators(&labels, k);
         let norms = medium.energies(&factor, &mut solver.scratch)[1].clone();
@@ -91,7 +91,7 @@ fn exact_factor(task: &Task<'_>, labels: &[u32]) -> Result<Block> {
 
 impl Factor<'_, '_> {
     fn multiply_by_similarity(&mut self) -> Result<()> {
-        let (medium, factor, steepest) = (self.medium, &self.factor, self.medium.steepest());
+        let (medium, factor, max_degree) = (self.medium, &self.factor, self.medium.max_degree());
         if self.beta == 0.0 {
             medium.apply(
                 factor,
@@ -100,14 +100,14 @@ impl Factor<'_, '_> {
                 |v, product, row, _| {
                     for ((image, &f), &product) in row.iter_mut().zip(factor.quads(v)).zip(product)
                     {
-                        *image = f * 2.0 - product * (1.0 / (steepest * medium.mass[v]));
+                        *image = f * 2.0 - product * (1.0 / (max_degree * medium.mass[v]));
                     }
                 },
             );
             return Ok(());
         }
         // Scaled by 1 − β, so that the constant is its own image, the product is a resolvent.
-        let decay = (f64::from(steepest) * (1.0 - self.beta) / self.beta).min(1e12) as f32;
+        let decay = (f64::from(max_degree) * (1.0 - self.beta) / self.beta).min(1e12) as f32;
         self.right.update(
             #[inline(always)]
             |v, row, _| {

@@ -50,8 +50,8 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         "{k} species of {each} particles are past the limit of {MAX_WALKERS}; use fewer particles"
     );
     let jumps = options.flow.jumps.unwrap_or((JUMPS / (each * k)).min(15 * n).clamp(50, 1000));
-    let steepest = task.steepest;
-    let mut swarm = Swarm::new(task, &labels, each, steepest)?;
+    let max_degree = task.max_degree;
+    let mut swarm = Swarm::new(task, &labels, each, max_degree)?;
 
     let (mut occupancy, mut history, mut looks) = (Fields::zeros(n, k), Vec::new(), 0.0);
     let sweeps = jumps.div_ceil(SPANS);
@@ -69,7 +69,7 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
                 looks += each as f64;
             }
         }
-        history.push(steepest * removed as f64 / (sweeps * each) as f64);
+        history.push(max_degree * removed as f64 / (sweeps * each) as f64);
     }
     labels = seeds::complete(&task.graph, occupancy.strongest(), k, &task.known);
     Ok(Outcome {
@@ -83,9 +83,9 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
 }
 
 impl<'a> Swarm<'a> {
-    fn new(task: &'a Task<'a>, labels: &[u32], each: usize, steepest: f64) -> Result<Self> {
+    fn new(task: &'a Task<'a>, labels: &[u32], each: usize, max_degree: f64) -> Result<Self> {
         let running = |v: usize| {
-            let scale = (steepest * task.masses[v]).recip();
+            let scale = (max_degree * task.masses[v]).recip();
             task.graph.edges_of(v).scan(0.0, move |total, (_, weight)| {
                 *total += weight * scale;
                 Some(*total as f32)

@@ -203,7 +203,7 @@ impl Flow for Species<'_, '_> {
         let rates = self
             .densities
             .row_of(|j| (terms[0][j] + terms[1][j]) / medium.size() as f64 + f64::from(shift));
-        let wall = 1e3 * medium.steepest();
+        let wall = 1e3 * medium.max_degree();
         self.potential.update(
             #[inline(always)]
             |v, row, _| {

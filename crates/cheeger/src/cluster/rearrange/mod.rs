@@ -12,7 +12,7 @@ mod upscale;
 use super::fields::Medium;
 use super::{Outcome, Task, flows, seeds, spectral};
 use crate::eigen::{self, Problem, Request};
-use crate::graph::restrict;
+use crate::graph::{profile, restrict};
 use crate::{Result, measure};
 use relaxed::{Relaxed, State};
 
@@ -33,7 +33,7 @@ type Settled = (State, f64);
 
 pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let mut settled;
-    if task.total() > TINY_TREE && eigen::is_near_tree(&task.graph) {
+    if task.total() > TINY_TREE && profile::is_near_tree(&task.graph) {
         settled = from_cuts(task)?.1;
     } else {
         settled = coarse_to_fine(task)?;

@@ -7,7 +7,7 @@
 use crate::cluster::Task;
 use crate::dirichlet::Cells;
 use crate::eigen::Request;
-use crate::search::{Ties, boundary};
+use crate::graph::{Ties, boundary};
 use crate::{NONE, Result, measure};
 
 /// Sweeps over the boundary.

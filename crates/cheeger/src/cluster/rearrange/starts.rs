@@ -2,9 +2,8 @@
 
 use super::relaxed::{Relaxed, State};
 use super::soft;
-use crate::cluster::auto::{Kind, Search};
 use crate::cluster::fields::Fields;
-use crate::cluster::{Task, kmeans, seeds, spectral};
+use crate::cluster::{Task, auto, kmeans, seeds, spectral};
 use crate::parallel::{self, Share};
 use crate::{Block, Graph, NONE, Result, measure, random};
 
@@ -99,11 +98,8 @@ pub fn best(relaxed: &Relaxed<'_>, eigenvectors: &Block, symmetric: bool) -> Res
 
 /// A partition with a low normalised cut, which bounds the Dirichlet energy from above.
 pub fn low_cut(task: &Task<'_>) -> Result<Vec<u32>> {
-    let found = Search::new(task, task.k).unsupervised()?.into_iter();
-    Ok(found
-        .filter(|found| found.kind == Kind::NormalizedCut)
-        .flat_map(|found| found.labels)
-        .collect())
+    let start = auto::cluster(task)?.labels;
+    auto::move_pieces(task, (&task.graph, &task.masses), (start, task.k), true)
 }
 
 /// Dissolves a small cell into its neighbours, and splits a large one.

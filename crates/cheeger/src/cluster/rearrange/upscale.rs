@@ -8,8 +8,9 @@
 use std::borrow::Cow;
 
 use crate::cluster::Task;
-use crate::eigen::{self, Problem, Request, aggregate, fast_order};
+use crate::eigen::{self, Problem, Request, fast_order};
 use crate::graph::Groups;
+use crate::multilevel::coarsen::aggregate;
 use crate::parallel::{self, Share};
 use crate::{Block, Graph, Result, random};
 

@@ -1,35 +1,35 @@
-//! Many small communities, by local moves on modularity (Blondel et al., 2008).
+//! One level of small communities, on one machine or many, by local moves on modularity
+//! (Blondel et al., 2008).
 
-use crate::graph::profile::usual_gap;
-use crate::multilevel::ratio::Level;
-use crate::parallel::{self, Share};
+use super::aggregate;
+use crate::graph::profile::is_tangled;
 use crate::random::{self, Rng};
 use crate::search::{Move, Objective, greedy};
-use crate::{Graph, NONE, measure};
+use crate::{Graph, Monitor, Result, measure};
 
 /// Vertices are visited in random order within runs of this many, which keeps memory access local.
 const RUN: usize = 512;
-/// The fewest vertices that a thread groups on its own.
-const BLOCK: usize = 1 << 14;
+/// On the way to a graph that can be gathered, each level aims at this many vertices to a
+/// community, in this many rounds of moves.
+const SHRINKAGE: usize = 8;
+const ROUNDS: usize = 4;
+/// A graph of this many vertices is gathered as it is.
+const GATHERED: usize = 2000;
 
 struct Modularity<'a> {
     mass: &'a [f64],
     totals: Vec<f64>,
     price: f64,
     largest: f64,
-    within: &'a [u32],
 }
 
 impl Objective for Modularity<'_> {
     #[inline]
     fn gain(&self, step: &Move) -> Option<f64> {
-        // A community is named after its first vertex, so it has that vertex's label.
-        let allowed = self.within.is_empty()
-            || self.within[step.vertex as usize] == self.within[step.to as usize];
         let mass = self.mass[step.vertex as usize];
         let growth = self.totals[step.to as usize] - self.totals[step.from as usize] + mass;
         let fits = self.totals[step.to as usize] + mass <= self.largest;
-        (allowed && fits).then_some(step.tie_to - step.tie_from - self.price * growth * mass)
+        fits.then_some(step.tie_to - step.tie_from - self.price * growth * mass)
     }
 
     #[inline]
@@ -40,73 +40,69 @@ impl Objective for Modularity<'_> {
     }
 }
 
-/// The community of each vertex, and their number. `limits` are a price and a mass. A
-/// community pays the price times half its squared mass, and none grows past that mass.
-/// Unless `within` is empty, none straddles its labels.
-pub fn communities(
-    level: &Level<'_>,
-    limits: [f64; 2],
-    within: &[u32],
-    rounds: usize,
-    rng: &mut Rng,
-) -> (Vec<u32>, usize) {
-    // The caller's generator advances alike on every rank, whatever their sizes.
-    let (graph, n, seed) = (&*level.graph, level.size(), rng.u64(..));
-    let blocks = if n < 4 * BLOCK { 1 } else { n / BLOCK.max(16 * usual_gap(graph)) };
-    if graph.halo().map_or(blocks < 2, |halo| halo.tangled) {
-        return grow(graph, &level.mass, limits, within, rounds, seed);
+/// A graph of small communities, `least` or more, that every rank holds whole, and the community
+/// of each of this rank's vertices.
+pub fn gather_communities(
+    graph: &Graph,
+    least: usize,
+    monitor: &Monitor,
+) -> Result<(Graph, Vec<u32>)> {
+    let (team, finest) = (graph.team(), graph.total_vertices());
+    let mut places: Vec<u32> = (0..graph.vertex_count() as u32).collect();
+    let (mut volumes, mut coarse) = (graph.degrees(), None);
+    let (volume, mut resolution) = (team.sum(volumes.iter().sum()), f64::INFINITY);
+    for step in 0.. {
+        monitor.check()?;
+        let level: &Graph = coarse.as_ref().unwrap_or(graph);
+        let n = level.total_vertices();
+        if n <= GATHERED.max(SHRINKAGE * least) || level.may_gather(finest, 0) {
+            break;
+        }
+        // A community with a share s of the volume holds together up to a resolution of about 1 / s.
+        resolution = resolution.min(0.4 * (n / SHRINKAGE) as f64);
+        let (groups, count) = match resolution >= 1.0 {
+            true => {
+                communities((level, &volumes), [resolution / volume, f64::INFINITY], ROUNDS, step)
+            }
+            // The communities are all or nothing, as in a clique or among the leaves of a hub.
+            false => aggregate(level, SHRINKAGE, 0..level.vertex_count(), |_, _| true),
+        };
+        let total = team.count(count);
+        if total < least || (resolution < 1.0 && 10 * total > 8 * n) {
+            break;
+        } else if 10 * total > 8 * n {
+            resolution /= 3.0;
+            continue;
+        }
+        places.iter_mut().for_each(|place| *place = groups[*place as usize]);
+        volumes = measure::totals(&groups, count, &volumes);
+        coarse = Some(level.contract(&groups, count));
     }
-    // Few edges join blocks this long, or ranks that are not tangled, so each is searched alone.
-    let blocks = if blocks < 2 { 1 } else { blocks.next_multiple_of(2) };
-    let found = parallel::spans(n, n.div_ceil(blocks).max(1)).par_map(|rows| {
-        let members: Vec<u32> = rows.clone().map(|v| v as u32).collect();
-        let block = graph.induced_here(&members, |v| {
-            if rows.contains(&v) { (v - rows.start) as u32 } else { NONE }
-        });
-        let within = within.get(rows.clone()).unwrap_or_default();
-        grow(
-            &block,
-            &level.mass[rows.clone()],
-            limits,
-            within,
-            rounds,
-            random::hash(seed, rows.start as u64),
-        )
-    });
-    let (mut labels, mut total) = (Vec::with_capacity(n), 0);
-    for (own, count) in found {
-        labels.extend(own.iter().map(|label| label + total as u32));
-        total += count;
-    }
-    (labels, total)
+    let level = coarse.as_ref().unwrap_or(graph);
+    places.iter_mut().for_each(|place| *place += level.first_vertex() as u32);
+    Ok((level.gathered(), places))
 }
 
-fn grow(
-    graph: &Graph,
-    mass: &[f64],
+/// The community of each vertex, and their number. `limits` are a price and a mass. A
+/// community pays the price times half its squared mass, and none grows past that mass.
+pub fn communities(
+    (graph, mass): (&Graph, &[f64]),
     [price, largest]: [f64; 2],
-    within: &[u32],
     rounds: usize,
     seed: u64,
 ) -> (Vec<u32>, usize) {
-    let (n, mut rng) = (graph.vertex_count(), Rng::with_seed(seed));
+    let n = graph.vertex_count();
     let mut order: Vec<u32> = (0..n as u32).collect();
+    // Few edges join ranks that are not tangled, so each is searched alone.
+    let own = (graph.halo().is_some() && !is_tangled(graph))
+        .then(|| graph.induced_here(&order, |v| v as u32));
+    let (graph, mut rng) = (own.as_ref().unwrap_or(graph), Rng::with_seed(seed));
     order.chunks_mut(RUN).for_each(|run| rng.shuffle(run));
     let mass = &graph.with_ghosts(mass, 1)[..];
-    let within = &if graph.team().any(!within.is_empty()) {
-        graph.with_ghosts(within, 1)
-    } else {
-        within.into()
-    }[..];
     let mut labels: Vec<u32> = (0..mass.len() as u32).collect();
     let search = |labels: &mut [u32], active: Vec<u32>, rounds: usize| {
-        let mut objective = Modularity {
-            mass,
-            totals: measure::totals(labels, mass.len(), mass),
-            price,
-            largest,
-            within,
-        };
+        let totals = measure::totals(labels, mass.len(), mass);
+        let mut objective = Modularity { mass, totals, price, largest };
         greedy(graph, labels, mass.len(), &mut objective, active, rounds, 0.0);
     };
     if graph.halo().is_none() {

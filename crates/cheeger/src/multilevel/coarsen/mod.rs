@@ -9,7 +9,7 @@ mod propagate;
 use std::collections::HashMap;
 
 pub use aggregate::aggregate;
-pub use communities::communities;
+pub use communities::{communities, gather_communities};
 pub use grow::grow;
 pub use propagate::propagate;
 

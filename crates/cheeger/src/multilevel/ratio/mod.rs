@@ -6,5 +6,5 @@ mod scheme;
 mod tally;
 
 pub use level::Level;
-pub use scheme::{Pyramid, improve_by_cycle};
+pub use scheme::improve_by_cycle;
 pub use tally::{Cost, Tally};

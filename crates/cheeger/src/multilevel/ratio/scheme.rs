@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::{Cost, Level};
+use crate::Result;
 use crate::graph::restrict;
-use crate::multilevel::{Draft, Hierarchy, LevelSize, Scheme, Step, Watch, cycle};
-use crate::{Monitor, Result};
+use crate::multilevel::{Draft, LevelSize, Scheme, Step, Watch, cycle};
 
 /// A group for each vertex and their number, or `None` to stop coarsening.
 type Grouping = Option<(Vec<u32>, usize)>;
@@ -45,28 +45,6 @@ fn gathered(level: &Level<'_>, labels: Option<&mut Vec<u32>>) -> Step<Level<'sta
         pins: Vec::new(),
     };
     ((graph.first_vertex() as u32..).take(mass.len()).collect(), whole)
-}
-
-/// A hierarchy that serves several searches.
-pub type Pyramid<'a> = Hierarchy<'a, Level<'a>>;
-
-impl<'a> Pyramid<'a> {
-    /// Takes [`step`]s for as long as there is one.
-    pub fn new(
-        finest: &'a Level<'a>,
-        labels: &mut Option<Vec<u32>>,
-        monitor: &Monitor,
-        mut group: impl FnMut(&Level<'_>, &[u32]) -> Grouping,
-    ) -> Result<Self> {
-        Self::build(finest, monitor, |level, _| Ok(step(level, finest.total(), labels, &mut group)))
-    }
-
-    /// If the coarsest level is spread over ranks, adds the whole of it as a level on each.
-    pub fn gather(&mut self, labels: Option<&mut Vec<u32>>) {
-        if !self.coarsest().graph.team().is_alone() {
-            self.push(gathered(self.coarsest(), labels));
-        }
-    }
 }
 
 /// One cycle from `labels`, with up to `climbs` uphill passes on each level. Returns the total

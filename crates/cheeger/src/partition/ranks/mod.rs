@@ -14,7 +14,7 @@ use crate::graph::profile::is_tangled;
 use crate::multilevel::balanced::{Level, Limits, Model, Solution, cycle};
 use crate::multilevel::coarsen::communities;
 use crate::multilevel::cut::Plan;
-use crate::multilevel::{self, Draft, LevelSize, Scheme, Step, Watch, ratio};
+use crate::multilevel::{self, Draft, LevelSize, Scheme, Step, Watch};
 use crate::{NONE, Result, Trace, random};
 use routes::Routes;
 use state::State;
@@ -87,15 +87,13 @@ impl<'a> Scheme for OnRanks<'a> {
             // Most neighbours are elsewhere, so communities must grow across ranks.
             let shares: Vec<f64> =
                 (0..n).map(|v| level.share(v).max(0.02 / total as f64)).collect();
-            let units = ratio::Level::new(&level.graph, &shares);
             let largest = cap.min(f64::from(self.plan.growth) * team.ranks() as f64 / total as f64);
-            let price = PRICE * team.sum(units.degree.iter().sum()) / largest;
+            let price = PRICE * team.sum(level.graph.degrees().iter().sum()) / largest;
             Some(communities(
-                &units,
+                (&level.graph, &shares),
                 [price, largest],
-                &[],
                 self.plan.propagation_rounds,
-                &mut random::stream(seed, 0),
+                random::stream(seed, 0).u64(..),
             ))
         } else if let Some(grown) = self.plan.clusters(level, &[], (1, cap), seed) {
             Some(grown)

@@ -1,0 +1,169 @@
+//! The default method without k, and its finer and coarser answers.
+
+use std::collections::{HashMap, HashSet};
+
+use cheeger::{
+    ClusterOptions, Graph, Method, NONE, NeighborGraph, Points, cluster, generate, score,
+};
+use fastrand::Rng;
+
+use crate::cluster::blobs;
+use crate::support::*;
+
+fn ring_of_cliques(count: u32, size: u32) -> Graph {
+    let cliques = union(&vec![complete(size); count as usize]);
+    let links = (0..count).map(|at| (at * size, ((at + 1) * size + 1) % (count * size)));
+    let edges = cliques.edges().map(|(u, v, _)| (u as u32, v as u32)).chain(links);
+    Graph::from_edges((count * size) as usize, edges).unwrap()
+}
+
+pub fn assert_nested(levels: &[Vec<u32>]) {
+    for pair in levels.windows(2) {
+        let mut parents = HashMap::new();
+        assert!(
+            pair[0]
+                .iter()
+                .zip(&pair[1])
+                .all(|(fine, coarse)| *parents.entry(fine).or_insert(coarse) == coarse)
+        );
+        assert!(parents.len() > pair[1].iter().collect::<HashSet<_>>().len());
+    }
+}
+
+#[test]
+fn blobs_of_any_sizes_are_found_with_k_and_without() {
+    for_seeds(3, |rng| {
+        let (graph, truth) =
+            blobs(&[(0.0, 0.0, 3000), (7.5, 0.0, 600), (0.0, 7.5, 300), (7.5, 7.5, 150)], rng);
+        for options in [options(Method::Auto, 4), ClusterOptions::default()] {
+            let found = cluster(&graph, &options).unwrap();
+            assert!(found.k == 4 && accuracy(&found.labels, &truth) > 0.99, "{:?}", found.sizes);
+        }
+    });
+}
+
+#[test]
+fn what_has_no_groups_is_one_cluster() {
+    for_seeds(2, |rng| {
+        for dimension in [1, 2, 30] {
+            let points = Points::new(
+                (0..2000 * dimension).map(|_| normal(rng)).collect::<Vec<_>>(),
+                dimension,
+            )
+            .unwrap();
+            let graph = NeighborGraph::new(&points, &Default::default()).unwrap().graph;
+            assert_eq!(
+                cluster(&graph, &Default::default()).unwrap().k,
+                1,
+                "{dimension} dimensions"
+            );
+        }
+        assert_eq!(cluster(&planted(&[3000], 5, rng).0, &Default::default()).unwrap().k, 1);
+    });
+    for graph in [generate::grid(60, 40).unwrap(), cycle(500), complete(40)] {
+        assert_eq!(cluster(&graph, &Default::default()).unwrap().k, 1);
+    }
+}
+
+#[test]
+fn hundreds_of_cliques_and_unrelated_components_each_get_a_cluster() {
+    assert_eq!(cluster(&ring_of_cliques(300, 6), &Default::default()).unwrap().sizes, [6; 300]);
+    let pieces = union(&[complete(30), cycle(4), generate::path(1).unwrap(), complete(3)]);
+    assert_eq!(cluster(&pieces, &Default::default()).unwrap().sizes, [30, 4, 1, 3]);
+    assert_eq!(cluster(&pieces, &options(Method::Auto, 4)).unwrap().cut, 0.0);
+}
+
+#[test]
+fn triangles_on_one_hub_are_one_cluster() {
+    let blades =
+        (0..25_000).flat_map(|at| [(0, 2 * at + 1), (0, 2 * at + 2), (2 * at + 1, 2 * at + 2)]);
+    let found = cluster(&Graph::from_edges(50_001, blades).unwrap(), &Default::default()).unwrap();
+    assert_eq!((found.k, found.representatives), (1, vec![0]));
+}
+
+#[test]
+fn clusters_of_a_connected_graph_are_connected() {
+    for_seeds(20, |rng| {
+        let graph = connected(rng.usize(30..600), rng.usize(..200), 1.0, rng);
+        let found = cluster(&graph, &options(Method::Auto, rng.usize(2..12))).unwrap();
+        assert_eq!(
+            score(&graph, &found.labels, &Default::default()).unwrap().disconnected_parts,
+            0
+        );
+    });
+}
+
+#[test]
+fn resolution_orders_the_counts_and_the_hierarchy_is_nested() {
+    let groups: Vec<_> = (0..9).map(|at| (f64::from(at / 3 * 40 + at % 3 * 6), 0.0, 200)).collect();
+    let (graph, truth) = blobs(&groups, &mut Rng::with_seed(0));
+    let at = |resolution| {
+        cluster(&graph, &ClusterOptions { resolution: Some(resolution), ..Default::default() })
+            .unwrap()
+            .k
+    };
+    assert!(at(1e-4) < at(1.0) && at(1.0) == 9 && at(20.0) > 9, "{:?}", [1e-4, 1.0, 20.0].map(at));
+    let found =
+        cluster(&graph, &ClusterOptions { keep_hierarchy: true, ..Default::default() }).unwrap();
+    assert_nested(&found.hierarchy);
+    assert!(found.hierarchy.contains(&found.labels) && accuracy(&found.labels, &truth) > 0.98);
+    let thirds: Vec<u32> = truth.iter().map(|group| group / 3).collect();
+    assert_eq!(accuracy(&cluster(&graph, &options(Method::Auto, 3)).unwrap().labels, &thirds), 1.0);
+}
+
+#[test]
+fn limits_on_sizes_hold() {
+    for_seeds(8, |rng| {
+        let graph = union(&[planted(&[300, 120, 40, 20], 5, rng).0, complete(3)]);
+        for method in [Method::Auto, Method::Leiden] {
+            let limited = ClusterOptions {
+                method,
+                min_size: Some(30),
+                max_size: Some(150),
+                ..Default::default()
+            };
+            let found = cluster(&graph, &limited).unwrap();
+            assert!(
+                found.sizes.iter().all(|size| (30..=150).contains(size)),
+                "{method}: {:?}",
+                found.sizes
+            );
+            assert_eq!(found.labels[480..], [NONE; 3]);
+        }
+        let found =
+            cluster(&graph, &ClusterOptions { max_size: Some(130), ..options(Method::Auto, 4) })
+                .unwrap();
+        assert!(found.k == 4 && found.sizes.iter().all(|&size| size <= 130), "{:?}", found.sizes);
+    });
+}
+
+#[test]
+fn thousands_of_classes_share_a_path_and_the_unreached_get_none() {
+    let graph = union(&[generate::path(200_000).unwrap(), cycle(5)]);
+    let known =
+        (0..200_005).map(|v| if v % 50 == 25 && v < 200_000 { v / 50 } else { NONE }).collect();
+    let found =
+        cluster(&graph, &ClusterOptions { labels: Some(known), ..Default::default() }).unwrap();
+    assert!(found.sizes.len() == 4000 && found.sizes.iter().all(|size| (45..=55).contains(size)));
+    assert!(
+        found.labels[200_000..] == [NONE; 5] && found.notes[0].contains("no known label reaches")
+    );
+}
+
+#[test]
+fn representatives_are_central_and_outliers_are_doubted() {
+    let centre = cluster(&generate::grid(41, 41).unwrap(), &options(Method::Auto, 1))
+        .unwrap()
+        .representatives[0];
+    assert!((centre / 41).abs_diff(20) + (centre % 41).abs_diff(20) <= 4, "{centre}");
+    for_seeds(3, |rng| {
+        let groups = [(0.0, 0.0, 800), (9.0, 0.0, 400), (0.0, 30.0, 1), (-25.0, 0.0, 1)];
+        let graph = blobs(&groups, rng).0;
+        let found =
+            cluster(&graph, &ClusterOptions { outliers: true, ..Default::default() }).unwrap();
+        assert!(found.k == 2 && found.labels[1200..] == [NONE; 2]);
+        assert!(found.sizes.iter().sum::<usize>() > 1140);
+        assert!(found.confidence[1200..].iter().all(|&confidence| confidence < 0.1));
+        assert!(found.representatives.iter().all(|&v| found.confidence[v] > 0.99));
+    });
+}
