@@ -11,8 +11,10 @@ import numpy as np
 
 from . import _native
 from ._anndata import anndata_source, is_anndata
+from ._decomposition import decomposed
 from ._inputs import Source, is_path, source_of, vertex_weights_of
 from ._labels import Labels
+from ._meshes import is_mesh, mesh_source
 from ._nets import netlist_source
 from ._results import (
     Bisection,
@@ -36,8 +38,10 @@ _Parameters = ParamSpec("_Parameters")
 
 _LABEL_KEYWORDS = ("labels", "init", "fixed", "absorbing", "truth", "parts")
 _KEPT = ("fields", "hierarchy")
+_WEIGHED = ("partition", "score", "convert")
 _OWN_KEYWORDS = """
     points: Points in place of a graph: an array, a DataFrame or a path
+    cells: With points, a mesh: rows of points' numbers, or a mapping from types to such rows
     nets: A netlist in place of a graph: lists of cells, a matrix of nets by cells, or a table
     net_weights: A weight for each of those nets
     obsp, obsm: The graph or the points of an AnnData [default: connectivities, X_pca or X]
@@ -113,12 +117,17 @@ def _own_names(texts: Sequence[str], labels: Sequence[Labels]) -> Any:
     return array_of([own.get(text, int(text) if numbered else text) for text in texts])
 
 
-def _source(graph: Any, options: dict[str, Any]) -> Source:
+def _source(name: str, graph: Any, options: dict[str, Any]) -> Source:
     """Takes the input out of `options`."""
     points, nets, net_weights = (
         options.pop(key, None) for key in ("points", "nets", "net_weights")
     )
     weight = options.pop("weight", "weight")
+    if (cells := options.pop("cells", None)) is not None or is_mesh(graph):
+        if nets is not None or net_weights is not None or weight != "weight":
+            raise TypeError("a mesh takes no nets=, net_weights= or weight=; leave them out")
+        weights = options.pop("vertex_weights", None) if name in _WEIGHED else None
+        return mesh_source(graph, points, cells, weights)
     if nets is None and net_weights is None:
         if is_anndata(data := points if graph is None else graph):
             return anndata_source(data, graph is None, weight, options, _LABEL_KEYWORDS)
@@ -141,11 +150,11 @@ def _seed_texts(seeds: Any, source: Source) -> str:
 def _run(name: str, kind: type[_Result], graph: Any, given: dict[str, Any]) -> _Result:
     call = _spelled(name, given if graph is None else {"graph": graph, **given})
     options = dict(given)
-    source = _source(graph, options)
+    source = _source(name, graph, options)
     if options.get("around") is not None:
         options["around"] = _seed_texts(options["around"], source)
     if (weights := options.pop("vertex_weights", None)) is not None:
-        if name not in ("partition", "score", "convert"):
+        if name not in _WEIGHED:
             raise TypeError(f"vertex_weights= has no effect on {name}(); leave it out")
         if source.path is not None:
             raise ValueError("a file brings its own vertex weights; load it with convert() first")
@@ -155,7 +164,12 @@ def _run(name: str, kind: type[_Result], graph: Any, given: dict[str, Any]) -> _
             if options.get(key):
                 raise TypeError(f"{key}= joins points, and has no effect on a graph; leave it out")
     plot, report = (options.pop(key, None) for key in ("plot", "report"))
-    paths = (source.path, *map(options.get, ("output", "fields", "hierarchy", *_LABEL_KEYWORDS)))
+    paths = (
+        source.path,
+        *map(
+            options.get, ("output", "halo", "node_parts", "fields", "hierarchy", *_LABEL_KEYWORDS)
+        ),
+    )
     files = [os.path.realpath(path) for path in paths if path is not None and is_path(path)]
     for picture, is_plot in ((plot, True), (report, False)):
         if picture is not None:
@@ -261,11 +275,12 @@ def cluster(
 
 @_documented
 def partition(
-    graph: Any = None, k: int | None = None, **options: Unpack[keywords.Partition]
+    graph: Any = None, k: int | Sequence[int] | None = None, **options: Unpack[keywords.Partition]
 ) -> Partition:
     """k balanced parts with a small cut.
 
-    `fixed` and `init` take a vector, a mapping from ids or a path.
+    `fixed` and `init` take a vector, a mapping from ids or a path. `k=(8, 16)` gives parts within
+    parts. `node_parts` and `halo` take a path, or True for the attribute of that name.
 
     >>> found = cheeger.partition(networkx.cycle_graph(12), k=3)
     >>> found.cut, found.sizes
@@ -273,7 +288,10 @@ def partition(
     >>> cheeger.partition(nets=[[0, 1, 2], [1, 2, 3], [3, 4, 5]], k=2).nets_cut
     1
     """
-    return _run("partition", Partition, graph, _with(options, k=k))
+    count = "x".join(map(str, k)) if isinstance(k, list | tuple) else k
+    return decomposed(
+        lambda given: _run("partition", Partition, graph, given), _with(options, k=count)
+    )
 
 
 @_documented

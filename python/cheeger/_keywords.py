@@ -9,6 +9,7 @@ Path = str | os.PathLike[str]
 
 class Reading(TypedDict, total=False):
     points: Any
+    cells: Any
     nets: Any
     net_weights: Any
     weight: Any
@@ -94,6 +95,9 @@ class Partition(Job, total=False):
     time_limit: float | None
     targets: Sequence[float] | None
     connected: bool
+    two_sided: bool
+    node_parts: bool | Path | None
+    halo: bool | Path | None
     objective: Literal["cut", "volume", "separator"] | None
     method: Literal["multilevel", "spectral"] | None
     migration_cost: float | None

@@ -238,6 +238,11 @@ class Partition(_Labelled):
     neighboring_parts: Array
     disconnected_parts: int
     constraint_weights: Array | None = None
+    level_cuts: Array | None = None
+    node_parts: Array | None = None
+    """With `node_parts=True`: the owner of each node of a mesh."""
+    halo: dict[tuple[int, int], dict[str, Array]] | None = None
+    """With `halo=True`: for a part and its neighbour, the ids of each kind that it sends."""
     moved: Record | None = None
     separator_weight: float | None = None
     plan: Record

@@ -42,7 +42,7 @@ def test_a_function_equals_its_command(name, tmp_path):
 def test_the_types_list_every_keyword(name):
     typed = getattr(_keywords, name.title()).__annotations__.keys()
     flags = {keyword for keyword, _ in _native.keywords(name)} - {"k", "parts"}
-    inputs = {"points", "nets", "net_weights", "weight", "vertex_weights", "obsm", "obsp"}
+    inputs = {"points", "cells", "nets", "net_weights", "weight", "vertex_weights", "obsm", "obsp"}
     assert typed == flags | inputs | {"progress", "plot", "report"}
 
 

@@ -95,9 +95,9 @@ pub enum Command {
 pub struct Invocation<J: Args> {
     /// A graph, table, array, mesh or image, gzipped or not; `-` is standard input.
     pub input: PathBuf,
-    /// The result: .csv, .tsv or .parquet with ids, .npy, or for any other name or `-` one vertex a line.
+    /// The result: .csv, .tsv or .parquet with ids, .npy, or for any other name or `-` one vertex a line. May be repeated.
     #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
+    pub output: Vec<PathBuf>,
     /// Draw the answer, as .png or .svg.
     #[arg(long, value_name = "FILE")]
     pub plot: Option<PathBuf>,
@@ -168,7 +168,7 @@ impl Cli {
         let Invocation { input, output, plot, report, job, reading } = call;
         let pictures = Pictures { plot: plot.as_deref(), report: report.as_deref(), command };
         pictures.check()?;
-        let named = [output, plot, report].into_iter().filter_map(Option::as_deref);
+        let named = output.iter().chain(plot).chain(report).map(PathBuf::as_path);
         let outputs: Vec<_> = named.chain(job.side_paths()).collect();
         check_not_inputs(&outputs, &self.label_files)?;
         self.report(&outputs, &|monitor| {
@@ -177,7 +177,7 @@ impl Cli {
             if !reading.undrawn {
                 check_outputs(&outputs, Some(input))?;
             }
-            let outcome = run(job, Origin::File(input), &reading, output.as_deref(), monitor)?;
+            let outcome = run(job, Origin::File(input), &reading, output, monitor)?;
             pictures.write(outcome, monitor)
         })
     }

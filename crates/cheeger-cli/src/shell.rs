@@ -82,22 +82,23 @@ pub fn with_threads<T: Send>(
     .install(work)
 }
 
-/// Runs a job on the current thread pool, and writes its result to `output`.
+/// Runs a job on the current thread pool, and writes its result to each of `results`.
 pub fn run<'a, J: Job>(
     job: &J,
     origin: Origin<'a>,
     reading: &Reading,
-    output: Option<&Path>,
+    results: &[PathBuf],
     monitor: &Monitor,
 ) -> Result<Outcome<'a>> {
     let mut clock = Stopwatch(Instant::now());
     job.check()?;
-    if output.is_some() && !J::HAS_VALUES {
+    if !results.is_empty() && !J::HAS_VALUES {
         return Err(Error::usage(
             "this command has no result for each vertex; leave out -o, or use --json",
         ));
     }
-    let outputs: Vec<_> = output.into_iter().chain(job.side_paths()).collect();
+    let results = || results.iter().map(PathBuf::as_path);
+    let outputs: Vec<_> = results().chain(job.side_paths()).collect();
     check_outputs(&outputs, if let Origin::File(path) = origin { Some(path) } else { None })?;
     check_not_inputs(&outputs, &reading.label_files)?;
     let purpose = Purpose::Job {
@@ -118,7 +119,7 @@ pub fn run<'a, J: Job>(
     }
     seconds.solve = clock.lap();
     let side_outputs = answer.side_outputs.iter().map(|(path, values)| (path.as_path(), values));
-    for (path, values) in output.zip(answer.values.as_ref()).into_iter().chain(side_outputs) {
+    for (path, values) in results().zip(answer.values.iter().cycle()).chain(side_outputs) {
         monitor.check()?;
         match write_values(path, &dataset, values) {
             // Whoever closed a pipe has all that they wanted, but the other files are still due.

@@ -35,6 +35,7 @@ pub struct Elements {
     pub(crate) common_nodes: Option<usize>,
     /// The same number of weights for each element, or none.
     pub(crate) weights: Vec<f64>,
+    pub(crate) annex: Box<crate::annex::Annex>,
 }
 
 /// What a picture of the input needs.

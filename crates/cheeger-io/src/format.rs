@@ -73,8 +73,12 @@ pub enum Format {
     Hgr,
     /// PaToH netlist (.patoh, .u).
     Patoh,
-    /// VTK unstructured grid, for output only (.vtu).
+    /// VTK unstructured grid (.vtu).
     Vtu,
+    /// Legacy VTK grid or surface, for input only (.vtk).
+    Vtk,
+    /// VTK unstructured grid with a file for each part, for results only (.pvtu).
+    Pvtu,
 }
 
 impl Format {
@@ -109,6 +113,8 @@ impl Format {
             "hgr" => Self::Hgr,
             "patoh" | "u" => Self::Patoh,
             "vtu" => Self::Vtu,
+            "vtk" => Self::Vtk,
+            "pvtu" => Self::Pvtu,
             _ => return None,
         })
     }
@@ -138,7 +144,7 @@ impl Format {
     /// The format, binary or partly so, that starts with these bytes. Any zip archive counts as
     /// [`Npz`](Self::Npz) until its members are seen.
     pub(crate) fn of_magic(start: &[u8]) -> Option<Self> {
-        let marks: [(&[u8], _); 11] = [
+        let marks: [(&[u8], _); 13] = [
             (b"PAR1\x15", Self::Parquet),
             (b"ARROW1\0", Self::Arrow),
             (b"\xff\xff\xff\xff", Self::Arrow),
@@ -150,6 +156,8 @@ impl Format {
             (b"ply\n", Self::Ply),
             (b"ply\r", Self::Ply),
             (b"$MeshFormat", Self::Gmsh),
+            (b"# vtk DataFile", Self::Vtk),
+            (b"<VTKFile", Self::Vtu),
         ];
         marks.into_iter().find(|(mark, _)| start.starts_with(mark)).map(|(_, format)| format)
     }
@@ -234,7 +242,7 @@ const FOREIGN: &[Foreign] = {
     ) -> Foreign {
         Foreign { name, extensions, marks, instead }
     }
-    const MESH: &str = "a Gmsh .msh";
+    const MESH: &str = "a Gmsh .msh or a .vtu";
     const NETWORK: &str = ".graphml or .edges";
     const DATA: &str = ".csv, .parquet or .npy";
     &[
@@ -253,7 +261,7 @@ const FOREIGN: &[Foreign] = {
         foreign("Nastran", "bdf nas fem", &[b"BEGIN BULK", b"$ Nastran"], MESH),
         foreign("Exodus or NetCDF", "exo ex2 exii nc", &[b"CDF\x01", b"CDF\x02", b"CDF\x05"], MESH),
         foreign("Medit", "meshb", &[b"MeshVersionFormatted"], MESH),
-        foreign("VTK", "vtk vtp vti vts vtr pvtu", &[b"# vtk DataFile"], MESH),
+        foreign("VTK of another kind than an unstructured grid", "vtp vti vts vtr", &[], MESH),
         foreign("XDMF", "xdmf xmf", &[], MESH),
         foreign("SU2", "su2", &[b"NDIME="], MESH),
         foreign("glTF", "gltf glb", &[b"glTF\x02"], ".obj or .ply"),

@@ -186,7 +186,8 @@ fn mesh_graph(
     geometry: &mut Geometry,
     description: &mut String,
 ) -> Result<Graph> {
-    let Elements { mesh, nodes, graph, common_nodes, weights } = geometry.elements.insert(elements);
+    let Elements { mesh, nodes, graph, common_nodes, weights, .. } =
+        geometry.elements.insert(elements);
     if *graph == MeshGraph::Nodes {
         *description += ", as the graph of its nodes";
         geometry.positions.clone_from(nodes);

@@ -5,6 +5,7 @@
 //!
 //! Reading runs on the current rayon pool, and gives the same graph at any thread count.
 
+mod annex;
 mod cells;
 mod dataset;
 mod error;
@@ -25,6 +26,7 @@ pub use labels::{Coverage, Labels};
 pub use options::{Decimal, IdSource, Missing, ReadOptions, Role};
 pub use read::{Shard, agree, read, read_bytes, read_shard};
 pub use write::{
-    INTERRUPT, Interrupt, Values, check_output, check_plain_output, check_values_output, colour,
-    write_graph, write_points, write_shards, write_values, write_whole,
+    Decomposition, INTERRUPT, Interrupt, Values, check_output, check_plain_output,
+    check_values_output, colour, write_graph, write_points, write_shards, write_values,
+    write_whole,
 };

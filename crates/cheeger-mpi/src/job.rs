@@ -59,8 +59,8 @@ fn invoke<J: Job + clap::Args>(
     let mut lap =
         || team.max(std::mem::replace(&mut clock, Instant::now()).elapsed().as_secs_f64());
     call.job.check()?;
-    let outputs: Vec<&Path> =
-        call.output.as_deref().into_iter().chain(call.job.side_paths()).collect();
+    let results = || call.output.iter().map(|path| path.as_path());
+    let outputs: Vec<&Path> = results().chain(call.job.side_paths()).collect();
     let piped = cli.is_piped(&outputs)?;
     agree(team, if team.rank() == 0 { check_shared(&outputs, &call.input) } else { Ok(()) })?;
 
@@ -85,9 +85,7 @@ fn invoke<J: Job + clap::Args>(
     });
     let (mut found, traffic, solve) = (found.map_err(in_file)?, mpi.take_traffic(), lap());
     let side_outputs = found.side_outputs.iter().map(|(path, values)| (path.as_path(), values));
-    for (path, values) in
-        call.output.as_deref().zip(found.values.as_ref()).into_iter().chain(side_outputs)
-    {
+    for (path, values) in results().zip(found.values.iter().cycle()).chain(side_outputs) {
         write_shards(team, path, &shard.ids, values)?;
     }
     let write = lap();

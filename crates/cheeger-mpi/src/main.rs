@@ -14,7 +14,7 @@ use mpi::traits::Communicator;
 
 const COMMANDS: [&str; 4] = ["spectrum", "bisect", "cluster", "partition"];
 /// The flags that need the whole input on one machine. The library refuses further options.
-const ONE_MACHINE: [&str; 18] = [
+const ONE_MACHINE: [&str; 20] = [
     "around",
     "hierarchy",
     "directed",
@@ -32,6 +32,8 @@ const ONE_MACHINE: [&str; 18] = [
     "labels",
     "init",
     "fixed",
+    "halo",
+    "node_parts",
     "absorbing",
 ];
 

@@ -165,7 +165,7 @@ fn run_job<J: Function>(
         // SAFETY: the outcome is dropped before the source, in this pair and in `Outcome`.
         let origin = unsafe { source.origin(&options) };
         let converting = start.elapsed().as_secs_f64();
-        let run = |origin| cheeger_cli::run(&job, origin, &reading, output.as_deref(), monitor);
+        let run = |origin| cheeger_cli::run(&job, origin, &reading, output.as_slice(), monitor);
         let mut outcome = origin.and_then(run);
         if let Ok(outcome) = &mut outcome {
             outcome.seconds.read += converting;

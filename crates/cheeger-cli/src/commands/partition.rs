@@ -1,7 +1,10 @@
 //! `cheeger partition`.
 
+use std::path::{Path, PathBuf};
+
 use cheeger::Monitor;
 use cheeger::partition::{Effort, Partition, PartitionOptions, partition, partition_hypergraph};
+use cheeger_io::Decomposition;
 use cheeger_plot::Detail;
 
 use crate::answer::counted;
@@ -11,6 +14,7 @@ pub(crate) const EXAMPLES: &str = "\
 Examples:
   cheeger partition mesh.graph -k 8 -o mesh.part
   cheeger partition mesh.graph -k 3 --targets 2,1,1 --connected -o mesh.part
+  cheeger partition wing.msh -k 8x16 -o parts.msh -o parts.pvtu --halo halo.csv
   cheeger partition refined.graph -k 8 --init mesh.part -o refined.part
   cheeger partition circuit.hgr -k 2 --effort best --time-limit 60 -o circuit.csv
   cheeger partition matrix.mtx --as column-nets -k 8 --objective volume -o rows.part";
@@ -27,6 +31,12 @@ pub struct Args {
     /// An old partition to rebalance while moving little. Vertices that it lacks are new.
     #[arg(long, value_name = "FILE")]
     pub init: Option<LabelSource>,
+    /// Also write the owner of each node of a mesh: a part that holds one of its elements.
+    #[arg(long, value_name = "FILE")]
+    pub node_parts: Option<PathBuf>,
+    /// Also write what each part sends to each neighbour, as a table of part, neighbor, kind and id.
+    #[arg(long, value_name = "FILE")]
+    pub halo: Option<PathBuf>,
 }
 
 impl Job for Args {
@@ -37,7 +47,14 @@ impl Job for Args {
         Ok(self.options.validate()?)
     }
 
+    fn side_paths(&self) -> Vec<&Path> {
+        [&self.node_parts, &self.halo].into_iter().filter_map(Option::as_deref).collect()
+    }
+
     fn run(&self, dataset: &Dataset, monitor: &Monitor) -> Result<Answer> {
+        let files =
+            Decomposition { node_parts: self.node_parts.as_deref(), halo: self.halo.as_deref() };
+        files.check(dataset)?;
         let load = |source: &Option<LabelSource>| {
             source.as_ref().map(|source| source.load_numbers(dataset, Coverage::Some)).transpose()
         };
@@ -48,7 +65,9 @@ impl Job for Args {
             ..self.options.clone()
         };
         let Some(netlist) = dataset.kept_netlist()? else {
-            return Ok(answer(partition(&dataset.graph, &options)?, &options));
+            let found = partition(&dataset.graph, &options)?;
+            files.write(dataset, &found.labels)?;
+            return Ok(answer(found, &options));
         };
         for labels in [&mut options.fixed, &mut options.init].into_iter().flatten() {
             labels.truncate(netlist.cell_count());
@@ -83,6 +102,9 @@ pub fn answer(found: Partition, options: &PartitionOptions) -> Answer {
 
 fn describe(answer: &mut Answer, found: &Partition) {
     answer.row("parts", found.k).row("cut", number(found.cut));
+    if let Some(cuts) = &found.level_cuts {
+        answer.row("cut by level", list(cuts.iter().map(|&cut| number(cut))));
+    }
     match &found.constraint_weights {
         None => {
             answer.row("part weights", list(found.part_weights.iter().map(|&w| number(w))));

@@ -115,11 +115,8 @@ fn dispatch(source: Source, path: &Path, options: &ReadOptions) -> Result<Input<
         Some(Format::Ply) => return ply::read(&bytes(source)?, options),
         Some(Format::Gmsh) => return gmsh::read(&bytes(source)?, options),
         Some(Format::Stl) if stl::is_binary(start) => return stl::read_binary(source, options),
-        Some(Format::Vtu) => {
-            return Err(Error::refused(
-                "VTU is written but not read; give the mesh as .msh or .ply",
-            ));
-        }
+        Some(Format::Vtu | Format::Pvtu) => return vtu::read(&bytes(source)?, options),
+        Some(Format::Vtk) => return vtk::read(&bytes(source)?, options),
         _ => {}
     }
     let text = Text::new(source)?;

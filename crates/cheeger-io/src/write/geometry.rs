@@ -7,10 +7,19 @@ use cheeger::construct::{Lists, Shape};
 
 use super::colour;
 use super::fields::Line;
-use super::network::XML;
 use super::sink::write_rows;
+use super::split::Split;
 use super::values::ByRow;
+use super::vtu::{Array, Grid, write_elements};
 use crate::{Dataset, Error, Format, Ids, MeshGraph, Result};
+
+/// Writes the input with its result as a VTK grid, and gives any note on it.
+pub fn write_vtu(out: &mut dyn Write, dataset: &Dataset, rows: &ByRow) -> Result<Option<String>> {
+    if dataset.geometry.elements.is_some() {
+        return write_elements(out, &Split::new(dataset, rows)?, rows);
+    }
+    Scene::new(dataset, Format::Vtu)?.write_vtu(out, &dataset.ids, rows).map(|()| None)
+}
 
 /// What is drawn: points, and cells that join them.
 pub struct Scene<'a> {
@@ -172,72 +181,10 @@ impl<'a> Scene<'a> {
         })
     }
 
-    /// Writes a VTK unstructured grid, with the result and integer ids as data arrays.
-    pub fn write_vtu(&self, out: &mut dyn Write, ids: &Ids, rows: &ByRow) -> Result<()> {
-        let array = |out: &mut dyn Write,
-                     kind: &str,
-                     name: &str,
-                     count,
-                     value: &(dyn Fn(usize, &mut Vec<u8>) + Sync)| {
-            writeln!(
-                out,
-                "<DataArray type=\"{kind}\" Name=\"{}\" format=\"ascii\">",
-                quick_xml::escape::escape(name)
-            )?;
-            write_rows(out, count, |at, line| {
-                value(at, line);
-                line.text("\n");
-            })?;
-            Ok::<_, Error>(writeln!(out, "</DataArray>")?)
-        };
-        let (cells, data) =
-            (self.cells.count(), if self.on_cells { "CellData" } else { "PointData" });
-        // A prism's corners come in the order of VTK 9.7, which is Gmsh's, so its file states the
-        // version of that release. meshio takes only the first version, and would mirror them.
-        let version = if self.shapes.contains(&Shape::Prism) { "2.3" } else { "0.1" };
-        writeln!(
-            out,
-            "{XML}\n<VTKFile type=\"UnstructuredGrid\" version=\"{version}\" byte_order=\"LittleEndian\">\n<UnstructuredGrid>"
-        )?;
-        writeln!(
-            out,
-            "<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{cells}\">\n<{data}>",
-            self.points.len()
-        )?;
-        if let Some(labels) = &rows.labels {
-            let number = rows.values.label_numbers();
-            array(out, "Int64", &rows.values.title, ids.count(), &|row, line| {
-                _ = line.integer(number(labels[row]))
-            })?;
-        }
-        for (column, name) in rows.values.columns.iter().enumerate() {
-            array(out, "Float64", name, ids.count(), &|row, line| {
-                _ = line.real(rows.reals(row)[column])
-            })?;
-        }
-        if !matches!(ids, Ids::Texts(_)) {
-            array(out, "UInt64", "id", ids.count(), &|row, line| {
-                line.extend(ids.bytes(row, &mut itoa::Buffer::new()))
-            })?;
-        }
-        writeln!(
-            out,
-            "</{data}>\n<Points>\n<DataArray type=\"Float64\" NumberOfComponents=\"3\" format=\"ascii\">"
-        )?;
-        self.write_points(out, "")?;
-        writeln!(out, "</DataArray>\n</Points>\n<Cells>")?;
-        array(out, "Int64", "connectivity", cells, &|cell, line| {
-            self.cells.get(cell).iter().for_each(|&corner| _ = line.integer(corner).text(" "));
-        })?;
-        let ends: Vec<_> = self
-            .cells
-            .iter()
-            .scan(0, |end, corners| Some(*end + corners.len()).inspect(|&next| *end = next))
-            .collect();
-        array(out, "Int64", "offsets", cells, &|cell, line| _ = line.integer(ends[cell]))?;
-        array(out, "UInt8", "types", cells, &|cell, line| {
-            _ = line.integer([1, 3, 5, 9, 10, 14, 13, 12][self.shapes[cell] as usize])
-        })?;
-        Ok(writeln!(out, "</Cells>\n</Piece>\n</UnstructuredGrid>\n</VTKFile>")?)
+    /// Writes a VTK unstructured grid, with the result on its points.
+    fn write_vtu(&self, out: &mut dyn Write, ids: &Ids, rows: &ByRow) -> Result<()> {
+        let mut grid = Grid::default();
+        self.cells.iter().zip(&self.shapes).for_each(|(nodes, &shape)| grid.push(nodes, shape, 0));
+        grid.write(out, &self.points, &Array::of_points(ids, rows), None)
     }
 }

@@ -7,9 +7,11 @@ use cheeger::Graph;
 
 use super::columnar;
 use super::fields::{Line, Separator, npy_header};
-use super::geometry::Scene;
+use super::geometry::{Scene, write_vtu};
+use super::gmsh::write_gmsh;
 use super::network::Network;
 use super::sink::{write_rows, write_whole};
+use super::split::Split;
 use super::values::{ByRow, Values};
 use crate::error::{counted, refuse};
 use crate::format::Foreign;
@@ -59,11 +61,13 @@ pub fn write_graph(path: &Path, format: Option<Format>, dataset: &Dataset) -> Re
         }
         Format::Stl => Scene::new(dataset, format)?.write_stl(out),
         Format::Ply => Scene::new(dataset, format)?.write_ply(out, &ByRow::new(dataset, &nothing)?),
-        Format::Vtu => Scene::new(dataset, format)?.write_vtu(
-            out,
-            &dataset.ids,
-            &ByRow::new(dataset, &nothing)?,
-        ),
+        Format::Vtu => {
+            write_vtu(out, dataset, &ByRow::new(dataset, &nothing)?).map(|note| notes.extend(note))
+        }
+        Format::Gmsh => {
+            let split = Split::new(dataset, &ByRow::new(dataset, &nothing)?)?;
+            write_gmsh(out, &split).map(|note| notes.extend(note))
+        }
         _ => Err(Error::usage(
             "a graph is not written in this format; use .graph, .mtx, .npz, .csv or .graphml",
         )),

@@ -2,15 +2,20 @@
 
 pub mod colour;
 mod columnar;
+mod decomposition;
 mod fields;
 mod geometry;
+mod gmsh;
 mod graph;
 mod network;
 mod picture;
 mod results;
 mod sink;
+mod split;
 mod values;
+mod vtu;
 
+pub use decomposition::Decomposition;
 pub(crate) use fields::Line;
 pub use graph::write_graph;
 pub use results::{

@@ -7,11 +7,14 @@ use cheeger::Points;
 use cheeger::distributed::Team;
 
 use super::columnar;
-use super::geometry::Scene;
+use super::geometry::{Scene, write_vtu};
+use super::gmsh::write_gmsh;
 use super::network::Network;
 use super::picture::write_png;
 use super::sink::write_whole;
+use super::split::Split;
 use super::values::{ByRow, Values};
+use super::vtu::write_pvtu;
 use crate::format::Foreign;
 use crate::labels::integer_name;
 use crate::{Dataset, Error, Format, Ids, Result, agree};
@@ -33,6 +36,7 @@ pub fn check_values_output(path: &Path, dataset: &Dataset) -> Result<()> {
             "only the result of an image is written as PNG; use --plot for a picture",
         )),
         Some(format @ (Format::Ply | Format::Vtu)) => Scene::check(dataset, format),
+        Some(Format::Gmsh | Format::Pvtu) => Split::whole(dataset).map(drop),
         Some(Format::Png | Format::Graphml | Format::Gexf | Format::Parquet | Format::Arrow) => {
             Ok(())
         }
@@ -47,10 +51,10 @@ pub fn write_values(path: &Path, dataset: &Dataset, values: &Values) -> Result<V
     let (rows, format, mut notes) =
         (ByRow::new(dataset, values)?, Format::of_path(path), Vec::new());
     let numbered = match format {
-        Some(Format::Npy | Format::Ply | Format::Vtu) => {
+        Some(Format::Npy | Format::Ply | Format::Vtu | Format::Pvtu) => {
             values.names.iter().any(|name| integer_name(name).is_none())
         }
-        Some(Format::Png) => {
+        Some(Format::Png | Format::Gmsh) => {
             values.names.iter().zip(0..).any(|(name, index)| integer_name(name) != Some(index))
         }
         _ => false,
@@ -60,11 +64,19 @@ pub fn write_values(path: &Path, dataset: &Dataset, values: &Values) -> Result<V
         let names = names.collect::<Vec<_>>().join(", ");
         notes.push(format!("{} numbers the classes from 0 in this order: {names}", path.display()));
     }
+    if format == Some(Format::Pvtu) {
+        return Ok(notes.into_iter().chain(write_pvtu(path, dataset, &rows)?).collect());
+    }
+    if format == Some(Format::Gmsh) && values.labels.is_none() {
+        let problem = "a Gmsh file takes parts, and this result has none; write .vtu instead";
+        return Err(Error::usage(problem).in_file(path.display()));
+    }
     write_whole(path, |out| match (format, &dataset.geometry.image) {
         (Some(Format::Png), Some(image)) => write_png(out, [image.width(), image.height()], &rows),
         (Some(Format::Ply), _) => Scene::new(dataset, Format::Ply)?.write_ply(out, &rows),
-        (Some(Format::Vtu), _) => {
-            Scene::new(dataset, Format::Vtu)?.write_vtu(out, &dataset.ids, &rows)
+        (Some(Format::Vtu), _) => write_vtu(out, dataset, &rows).map(|note| notes.extend(note)),
+        (Some(Format::Gmsh), _) => {
+            write_gmsh(out, &Split::new(dataset, &rows)?).map(|note| notes.extend(note))
         }
         (Some(Format::Graphml), _) => {
             Network { dataset, ids: &dataset.vertex_ids(), values }.write_graphml(out)

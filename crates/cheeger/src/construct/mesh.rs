@@ -4,7 +4,7 @@ use super::Lists;
 use crate::error::ensure;
 use crate::graph::{Entries, Listing, MAX_EDGES, Rules};
 use crate::parallel::{self, CHUNK, Share};
-use crate::{Error, Graph, Result};
+use crate::{Error, Graph, NONE, Result};
 
 /// The most nodes in an element: a hexahedron of order nine has this many.
 const MAX_NODES: usize = 1000;
@@ -160,6 +160,55 @@ impl Mesh {
         };
         let runs = parallel::spans(count, CHUNK).par_try(neighbors)?;
         Ok(Rules::default().read(count, &runs, Listing::Edges, false)?.0)
+    }
+
+    /// For each node, a part that has one of its elements, or [`NONE`] if no part does. A node
+    /// between parts goes to the one that owns the fewest so far.
+    pub fn node_owners(&self, parts: &[u32]) -> Result<Vec<u32>> {
+        let count = self.elements.count();
+        ensure!(
+            parts.len() == count,
+            Input,
+            "there are {} parts for {count} elements; give one for each",
+            parts.len()
+        );
+        let around = self.elements.transposed(self.node_count);
+        let holders = |node: usize| {
+            around
+                .get(node)
+                .iter()
+                .map(|&element| parts[element as usize])
+                .filter(|&part| part != NONE)
+        };
+        let (mut owners, mut owned) =
+            (vec![NONE; self.node_count], std::collections::BTreeMap::new());
+        for is_shared in [false, true] {
+            for (node, owner) in owners.iter_mut().enumerate().filter(|(_, owner)| **owner == NONE)
+            {
+                let Some(first) = holders(node).next() else { continue };
+                *owner = match is_shared {
+                    true => holders(node).min_by_key(|part| owned.get(part)).unwrap_or(first),
+                    false if holders(node).all(|part| part == first) => first,
+                    false => continue,
+                };
+                *owned.entry(*owner).or_insert(0usize) += 1;
+            }
+        }
+        Ok(owners)
+    }
+
+    /// For each face, edge or point, given by its nodes, the first element that has them all.
+    pub fn hosts<'a>(&self, faces: impl Iterator<Item = &'a [u32]>) -> Vec<Option<u32>> {
+        let around = std::cell::LazyCell::new(|| self.elements.transposed(self.node_count));
+        let of = |&node: &u32| {
+            if (node as usize) < self.node_count { around.get(node as usize) } else { &[] }
+        };
+        let host = |face: &[u32]| {
+            let has_all =
+                |element: &u32| face.iter().all(|node| of(node).binary_search(element).is_ok());
+            face.iter().map(of).min_by_key(|elements| elements.len())?.iter().copied().find(has_all)
+        };
+        faces.map(host).collect()
     }
 
     /// The graph that joins all nodes of each element, which is the pattern of the stiffness

@@ -51,7 +51,7 @@ pub struct PartitionOptions {
     #[cfg_attr(feature = "clap", arg(long, allow_negative_numbers = true, default_value_t = Self::default().imbalance))]
     pub imbalance: f64,
     /// Make the imbalance hold below each target as it does above.
-    #[cfg_attr(feature = "clap", arg(skip))]
+    #[cfg_attr(feature = "clap", arg(long))]
     pub two_sided: bool,
     /// How hard to search.
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]

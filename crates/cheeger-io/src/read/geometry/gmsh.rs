@@ -1,52 +1,15 @@
 //! Gmsh meshes of version 2 and 4.1, as text or in binary.
 
 use cheeger::NONE;
-use cheeger::construct::{Lists, Mesh, Shape};
+use cheeger::construct::Shape;
 use hashbrown::{HashMap, HashSet};
 use ply_rs_bw::ply::ScalarType::{Double, Int};
 
 use super::numbers::{Numbers, Storage};
+use crate::annex::{Annex, Cells, Entity, Mark, gmsh_type};
 use crate::error::{counted, refuse};
 use crate::read::scan::Cursor;
 use crate::{Ids, Input, ReadOptions, Result};
-
-/// The shape and the number of nodes of an element type.
-fn element_type(code: u64) -> Option<(Shape, usize)> {
-    use Shape::*;
-    // The complete elements of each shape, by their order from 1.
-    const ORDERS: [(Shape, &[u64]); 7] = [
-        (Line, &[1, 8, 26, 27, 28, 62, 63, 64, 65, 66]),
-        (Triangle, &[2, 9, 21, 23, 25, 42, 43, 44, 45, 46]),
-        (Quadrangle, &[3, 10, 36, 37, 38, 47, 48, 49, 50, 51]),
-        (Tetrahedron, &[4, 11, 29, 30, 31, 71, 72, 73, 74, 75]),
-        (Hexahedron, &[5, 12, 92, 93, 94, 95, 96, 97, 98]),
-        (Prism, &[6, 13, 90, 91, 106, 107]),
-        (Pyramid, &[7, 14, 118, 119]),
-    ];
-    let complete = |&(shape, codes): &(Shape, &[u64])| {
-        let along = codes.iter().position(|&known| known == code)? + 2;
-        let triangle = along * (along + 1) / 2;
-        let nodes = match shape {
-            Triangle => triangle,
-            Tetrahedron => triangle * (along + 2) / 3,
-            Prism => triangle * along,
-            Pyramid => triangle * (2 * along + 1) / 3,
-            _ => along.pow(shape.dimension() as u32),
-        };
-        Some((shape, nodes))
-    };
-    Some(match code {
-        15 => (Point, 1),
-        16 => (Quadrangle, 8),
-        17 => (Hexahedron, 20),
-        18 => (Prism, 15),
-        19 => (Pyramid, 13),
-        20 => (Triangle, 9),
-        22 => (Triangle, 12),
-        24 => (Triangle, 15),
-        _ => return ORDERS.iter().find_map(complete),
-    })
-}
 
 /// The place of each tag in a list: in a table where tags are dense, and else in a map.
 #[derive(Default)]
@@ -87,11 +50,11 @@ struct Reader<'a> {
     node_tags: Vec<u64>,
     positions: Vec<[f64; 3]>,
     places: Places,
-    /// The elements of the highest dimension so far.
-    element_tags: Vec<u64>,
-    elements: Lists,
-    shapes: Vec<Shape>,
-    seen: usize,
+    /// The elements of each dimension.
+    cells: [Cells; 4],
+    annex: Annex,
+    /// In version 4, what each dimension and tag stands for; nothing for a border between parts.
+    declared: HashMap<(usize, i64), Option<Entity>, foldhash::fast::RandomState>,
     /// The entities that hold copies of other pieces' elements, in version 4.
     ghosts: HashSet<u64, foldhash::fast::RandomState>,
     /// Whether version 2 lists some entity for several physical groups.
@@ -174,18 +137,10 @@ impl Reader<'_> {
         let unknown = || {
             self.numbers.error(format!("the element type {code} is not read; save the mesh with complete elements or at a lower order"))
         };
-        element_type(code).ok_or_else(unknown)
+        gmsh_type(code).ok_or_else(unknown)
     }
 
-    fn element(&mut self, tag: u64, (shape, nodes): (Shape, usize)) -> Result<()> {
-        self.seen += 1;
-        let highest = self.shapes.first().map_or(0, |shape| shape.dimension());
-        if shape.dimension() < highest {
-            return (0..nodes).try_for_each(|_| self.size("a node of an element").map(drop));
-        }
-        if shape.dimension() > highest {
-            (self.element_tags, self.elements, self.shapes) = Default::default();
-        }
+    fn element(&mut self, tag: u64, (shape, nodes): (Shape, usize), entity: u32) -> Result<()> {
         for _ in 0..nodes {
             let node = self.size("a node of an element")?;
             let unknown = || {
@@ -193,11 +148,10 @@ impl Reader<'_> {
                     "element {tag} uses the node {node}, which is not listed; export the mesh again"
                 ))
             };
-            self.elements.add(self.places.get(node).ok_or_else(unknown)?);
+            let node = self.places.get(node).ok_or_else(unknown)?;
+            self.cells[shape.dimension()].nodes.add(node);
         }
-        self.elements.close();
-        self.element_tags.push(tag);
-        self.shapes.push(shape);
+        self.cells[shape.dimension()].push([], shape, Mark { tag, entity, vtk_type: 0 });
         Ok(())
     }
 
@@ -206,6 +160,7 @@ impl Reader<'_> {
         let text = self.numbers.storage == Storage::Text;
         let (mut groups, mut last) =
             (HashMap::<_, _, foldhash::fast::RandomState>::default(), None);
+        let mut place = 0;
         while left > 0 {
             // Text gives the type after each tag, and binary once before a run of elements.
             let [a, b, extras] = [
@@ -221,9 +176,15 @@ impl Reader<'_> {
                 let (group, entity) = (next(0)? as i64, (kind.0.dimension(), next(1)? as i64));
                 if last.replace((group, entity)) != Some((group, entity)) {
                     self.regrouped |= *groups.entry(entity).or_insert(group) != group;
+                    let groups = (group != 0).then_some(group).into_iter().collect();
+                    place = self.annex.entities.place(Entity {
+                        dimension: entity.0,
+                        tag: entity.1,
+                        groups,
+                    });
                 }
                 self.skip(extras.saturating_sub(2), "a tag")?;
-                self.element(tag, kind)?;
+                self.element(tag, kind, place)?;
             }
             left -= run;
         }
@@ -234,13 +195,19 @@ impl Reader<'_> {
         for _ in 0..self.block_count()? {
             let [_, entity, code, count] = self.block()?;
             let kind = self.kind(code)?;
-            if self.ghosts.contains(&entity) {
+            let (dimension, tag) = (kind.0.dimension(), entity as i64);
+            let plain = || Some(Entity { dimension, tag, groups: Vec::new() });
+            let own = self.declared.get(&(dimension, tag)).map_or_else(plain, Clone::clone);
+            let is_ghost =
+                self.ghosts.contains(&entity) && !self.declared.contains_key(&(dimension, tag));
+            let Some(own) = own.filter(|_| !is_ghost) else {
                 let numbers = count.saturating_mul(1 + kind.1 as u64);
                 (0..numbers).try_for_each(|_| self.size("an element").map(drop))?;
                 continue;
-            }
+            };
+            let place = self.annex.entities.place(own);
             (0..count).try_for_each(|_| {
-                self.size("an element's tag").and_then(|tag| self.element(tag, kind))
+                self.size("an element's tag").and_then(|tag| self.element(tag, kind, place))
             })?;
         }
         Ok(())
@@ -256,17 +223,65 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Keeps the first of the elements that have the same nodes, and gives how many went.
-    fn merge_copies(&mut self) -> usize {
-        let mut known = HashSet::<_, foldhash::fast::RandomState>::default();
-        let kept: Vec<_> =
-            (0..self.shapes.len()).filter(|&at| known.insert(self.elements.get(at))).collect();
-        let copies = self.shapes.len() - kept.len();
-        drop(known);
-        self.elements = kept.iter().map(|&at| self.elements.get(at)).collect();
-        (self.element_tags, self.shapes) =
-            kept.iter().map(|&at| (self.element_tags[at], self.shapes[at])).unzip();
-        copies
+    fn tags(&mut self, what: &str) -> Result<Vec<i64>> {
+        (0..self.size(what)?).map(|_| Ok(self.numbers.real(&Int, what)? as i64)).collect()
+    }
+
+    /// Reads the entities of the model, or else their shares in the parts, which stand for them.
+    fn entities(&mut self, partitioned: bool) -> Result<()> {
+        let counts =
+            (0..4).map(|_| self.size("a number of entities")).collect::<Result<Vec<_>>>()?;
+        for (dimension, count) in counts.into_iter().enumerate() {
+            for _ in 0..count {
+                let mut next = || self.numbers.real(&Int, "an entity's tag").map(|tag| tag as i64);
+                let own = (dimension, next()?);
+                let parent = if partitioned { (next()? as usize, next()?) } else { own };
+                if partitioned {
+                    self.tags("an entity's partitions")?;
+                }
+                for _ in 0..if dimension == 0 { 3 } else { 6 } {
+                    self.numbers.real(&Double, "an entity's bounds")?;
+                }
+                let groups = self.tags("an entity's physical groups")?;
+                if dimension > 0 {
+                    self.tags("an entity's boundary")?;
+                }
+                let entity = Entity { dimension, tag: parent.1, groups };
+                // Without a parent, Gmsh gives the tag 0.
+                self.declared
+                    .insert(own, (parent.0 == dimension || parent.1 == 0).then_some(entity));
+            }
+        }
+        Ok(())
+    }
+
+    fn physical_names(&mut self) {
+        let cursor = &mut self.numbers.cursor;
+        while cursor.find_content(b"") && cursor.peek() != b'$' {
+            self.annex.names.push(cursor.next_line().trim_ascii().to_vec());
+        }
+    }
+
+    /// Keeps the first of the elements that have the same nodes, in the groups of them all, and
+    /// gives how many went.
+    fn merge_copies(&mut self, dimension: usize) -> usize {
+        let (all, entities) =
+            (std::mem::take(&mut self.cells[dimension]), &mut self.annex.entities);
+        let (mut known, kept) =
+            (HashMap::<_, _, foldhash::fast::RandomState>::default(), &mut self.cells[dimension]);
+        for ((nodes, &shape), &mark) in all.nodes.iter().zip(&all.shapes).zip(&all.marks) {
+            let first = *known.entry(nodes).or_insert(kept.marks.len());
+            let Some(first) = kept.marks.get_mut(first) else {
+                kept.push(nodes.iter().copied(), shape, mark);
+                continue;
+            };
+            let mut entity = entities.all[first.entity as usize].clone();
+            entity.groups.extend(&entities.all[mark.entity as usize].groups);
+            entity.groups.sort_unstable();
+            entity.groups.dedup();
+            first.entity = entities.place(entity);
+        }
+        all.marks.len() - kept.marks.len()
     }
 
     /// Reads the line after `$MeshFormat`, and tells whether the version is 4.1.
@@ -300,10 +315,9 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
         node_tags: Vec::new(),
         positions: Vec::new(),
         places: Places::default(),
-        element_tags: Vec::new(),
-        elements: Lists::default(),
-        shapes: Vec::new(),
-        seen: 0,
+        cells: Default::default(),
+        annex: Annex::default(),
+        declared: HashMap::default(),
         ghosts: HashSet::default(),
         regrouped: false,
     };
@@ -321,6 +335,15 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
             }
             (b"$PartitionedEntities", Some(true)) => {
                 reader.ghost_entities()?;
+                reader.entities(true)?;
+                continue;
+            }
+            (b"$Entities", Some(true)) => {
+                reader.entities(false)?;
+                continue;
+            }
+            (b"$PhysicalNames", _) if reader.annex.names.is_empty() => {
+                reader.physical_names();
                 continue;
             }
             _ => continue,
@@ -335,10 +358,16 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
     if is_4.is_none() {
         refuse!("there is no section $MeshFormat; save the mesh from Gmsh in version 4.1 or 2.2");
     }
-    let copies = if reader.regrouped { reader.merge_copies() } else { 0 };
-    let Reader { node_tags, positions, element_tags, elements, shapes, seen, ghosts, .. } = reader;
-    if !element_tags.is_sorted_by(|a, b| a < b) {
-        Places::new(&element_tags, "elements")?;
+    let mut copies = 0;
+    for dimension in 0..4 {
+        if reader.regrouped && !reader.cells[dimension].marks.is_empty() {
+            copies = reader.merge_copies(dimension);
+        }
+    }
+    let Reader { node_tags, positions, cells, mut annex, ghosts, .. } = reader;
+    let top = annex.keep(cells);
+    if !annex.marks.is_sorted_by(|a, b| a.tag < b.tag) {
+        Places::new(&annex.marks.iter().map(|mark| mark.tag).collect::<Vec<_>>(), "elements")?;
     }
     if let Some(node) =
         positions.iter().position(|position| !position.iter().all(|x| x.is_finite()))
@@ -349,14 +378,9 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
             positions[node]
         );
     }
-    let (lower, mesh) =
-        (seen - copies - shapes.len(), Mesh::new(positions.len(), elements, shapes)?);
-    let ids = [element_tags, node_tags].map(Ids::from_numbers);
+    let nodes = (positions, Ids::from_numbers(node_tags));
     let mut input =
-        super::inputs::mesh_input("Gmsh", mesh, Some(positions), Vec::new(), ids, options);
-    input.notes.extend(
-        (lower > 0).then(|| format!("left out {} of lower dimension", counted(lower, "element"))),
-    );
+        super::inputs::annexed_mesh_input("Gmsh", top, annex, nodes, Vec::new(), options)?;
     input.notes.extend((copies > 0).then(|| {
         format!("merged {} that a further physical group lists again", counted(copies, "element"))
     }));

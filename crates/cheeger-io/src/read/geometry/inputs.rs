@@ -1,9 +1,10 @@
 //! The inputs that all readers of surfaces and meshes make.
 
 use cheeger::Points;
-use cheeger::construct::{Lists, Mesh, Surface};
+use cheeger::construct::{Lists, Mesh, Shape, Surface};
 use foldhash::HashMap;
 
+use crate::annex::Annex;
 use crate::error::counted;
 use crate::{Content, Elements, Error, Ids, Input, MeshGraph, ReadOptions, Result, Role};
 
@@ -83,6 +84,26 @@ fn seams(positions: &[[f64; 3]], polygons: &Lists) -> Vec<[u32; 2]> {
     border().map(twin).filter(|[vertex, twin]| vertex != twin).collect()
 }
 
+/// A mesh of the highest dimension in a file, with the rest of that file and its nodes' ids.
+pub fn annexed_mesh_input(
+    kind: &str,
+    (elements, shapes): (Lists, Vec<Shape>),
+    annex: Annex,
+    (positions, node_ids): (Vec<[f64; 3]>, Ids),
+    weights: Vec<f64>,
+    options: &ReadOptions,
+) -> Result<Input<'static>> {
+    let (mesh, lower) = (Mesh::new(positions.len(), elements, shapes)?, annex.lower.marks.len());
+    let ids = [Ids::from_numbers(annex.marks.iter().map(|mark| mark.tag).collect()), node_ids];
+    let mut input = mesh_input(kind, mesh, Some(positions), weights, ids, options);
+    if let Content::Mesh(elements) = &mut input.content {
+        *elements.annex = Annex { node_ids: elements.annex.node_ids.take(), ..annex };
+    }
+    let note = || format!("left out {} of lower dimension", counted(lower, "element"));
+    input.notes.extend((lower > 0).then(note));
+    Ok(input)
+}
+
 /// A finite-element mesh, with the ids of its elements and of its nodes.
 pub fn mesh_input(
     kind: &str,
@@ -95,7 +116,9 @@ pub fn mesh_input(
     let (graph, [element_ids, node_ids]) = (options.mesh_graph.unwrap_or_default(), ids);
     let description = format!("a {kind} mesh of {}", counted(mesh.elements().count(), "element"));
     let ignored = graph == MeshGraph::Nodes && !weights.is_empty();
-    let elements = Elements { mesh, nodes, graph, common_nodes: options.common_nodes, weights };
+    let annex = Box::new(Annex { node_ids: Some(node_ids.clone()), ..Annex::default() });
+    let elements =
+        Elements { mesh, nodes, graph, common_nodes: options.common_nodes, weights, annex };
     let mut input = Input::new(
         description,
         Content::Mesh(elements),

@@ -9,3 +9,5 @@ pub mod obj;
 pub mod off;
 pub mod ply;
 pub mod stl;
+pub mod vtk;
+pub mod vtu;

@@ -18,6 +18,8 @@ const HUB: usize = 64;
 /// Ranks are compared as integers, with this many to 1.
 const RANK_UNIT: f64 = 1e9;
 
+type Tagged<'a> = (&'a Group, u32);
+
 /// Which merges a phase makes.
 #[derive(Clone, Copy)]
 pub struct Phase<'a> {
@@ -28,7 +30,7 @@ pub struct Phase<'a> {
     /// Whether a boundary gets the benefit of the doubt.
     pub is_lenient: bool,
     /// Whether two groups may merge, given each with its tag.
-    pub permits: &'a dyn Fn((&Group, u32), (&Group, u32)) -> bool,
+    pub permits: &'a dyn Fn(Tagged<'_>, Tagged<'_>) -> bool,
 }
 
 impl Phase<'_> {
