@@ -1,8 +1,9 @@
 //! A second opinion on k clusters of points. In a small sample, noise can make a false neck as
 //! thin as a true one, and of two cuts of about one weight the more even is more often right.
 
-use super::settle::move_pieces;
+use super::settle::lower_cost;
 use crate::cluster::{Task, seeds, spectral};
+use crate::multilevel::ratio::Cost;
 use crate::{Graph, Result, parallel, random};
 
 /// How much heavier than those they replace the boundaries of a more even answer may be.
@@ -11,11 +12,12 @@ const ALLOWANCE: f64 = 1.6;
 const BUDGET: usize = 60_000;
 const MOST_STARTS: usize = 12;
 
-/// `labels`, or an answer of lower normalised cut whose own boundaries weigh little more.
+/// `labels`, or an answer of lower [`Evenness`] cost whose own boundaries weigh little more.
 pub fn reconsider(task: &Task<'_>, labels: Vec<u32>) -> Result<Vec<u32>> {
     let (graph, k): (&Graph, _) = (&task.graph, task.k);
     let starts = MOST_STARTS.min(BUDGET / (task.size() * k));
-    let present = normalised_cut(graph, &labels, k);
+    let cost = Evenness { others: (k - 1) as f64, total: task.masses.iter().sum() };
+    let present = cost.sum(task, &labels);
     if starts == 0 || present == 0.0 {
         return Ok(labels);
     }
@@ -24,13 +26,12 @@ pub fn reconsider(task: &Task<'_>, labels: Vec<u32>) -> Result<Vec<u32>> {
             0 => spectral::cluster(task)?.labels,
             _ => seeds::voronoi(graph, k, &mut random::stream(0, start as u64)),
         };
-        (0..2)
-            .try_fold(rival, |rival, _| move_pieces(task, (graph, &task.masses), (rival, k), true))
+        (0..2).try_fold(rival, |rival, _| lower_cost(task, (graph, &task.masses), (rival, k), cost))
     };
     let (mut best, mut least) = (None, present);
     for rival in parallel::tabulate_by(starts, 1, |start| search(start).ok()).into_iter().flatten()
     {
-        let cut = normalised_cut(graph, &rival, k);
+        let cut = cost.sum(task, &rival);
         if cut < least
             && cut_only_by(graph, &rival, &labels) < ALLOWANCE * cut_only_by(graph, &labels, &rival)
         {
@@ -41,16 +42,31 @@ pub fn reconsider(task: &Task<'_>, labels: Vec<u32>) -> Result<Vec<u32>> {
     Ok(best.unwrap_or(labels))
 }
 
-fn normalised_cut(graph: &Graph, labels: &[u32], k: usize) -> f64 {
-    let mut clusters = vec![(0.0, 0.0); k];
-    for (u, v, weight) in graph.edges() {
-        for end in [u, v] {
-            let (cut, volume) = &mut clusters[labels[end] as usize];
-            *cut += if labels[u] == labels[v] { 0.0 } else { weight };
-            *volume += weight;
-        }
+/// A cluster's cut over the lesser of `k − 1` times its mass and the mass of the rest. It is least
+/// at equal masses, and for two clusters is the Cheeger ratio.
+#[derive(Clone, Copy)]
+struct Evenness {
+    others: f64,
+    total: f64,
+}
+
+impl Cost for Evenness {
+    #[inline]
+    fn of(&self, cut: f64, mass: f64) -> f64 {
+        cut / (self.others * mass).min(self.total - mass).max(f64::MIN_POSITIVE)
     }
-    clusters.iter().filter(|cluster| cluster.1 > 0.0).map(|(cut, volume)| cut / volume).sum()
+}
+
+impl Evenness {
+    fn sum(&self, task: &Task<'_>, labels: &[u32]) -> f64 {
+        let mut clusters = vec![(0.0, 0.0); task.k];
+        for (v, &label) in labels.iter().enumerate() {
+            let leaving = task.graph.edges_of(v).filter(|edge| labels[edge.0] != label);
+            clusters[label as usize].0 += leaving.map(|edge| edge.1).sum::<f64>();
+            clusters[label as usize].1 += task.masses[v];
+        }
+        clusters.iter().map(|&(cut, mass)| self.of(cut, mass)).sum()
+    }
 }
 
 /// The weight of the edges that `one` cuts and `other` does not.

@@ -190,9 +190,19 @@ impl Cost for Leak {
 /// its mass if `is_linear`, and otherwise over the root of its mass.
 pub fn move_pieces(
     task: &Task<'_>,
+    weighted: (&Graph, &[f64]),
+    clusters: (Vec<u32>, usize),
+    is_linear: bool,
+) -> Result<Vec<u32>> {
+    lower_cost(task, weighted, clusters, Leak { is_linear })
+}
+
+/// One multilevel cycle on the sum of the clusters' costs.
+pub fn lower_cost(
+    task: &Task<'_>,
     (graph, masses): (&Graph, &[f64]),
     (labels, k): (Vec<u32>, usize),
-    is_linear: bool,
+    cost: impl Cost,
 ) -> Result<Vec<u32>> {
     let level = Level { pins: task.known.clone(), ..Level::new(graph, masses) };
     let group = |level: &Level<'_>, labels: &[u32]| {
@@ -200,7 +210,7 @@ pub fn move_pieces(
         (level.total() > 16 * k).then(|| aggregate(&level.graph, 4, 0..level.size(), joins))
     };
     let watch = Watch::new(&task.options.monitor, None);
-    Ok(improve_by_cycle(&level, (labels, k), (Leak { is_linear }, 1), (&watch, 0), group)?.1)
+    Ok(improve_by_cycle(&level, (labels, k), (cost, 1), (&watch, 0), group)?.1)
 }
 
 /// Straightens the boundaries that a given k asks for. Where none is real, as in a uniform mesh,
