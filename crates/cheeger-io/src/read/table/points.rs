@@ -187,9 +187,7 @@ pub fn read_matrix(
     if options.two_mode {
         let names = [id.and_then(|_| distinct(column_of(&texts, 0, 1))), columns];
         let id = |side: usize, at: usize| {
-            names[side]
-                .as_ref()
-                .map_or(at.to_string(), |names| lossless_text(names.texts.get(at)).into())
+            names[side].as_ref().map_or(at.to_string(), |names| lossless_text(names.texts.get(at)))
         };
         let (runs, size) = (dense::all_nonzeros(&rows), [rows.count(), n]);
         return crate::read::two_mode::input(
