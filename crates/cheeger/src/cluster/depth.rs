@@ -81,7 +81,7 @@ impl Depth {
                     let mut merits: Vec<f64> = members.iter().map(|&v| merit(v as usize)).collect();
                     (
                         [0.25, 0.5, 0.75].map(|share| quantile(&mut radii, share)),
-                        quantile(&mut merits, 0.9),
+                        quantile(&mut merits, 0.95),
                     )
                 }
                 None => {

@@ -1,4 +1,4 @@
-//! A second opinion on k clusters of points. In a small sample, noise can make a false neck as
+//! A second opinion on k clusters. In a small sample, noise can make a false neck as
 //! thin as a true one, and of two cuts of about one weight the more even is more often right.
 
 use super::settle::lower_cost;
@@ -8,22 +8,36 @@ use crate::{Graph, Result, parallel, random};
 
 /// How much heavier than those they replace the boundaries of a more even answer may be.
 const ALLOWANCE: f64 = 1.6;
+/// Real boundaries that cut less than this share of the weight are too clean to be due to noise.
+const CLEAN: f64 = 0.02;
 /// The most points times clusters that the starts may come to together.
-const BUDGET: usize = 60_000;
+const BUDGET: usize = 120_000;
 const MOST_STARTS: usize = 12;
 
 /// `labels`, or an answer of lower [`Evenness`] cost whose own boundaries weigh little more.
-pub fn reconsider(task: &Task<'_>, labels: Vec<u32>) -> Result<Vec<u32>> {
+pub fn reconsider(task: &Task<'_>, labels: Vec<u32>, are_real: bool) -> Result<Vec<u32>> {
     let (graph, k): (&Graph, _) = (&task.graph, task.k);
-    let starts = MOST_STARTS.min(BUDGET / (task.size() * k));
+    // Random starts know nothing of labels.
+    let most = if task.known.is_empty() { MOST_STARTS } else { 2 };
+    let starts = most.min(BUDGET / (task.size() * k));
     let cost = Evenness { others: (k - 1) as f64, total: task.masses.iter().sum() };
     let present = cost.sum(task, &labels);
-    if starts == 0 || present == 0.0 {
+    let is_clean = || {
+        let leaving = cut_only_by(graph, &labels, &vec![0; labels.len()]);
+        leaving < CLEAN * graph.edges().map(|edge| edge.2).sum::<f64>()
+    };
+    if starts == 0 || present == 0.0 || (are_real && is_clean()) {
         return Ok(labels);
     }
     let search = |start: usize| -> Result<Vec<u32>> {
         let rival = match start {
-            0 => spectral::cluster(task)?.labels,
+            0 if task.known.is_empty() => spectral::cluster(task)?.labels,
+            0 => {
+                let mut grown = task.known.clone();
+                seeds::grow_from_labels(graph, &mut grown);
+                seeds::complete(graph, grown, k, &task.known)
+            }
+            1 => labels.clone(),
             _ => seeds::voronoi(graph, k, &mut random::stream(0, start as u64)),
         };
         (0..2).try_fold(rival, |rival, _| lower_cost(task, (graph, &task.masses), (rival, k), cost))

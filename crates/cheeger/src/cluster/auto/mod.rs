@@ -116,8 +116,10 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     if task.k > 0 && task.init.is_empty() && (task.known.is_empty() || task.density.is_some()) {
         labels = settle::straighten(task, &ground, labels, real_groups == 1)?;
         let is_limited = options.min_size.is_some() || options.max_size.is_some();
-        if task.density.is_some() && task.known.is_empty() && !is_limited {
-            labels = even::reconsider(task, labels)?;
+        let is_open = task.density.is_some()
+            || (task.small_world && real_groups > k && ground.places.is_none());
+        if is_open && !is_limited {
+            labels = even::reconsider(task, labels, real_groups >= k)?;
         }
     }
     outcome.history = settle::settle(task, &ground, &mut labels, k)?;
