@@ -92,5 +92,6 @@ fn verbose_shows_the_plan_beside_the_summary() {
     let output = folder.command("partition path.graph -k 2 --verbose --json").output().unwrap();
     let summary: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     assert!(summary["plan"]["seconds"].is_object());
-    assert_eq!(String::from_utf8(output.stderr).unwrap(), format!("plan: {:#}\n", summary["plan"]));
+    let shown = output.stderr.strip_prefix(b"plan: ").unwrap();
+    assert_eq!(serde_json::from_slice::<serde_json::Value>(shown).unwrap(), summary["plan"]);
 }

@@ -167,3 +167,14 @@ fn representatives_are_central_and_outliers_are_doubted() {
         assert!(found.representatives.iter().all(|&v| found.confidence[v] > 0.99));
     });
 }
+
+#[test]
+fn a_false_neck_near_the_tip_of_a_noisy_moon_is_passed_over() {
+    for seed in [0, 1] {
+        let options = cheeger::generate::MoonsOptions { seed, ..Default::default() };
+        let (points, truth) = cheeger::generate::moons(&options).unwrap();
+        let graph = cheeger::NeighborGraph::new(&points, &Default::default()).unwrap().graph;
+        let options = cheeger::ClusterOptions { k: Some(2), ..Default::default() };
+        assert!(accuracy(&cheeger::cluster(&graph, &options).unwrap().labels, &truth) > 0.94);
+    }
+}

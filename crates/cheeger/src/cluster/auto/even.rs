@@ -4,7 +4,7 @@
 use super::settle::lower_cost;
 use crate::cluster::{Task, seeds, spectral};
 use crate::multilevel::ratio::Cost;
-use crate::{Graph, Result, parallel, random};
+use crate::{Graph, Result, measure, parallel, random};
 
 /// How much heavier than those they replace the boundaries of a more even answer may be.
 const ALLOWANCE: f64 = 1.6;
@@ -22,11 +22,7 @@ pub fn reconsider(task: &Task<'_>, labels: Vec<u32>, are_real: bool) -> Result<V
     let starts = most.min(BUDGET / (task.size() * k));
     let cost = Evenness { others: (k - 1) as f64, total: task.masses.iter().sum() };
     let present = cost.sum(task, &labels);
-    let is_clean = || {
-        let leaving = cut_only_by(graph, &labels, &vec![0; labels.len()]);
-        leaving < CLEAN * graph.edges().map(|edge| edge.2).sum::<f64>()
-    };
-    if starts == 0 || present == 0.0 || (are_real && is_clean()) {
+    if starts == 0 || present == 0.0 || (are_real && is_clean(graph, &labels)) {
         return Ok(labels);
     }
     let search = |start: usize| -> Result<Vec<u32>> {
@@ -42,11 +38,14 @@ pub fn reconsider(task: &Task<'_>, labels: Vec<u32>, are_real: bool) -> Result<V
         };
         (0..2).try_fold(rival, |rival, _| lower_cost(task, (graph, &task.masses), (rival, k), cost))
     };
+    // A whisker or a crumb costs little, but to give it a cluster is not more even.
+    let smallest = |labels: &[u32]| measure::sizes(labels, k).into_iter().min();
     let (mut best, mut least) = (None, present);
     for rival in parallel::tabulate_by(starts, 1, |start| search(start).ok()).into_iter().flatten()
     {
         let cut = cost.sum(task, &rival);
         if cut < least
+            && smallest(&rival) >= smallest(&labels)
             && cut_only_by(graph, &rival, &labels) < ALLOWANCE * cut_only_by(graph, &labels, &rival)
         {
             (best, least) = (Some(rival), cut);
@@ -81,6 +80,11 @@ impl Evenness {
         }
         clusters.iter().map(|&(cut, mass)| self.of(cut, mass)).sum()
     }
+}
+
+pub fn is_clean(graph: &Graph, labels: &[u32]) -> bool {
+    let cut = cut_only_by(graph, labels, &vec![0; labels.len()]);
+    cut < CLEAN * graph.edges().map(|edge| edge.2).sum::<f64>()
 }
 
 /// The weight of the edges that `one` cuts and `other` does not.

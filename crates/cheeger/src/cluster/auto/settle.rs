@@ -226,7 +226,7 @@ pub fn straighten(
     if k == 1
         || is_limited
         || (task.small_world && task.density.is_none())
-        || (is_uniform && task.density.is_some())
+        || (task.density.is_some() && (is_uniform || super::even::is_clean(&task.graph, &labels)))
     {
         return Ok(labels);
     }
