@@ -67,7 +67,8 @@ fn main() -> ExitCode {
 
 fn run(world: &impl Communicator, matches: &ArgMatches) -> Result<()> {
     let cli = Cli::from_arg_matches(matches).map_err(|error| Error::usage(error.to_string()))?;
-    let Some((_, flags)) = matches.subcommand().filter(|(name, _)| COMMANDS.contains(name)) else {
+    let Some((command, flags)) = matches.subcommand().filter(|(name, _)| COMMANDS.contains(name))
+    else {
         return Err(Error::usage(format!(
             "only {} run on many ranks; use cheeger",
             COMMANDS.join(", ")
@@ -77,7 +78,10 @@ fn run(world: &impl Communicator, matches: &ArgMatches) -> Result<()> {
         .ids()
         .map(clap::Id::as_str)
         .filter(|id| flags.value_source(id) == Some(ValueSource::CommandLine));
-    if let Some(flag) = given.into_iter().find(|id| ONE_MACHINE.contains(id)) {
+    // In `partition`, that is the id of `-k`.
+    let is_refused =
+        |id: &&str| ONE_MACHINE.contains(id) && (command, *id) != ("partition", "hierarchy");
+    if let Some(flag) = given.into_iter().find(is_refused) {
         let flag = flag.replace('_', "-");
         return Err(Error::usage(format!(
             "--{flag} is not available on many ranks; leave it out, or run on one machine"
