@@ -180,7 +180,8 @@ def _run(name: str, kind: type[_Result], graph: Any, given: dict[str, Any]) -> _
 
     listener = progress if callable(progress) else _show_progress if progress else None
     try:
-        outcome = _native.run(name, source, options, vectors, listener)
+        is_drawn = plot is not None or report is not None or name == "convert"
+        outcome = _native.run(name, source, options, vectors, is_drawn, listener)
     finally:
         if listener is _show_progress:
             print(f"\r{'':33}\r", end="", file=sys.stderr, flush=True)
@@ -275,7 +276,7 @@ def cluster(
 
 @_documented
 def partition(
-    graph: Any = None, k: int | Sequence[int] | None = None, **options: Unpack[keywords.Partition]
+    graph: Any = None, k: int | Sequence[int] | str | None = None, **options: Unpack[keywords.Partition]
 ) -> Partition:
     """k balanced parts with a small cut.
 
@@ -288,7 +289,7 @@ def partition(
     >>> cheeger.partition(nets=[[0, 1, 2], [1, 2, 3], [3, 4, 5]], k=2).nets_cut
     1
     """
-    count = "x".join(map(str, k)) if isinstance(k, list | tuple) else k
+    count = [int(level) for level in k.lower().split("x")] if isinstance(k, str) else k
     return decomposed(
         lambda given: _run("partition", Partition, graph, given), _with(options, k=count)
     )

@@ -26,6 +26,7 @@ def run(
     source: Source,
     options: dict[str, Any],
     labels: Mapping[str, tuple[NDArray[Any], list[str]]],
+    is_drawn: bool,
     progress: Callable[[str, float], object] | None,
 ) -> Outcome: ...
 def read_ids(

@@ -71,7 +71,7 @@ def _fiedler(rows: Rows, normalized: bool, tol: float, method: str) -> tuple[flo
         # NetworkX measures the residual against ‖L‖ and takes 0, so this is never looser.
         "tolerance": min(max(tol, 1e-13), 1e-3),
     }
-    outcome = _native.run("spectrum", Source("a graph", rows=rows), options, {}, None)
+    outcome = _native.run("spectrum", Source("a graph", rows=rows), options, {}, False, None)
     keys = outcome.keys()
     if keys["components"] > 1:
         return 0.0, None

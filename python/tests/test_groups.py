@@ -78,7 +78,7 @@ def test_two_modes_come_from_a_table_a_matrix_or_a_graph(tmp_path):
     ratings[0, 7] = ratings[5, 12] = 1
     users, items = ratings.nonzero()
     table = pd.DataFrame({"user": users, "item": items})
-    with pytest.raises(ValueError, match="two-mode"):
+    with pytest.raises(ValueError, match="two_mode=True"):
         leiden(table)
     graph = nx.bipartite.from_biadjacency_matrix(sparse.csr_array(ratings))
     truth = np.r_[np.arange(12) // 4, np.arange(15) // 5]

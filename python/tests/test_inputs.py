@@ -58,7 +58,7 @@ def test_laplacians_patterns_and_directions():
         assert cheeger.spectrum(graph).algebraic_connectivity == pytest.approx(pattern)
     for matrix in (MATRIX * 1j, sparse.triu(MATRIX > 0)):
         assert "pattern" in cheeger.partition(matrix, k=2).notes[0]
-        with pytest.raises(ValueError, match="--unweighted"):
+        with pytest.raises(ValueError, match="unweighted=True"):
             cheeger.bisect(matrix)
 
 
@@ -172,11 +172,11 @@ def broken_indices():
         ({"points": np.ones((0, 2))}, ValueError, "."),
         ({"points": np.ones((4, 0))}, ValueError, "no coordinates"),
         ({"points": np.ones((4, 2)) * 1j}, TypeError, "real numbers"),
-        ({"graph": MATRIX, "k": 2.5}, ValueError, "invalid value '2.5'"),
-        ({"graph": MATRIX, "k": -1}, ValueError, "invalid value '-1'"),
+        ({"graph": MATRIX, "k": 2.5}, ValueError, "k is 2.5"),
+        ({"graph": MATRIX, "k": -1}, ValueError, "k is -1"),
         ({"graph": MATRIX, "k": 99}, ValueError, "34"),
-        ({"graph": MATRIX, "method": "best"}, ValueError, "possible values"),
-        ({"graph": MATRIX, "threads": 0}, ValueError, "--threads is 0"),
+        ({"graph": MATRIX, "method": "best"}, ValueError, "give one of"),
+        ({"graph": MATRIX, "threads": 0}, ValueError, "threads is 0"),
         ({"graph": MATRIX, "unweighted": "no"}, TypeError, "True or False"),
         ({"graph": MATRIX, "clusters": 2}, TypeError, "unexpected keyword argument 'clusters'"),
         ({"graph": MATRIX, "fixed": [0] * 34}, TypeError, "unexpected keyword argument 'fixed'"),
@@ -242,3 +242,28 @@ def test_no_output_replaces_the_labels(tmp_path):
     (tmp_path / "known.csv").write_text("id,class\n0,a\n33,b\n")
     with pytest.raises(ValueError, match="is an input"):
         cheeger.cluster(MATRIX, labels=tmp_path / "known.csv", output=tmp_path / "known.csv")
+
+
+def test_a_result_does_not_change_with_the_points_that_it_came_from(tmp_path):
+    points = np.random.default_rng(0).normal(size=(60, 2))
+    found = cheeger.cluster(points=points, k=2)
+    found.save_plot(tmp_path / "before.svg")
+    points[:] = points[::-1] ** 2
+    found.save_plot(tmp_path / "after.svg")
+    assert (tmp_path / "after.svg").read_text() == (tmp_path / "before.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("call", "options", "words"),
+    [
+        (cheeger.cluster, {"method": "tv", "min_size": 2}, "min_size has no effect"),
+        (cheeger.partition, {"k": 2, "time_limit": -1}, "time_limit is -1; give a positive"),
+        (cheeger.partition, {}, "needs k="),
+        (cheeger.bisect, {"around": [0], "prove": True}, "around and prove conflict"),
+        (cheeger.spectrum, {"directed": True}, 'method="leiden".*leave out directed=True'),
+    ],
+)
+def test_errors_name_keywords_and_not_flags(call, options, words):
+    with pytest.raises(ValueError, match=words) as refusal:
+        call(MATRIX, **options)
+    assert "--" not in str(refusal.value)

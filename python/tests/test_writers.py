@@ -227,7 +227,7 @@ def test_openpyxl_writes_sheets(graph, tmp_path):
         book.save(tmp_path / f"{name}.xlsx")
     assert edges_read(tmp_path / "first.xlsx") == edges_of(graph)
     assert edges_read(tmp_path / "second.xlsx", sheet="second") == edges_of(graph)
-    with pytest.raises(ValueError, match="--sheet"):
+    with pytest.raises(ValueError, match="with sheet"):
         cheeger.convert(tmp_path / "second.xlsx")
 
 

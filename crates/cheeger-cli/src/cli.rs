@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 
 use cheeger::Monitor;
 use cheeger_io::ErrorKind;
+use cheeger_run::commands::{
+    bisect, cluster, compare, convert, generate, order, partition, score, spectrum,
+};
+use cheeger_run::{
+    Error, Front, Job, LabelSource, Origin, Outcome, Pictures, Reading, Result, Summary,
+    check_not_inputs, check_outputs, run, with_threads,
+};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::commands::{
-    bisect, cluster, compare, convert, generate, manual, order, partition, score, spectrum,
-};
-use crate::pictures::Pictures;
-use crate::shell::{check_not_inputs, check_outputs};
-use crate::{
-    Error, Job, LabelSource, Origin, Outcome, Reading, Result, Summary, run, terminal, with_threads,
-};
+use crate::{manual, terminal};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -134,7 +134,7 @@ pub fn main(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
         ErrorKind::Usage => 2,
         _ => 1,
     };
-    _ = writeln!(io::stderr(), "error: {error}");
+    _ = writeln!(io::stderr(), "error: {}", Front::Shell.word(&error.to_string()));
     status
 }
 
@@ -209,15 +209,22 @@ impl Cli {
 
     /// Prints the notes and the summary, which gives way to a result that is `piped`.
     pub fn print(&self, summary: &Summary, piped: bool) -> Result<()> {
-        for note in summary.notes().iter().filter(|_| !self.quiet) {
+        for note in summary.notes(Front::Shell).iter().filter(|_| !self.quiet) {
             _ = writeln!(io::stderr(), "note: {note}");
         }
-        if let Some(plan) =
-            self.verbose.then(|| summary.json()).as_ref().and_then(|all| all.get("plan"))
+        if let Some(plan) = self
+            .verbose
+            .then(|| summary.json(Front::Shell))
+            .as_ref()
+            .and_then(|all| all.get("plan"))
         {
             _ = writeln!(io::stderr(), "plan: {plan:#}");
         }
-        let summary = if self.json { summary.json().to_string() } else { summary.text() };
+        let summary = if self.json {
+            summary.json(Front::Shell).to_string()
+        } else {
+            summary.text(Front::Shell)
+        };
         if !piped {
             writeln!(io::stdout(), "{summary}")
                 .map_err(|error| Error::from(error).in_file("standard output"))?;

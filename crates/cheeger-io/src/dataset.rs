@@ -10,8 +10,9 @@ use crate::error::refuse;
 use crate::{Error, Ids, Result};
 
 /// Which graph of a finite-element mesh is used.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 pub enum MeshGraph {
     /// Elements, joined where they share a face.
     #[default]
@@ -84,6 +85,24 @@ pub struct Dataset<'a> {
 }
 
 impl Dataset<'_> {
+    /// The same dataset, with a copy of any points that it borrows.
+    pub fn into_owned(self) -> Dataset<'static> {
+        Dataset {
+            name: self.name,
+            description: self.description,
+            notes: self.notes,
+            graph: self.graph,
+            points: self.points.map(Points::into_owned),
+            geometry: self.geometry,
+            netlist: self.netlist,
+            ids: self.ids,
+            rows: self.rows,
+            welded: self.welded,
+            unused: self.unused,
+            components: self.components,
+        }
+    }
+
     pub(crate) fn new(graph: Graph, ids: Ids) -> Result<Self> {
         if graph.vertex_count() == 0 {
             refuse!("there are no vertices; give a graph with at least one");

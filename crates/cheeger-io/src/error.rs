@@ -98,7 +98,9 @@ impl std::error::Error for Error {}
 impl From<cheeger::Error> for Error {
     fn from(error: cheeger::Error) -> Self {
         match error {
-            cheeger::Error::Option(problem) => Self::usage(problem),
+            cheeger::Error::Option(_) | cheeger::Error::OutOfRange { .. } => {
+                Self::usage(error.to_string())
+            }
             cheeger::Error::Cancelled => Self::new(ErrorKind::Cancelled, "cancelled"),
             cheeger::Error::Vertex { vertex, problem } => {
                 let mut error = Self::refused(problem);

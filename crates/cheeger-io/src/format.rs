@@ -5,9 +5,10 @@ use std::path::Path;
 use crate::{Error, Result};
 
 /// A file format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[non_exhaustive]
+#[serde(rename_all = "kebab-case")]
 pub enum Format {
     /// METIS graph (.graph, .metis, .mgraph, .chaco).
     #[cfg_attr(feature = "clap", value(alias = "graph"))]

@@ -131,7 +131,7 @@ impl Dataset<'_> {
         if coverage == Coverage::All {
             if let Some(v) = (0..n).find(|&v| labels.indices[v] == NONE && self.row(v).is_some()) {
                 refuse!(
-                    "vertex {} has no label; give every vertex one, or pass --largest-component \
+                    "vertex {} has no label; give every vertex one, or pass `largest_component` \
                      if the labels were made with it",
                     self.id(v)
                 );

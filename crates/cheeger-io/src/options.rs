@@ -6,8 +6,9 @@ use crate::error::shown;
 use crate::{Error, Format, MeshGraph, Result};
 
 /// What a table or an array holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 pub enum Role {
     /// One edge a row.
     Edges,
@@ -26,8 +27,9 @@ pub enum Role {
 }
 
 /// What becomes of a table's empty cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 pub enum Missing {
     /// Their rows are left out.
     Drop,
@@ -36,8 +38,9 @@ pub enum Missing {
 }
 
 /// The mark before the fraction of a number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 pub enum Decimal {
     /// As in 1,234.5.
     Point,
@@ -46,8 +49,9 @@ pub enum Decimal {
 }
 
 /// Which attribute of a network's nodes names them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 pub enum IdSource {
     /// The id or number that edges refer to.
     Id,
@@ -56,9 +60,10 @@ pub enum IdSource {
 }
 
 /// How to read an input.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[non_exhaustive]
+#[serde(default)]
 pub struct ReadOptions {
     /// The file's format, where its name and content do not tell.
     #[cfg_attr(feature = "clap", arg(long, ignore_case = true))]
@@ -111,12 +116,15 @@ pub struct ReadOptions {
     pub two_mode: bool,
     /// Whether the job can use negative weights, directions and modes, as modularity does.
     #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
     pub keeps_links: bool,
     /// Take the sparsity pattern of a signed, complex or unsymmetric matrix, as `partition` does.
     #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
     pub pattern_if_needed: bool,
     /// How many nearest rows each row of a matrix of distances is joined to.
     #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
     pub nearest: Option<usize>,
 }
 
@@ -124,7 +132,7 @@ impl ReadOptions {
     /// A note for a file that declares directions, which the job could use but was not asked to.
     pub(crate) fn unused_directions(&self, is_directed: bool) -> Option<String> {
         (is_directed && self.keeps_links && !self.directed && self.symmetrize.is_none()).then(
-            || "the modularity ignores the directions of the edges; --directed uses them".into(),
+            || "the modularity ignores the directions of the edges; `directed` uses them".into(),
         )
     }
 
@@ -175,7 +183,7 @@ pub(crate) fn select_columns(
                     format!(" or a name: {}", names.join(", "))
                 };
                 return Err(Error::usage(format!(
-                    "there is no column {}; give --columns a number from 1 to {width}{or_names}",
+                    "there is no column {}; give `columns` a number from 1 to {width}{or_names}",
                     shown(item.as_bytes())
                 )));
             }

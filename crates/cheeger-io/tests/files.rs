@@ -52,7 +52,7 @@ fn refusals_name_the_line_and_the_cause() {
         ("a.edges", "1 2 1\n# note\n2 3 -1\n", "line 3: the weight -1"),
         ("a.edges", "1 2 1\n2 1 9\n", "line 2"),
         ("a.csv", "x,y\n0.5,1\n2,\n3,4\n", "line 3: column 2"),
-        ("a.csv", "1,2\n3,4\n5,6\n", "--as"),
+        ("a.csv", "1,2\n3,4\n5,6\n", "`as="),
         ("a.csv", "x,y\n#N/A,1.5\n0.5,2.5\n1.5,0.1\n2.5,0.7\n", "line 2: column 1"),
         ("a.csv", "x,y\n<0.1,<0.1\n0.1,0.2\n0.3,0.9\n1.1,1.2\n1.7,0.3\n", "line 2: column 1"),
         ("a.csv", "x,y\n0.1kg,0.4kg\n0.1,0.2\n0.3,0.9\n1.1,1.2\n1.7,0.3\n", "line 2: column 1"),

@@ -91,7 +91,9 @@ impl Request {
                     }
                     (done, settings.seed) = (done + 1, settings.seed.wrapping_add(1));
                 }
-                Err(Error::Infeasible(_) | Error::Vertex { .. }) if settings.imbalance < 1e9 => {
+                Err(Error::Unbalanced { .. } | Error::Infeasible(_) | Error::Vertex { .. })
+                    if settings.imbalance < 1e9 =>
+                {
                     settings.imbalance = 1.5 * settings.imbalance + 0.02;
                 }
                 Err(error) => return Err(error.into()),

@@ -6,12 +6,11 @@ use std::time::Instant;
 
 use cheeger::distributed::{Communicator, DistributedGraph, Team, owner};
 use cheeger::{ClusterOptions, Error as JobError};
-use cheeger_cli::commands::{bisect, cluster, partition, spectrum};
-use cheeger_cli::{
-    Answer, Cli, Command, Error, Invocation, Job, Result, Seconds, Summary, check_outputs,
-};
+use cheeger_cli::{Cli, Command, Invocation};
 use cheeger_io::{Ids, agree, check_plain_output, read_shard, write_shards};
 use cheeger_mpi::Mpi;
+use cheeger_run::commands::{bisect, cluster, partition, spectrum};
+use cheeger_run::{Answer, Error, Job, Result, Seconds, Summary, check_outputs};
 use serde_json::json;
 
 /// The user's id of a vertex. All ranks ask together.

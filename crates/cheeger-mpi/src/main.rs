@@ -5,9 +5,10 @@ mod job;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use cheeger_cli::{Cli, Error, Result, with_threads};
+use cheeger_cli::Cli;
 use cheeger_io::ErrorKind;
 use cheeger_mpi::Mpi;
+use cheeger_run::{Error, Front, Result, with_threads};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use mpi::traits::Communicator;
@@ -61,14 +62,13 @@ fn main() -> ExitCode {
     if !speaks {
         return ExitCode::SUCCESS;
     }
-    _ = writeln!(io::stderr(), "error: {error}");
+    _ = writeln!(io::stderr(), "error: {}", Front::Shell.word(&error.to_string()));
     ExitCode::from(if error.kind() == ErrorKind::Usage { 2 } else { 1 })
 }
 
 fn run(world: &impl Communicator, matches: &ArgMatches) -> Result<()> {
     let cli = Cli::from_arg_matches(matches).map_err(|error| Error::usage(error.to_string()))?;
-    let Some((command, flags)) = matches.subcommand().filter(|(name, _)| COMMANDS.contains(name))
-    else {
+    let Some((_, flags)) = matches.subcommand().filter(|(name, _)| COMMANDS.contains(name)) else {
         return Err(Error::usage(format!(
             "only {} run on many ranks; use cheeger",
             COMMANDS.join(", ")
@@ -78,10 +78,7 @@ fn run(world: &impl Communicator, matches: &ArgMatches) -> Result<()> {
         .ids()
         .map(clap::Id::as_str)
         .filter(|id| flags.value_source(id) == Some(ValueSource::CommandLine));
-    // In `partition`, that is the id of `-k`.
-    let is_refused =
-        |id: &&str| ONE_MACHINE.contains(id) && (command, *id) != ("partition", "hierarchy");
-    if let Some(flag) = given.into_iter().find(is_refused) {
+    if let Some(flag) = given.into_iter().find(|id| ONE_MACHINE.contains(id)) {
         let flag = flag.replace('_', "-");
         return Err(Error::usage(format!(
             "--{flag} is not available on many ranks; leave it out, or run on one machine"

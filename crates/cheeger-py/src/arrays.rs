@@ -24,14 +24,6 @@ impl<T: Element> FromPyObject<'_, '_> for Array<T> {
 
 impl<T: Element> Array<T> {
     pub fn values(&self) -> &[T] {
-        // SAFETY: `self` outlives the slice.
-        unsafe { self.values_unbound() }
-    }
-
-    /// # Safety
-    ///
-    /// The slice must not be used once `self` is dropped.
-    unsafe fn values_unbound<'any>(&self) -> &'any [T] {
         match self.0.as_slice_ptr().filter(|values| !values.is_empty()) {
             // SAFETY: `PyBuffer` has checked the type, alignment and layout, and pins the memory.
             // As with NumPy's own functions, no other thread may write to it during a call.
@@ -51,34 +43,30 @@ pub enum Reals {
 }
 
 impl Reals {
-    pub fn points(&self) -> cheeger::Result<Points<'_>> {
-        // SAFETY: `self` outlives the points.
-        unsafe { self.points_unbound() }
-    }
-
     /// The rows as points, without a copy if they are dense.
-    ///
-    /// # Safety
-    ///
-    /// The points must not be used once `self` is dropped.
-    pub unsafe fn points_unbound<'any>(&self) -> cheeger::Result<Points<'any>> {
-        // SAFETY: the caller's promise is the one that `values_unbound` needs.
-        let (coordinates, shape): (Coordinates, _) = unsafe {
-            match self {
-                Self::F64(array) => (array.values_unbound().into(), array.0.shape()),
-                Self::F32(array) => (array.values_unbound().into(), array.0.shape()),
-                Self::U8(array) => (array.values_unbound().into(), array.0.shape()),
-                Self::Sparse { shape, rows, columns, values } => {
-                    let entries = rows.values().iter().zip(columns.values()).zip(values.values());
-                    return Points::sparse(
-                        shape.0,
-                        shape.1,
-                        entries.map(|((&r, &c), &x)| (r, c, x)),
-                    );
-                }
+    pub fn points(&self) -> cheeger::Result<Points<'_>> {
+        let (coordinates, shape): (Coordinates, _) = match self {
+            Self::F64(array) => (array.values().into(), array.0.shape()),
+            Self::F32(array) => (array.values().into(), array.0.shape()),
+            Self::U8(array) => (array.values().into(), array.0.shape()),
+            Self::Sparse { shape, rows, columns, values } => {
+                let entries = rows.values().iter().zip(columns.values()).zip(values.values());
+                return Points::sparse(shape.0, shape.1, entries.map(|((&r, &c), &x)| (r, c, x)));
             }
         };
         Points::new(coordinates, shape.get(1).copied().unwrap_or(1))
+    }
+
+    /// Whether a copy would be much of a job's time and memory, and is not its positions.
+    pub fn is_bulky(&self) -> bool {
+        const MOST_BYTES: usize = 64 << 20;
+        let (bytes, shape) = match self {
+            Self::F64(array) => (array.0.len_bytes(), array.0.shape()),
+            Self::F32(array) => (array.0.len_bytes(), array.0.shape()),
+            Self::U8(array) => (array.0.len_bytes(), array.0.shape()),
+            Self::Sparse { .. } => return false,
+        };
+        bytes > MOST_BYTES && shape.get(1).is_some_and(|&dimension| dimension > 3)
     }
 }
 

@@ -2,37 +2,40 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Instant;
 
 use cheeger::Monitor;
-use cheeger_cli::commands::{self, bisect, cluster, compare, order, partition, score, spectrum};
-use cheeger_cli::{Answer, Dataset, Job, LabelSource, Labels, Reading, Result};
 use cheeger_io::{Content, Format};
+use cheeger_run::commands::{self, bisect, cluster, compare, order, partition, score, spectrum};
+use cheeger_run::{Answer, Dataset, Job, LabelSource, Labels, Reading, Result, keyword};
 use clap::Args;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use crate::arrays::Array;
-use crate::keywords::{command, keyword, parse, parse_with_files};
+use crate::keywords::{Parsed, command, parse};
 use crate::outcome::{Outcome, ids_to_python};
 use crate::source::Source;
 use crate::worker::work;
 
-#[derive(Args)]
+#[derive(Args, Deserialize)]
 struct Call<J: Args> {
     #[command(flatten)]
+    #[serde(flatten)]
     job: J,
     /// Also write the result: .csv or .tsv with ids, .npy, or for any other name one vertex a line.
     #[arg(long)]
     output: Option<PathBuf>,
     #[command(flatten)]
+    #[serde(flatten)]
     reading: Reading,
 }
 
 /// `convert` for an input in memory, or without a file to write.
-#[derive(Args)]
+#[derive(Args, Deserialize)]
 struct Convert {
     /// The file to write, in the format that its name asks for.
     #[arg(long)]
@@ -67,7 +70,7 @@ fn place(given: &mut Given, keyword: &str, place: &mut Option<LabelSource>) {
 }
 
 /// A job as Python calls it.
-trait Function: Job + Args + Send + 'static {
+trait Function: Job + Args + DeserializeOwned + Send + 'static {
     fn prepare(&mut self, _given: &mut Given) {}
 }
 
@@ -131,16 +134,17 @@ macro_rules! with_job {
     };
 }
 
-/// Runs a command on an input.
+/// Runs a command on an input. `is_drawn` says that a picture will follow.
 #[pyfunction]
 pub fn run(
     name: &str,
     source: Source,
     options: &Bound<'_, PyDict>,
     labels: Given,
+    is_drawn: bool,
     progress: Option<&Bound<'_, PyAny>>,
 ) -> PyResult<Outcome> {
-    with_job!(name, J => run_job::<J>(name, source, options, labels, progress))
+    with_job!(name, J => run_job::<J>(name, source, options, labels, is_drawn, progress))
 }
 
 fn run_job<J: Function>(
@@ -148,31 +152,31 @@ fn run_job<J: Function>(
     source: Source,
     options: &Bound<'_, PyDict>,
     mut labels: Given,
+    is_drawn: bool,
     progress: Option<&Bound<'_, PyAny>>,
 ) -> PyResult<Outcome> {
-    let (Call { mut job, output, reading }, threads, label_files) =
-        parse_with_files::<Call<J>>(name, None, options)?;
+    let Parsed { options: Call { mut job, output, reading }, threads, label_files } =
+        parse::<Call<J>>(name, None, options)?;
     let reading = Reading { label_files, ..reading };
     job.prepare(&mut labels);
     // The source travels back even with an error, so that its arrays are released under the GIL.
-    let (outcome, source) = work(options.py(), threads, progress, move |monitor| {
+    let (outcome, _source) = work(options.py(), threads, progress, move |monitor| {
         let mut options = reading.options.clone();
         options.pattern_if_needed = J::READS_PATTERNS;
         options.keeps_links = job.keeps_links();
         options.nearest = Some(reading.neighbors.neighbors);
         let start = Instant::now();
-        #[allow(unsafe_code)]
-        // SAFETY: the outcome is dropped before the source, in this pair and in `Outcome`.
-        let origin = unsafe { source.origin(&options) };
+        let origin = source.origin(&options);
         let converting = start.elapsed().as_secs_f64();
-        let run = |origin| cheeger_cli::run(&job, origin, &reading, output.as_slice(), monitor);
-        let mut outcome = origin.and_then(run);
-        if let Ok(outcome) = &mut outcome {
+        let run = |origin| cheeger_run::run(&job, origin, &reading, output.as_slice(), monitor);
+        let outcome = origin.and_then(run).map(|mut outcome| {
             outcome.seconds.read += converting;
-        }
+            outcome.dataset.points.take_if(|_| !is_drawn && source.has_bulky_points());
+            outcome.into_owned()
+        });
         Ok((outcome, source))
     })?;
-    Ok(Outcome::new(outcome.map_err(crate::worker::exception)?, source, threads))
+    Ok(Outcome::new(outcome.map_err(crate::worker::exception)?, threads))
 }
 
 /// The ids of a file or a table, and the number of coordinates if it holds points.
@@ -183,7 +187,7 @@ pub fn read_ids<'py>(
     options: &Bound<'py, PyDict>,
 ) -> PyResult<(Bound<'py, PyAny>, usize)> {
     let (mut reading, threads) = with_job!(name, J => parse::<Call<J>>(name, None, options)
-        .map(|(call, threads)| (call.reading, threads)))?;
+        .map(|call| (call.options.reading, call.threads)))?;
     (reading.options.pattern_if_needed, reading.options.keeps_links) = (true, true);
     let input = work(options.py(), threads, None, move |_| source.read(&reading.options))?;
     let dimension =
@@ -194,22 +198,17 @@ pub fn read_ids<'py>(
 /// Converts one file into another.
 #[pyfunction]
 pub fn convert_file(options: &Bound<'_, PyDict>) -> PyResult<Outcome> {
-    let (args, threads) = parse::<commands::convert::Args>("convert", None, options)?;
-    let (outcome, args) = work(options.py(), threads, None, move |monitor| {
-        let args = Arc::new(args);
-        #[allow(unsafe_code)]
-        // SAFETY: the outcome is dropped before the flags, in this pair and in `Outcome`.
-        let borrowed: &'static commands::convert::Args = unsafe { &*Arc::as_ptr(&args) };
-        Ok((borrowed.run(monitor)?, args))
-    })?;
-    Ok(Outcome::new(outcome, args, threads))
+    let Parsed { options: args, threads, .. } =
+        parse::<commands::convert::Args>("convert", None, options)?;
+    Ok(Outcome::new(work(options.py(), threads, None, move |monitor| args.run(monitor))?, threads))
 }
 
 /// Makes a seeded input.
 #[pyfunction]
 pub fn generate(kind: &str, options: &Bound<'_, PyDict>) -> PyResult<Outcome> {
-    let (args, threads) = parse::<commands::generate::Args>("generate", Some(kind), options)?;
-    Ok(Outcome::new(work(options.py(), threads, None, move |_| args.run())?, (), threads))
+    let Parsed { options: args, threads, .. } =
+        parse::<commands::generate::Args>("generate", Some(kind), options)?;
+    Ok(Outcome::new(work(options.py(), threads, None, move |_| args.run())?, threads))
 }
 
 /// The keywords of a command, each with its help.

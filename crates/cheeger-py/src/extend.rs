@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyDict};
 
 use crate::arrays::{Array, Reals, to_bytes};
-use crate::keywords::parse;
+use crate::keywords::{Parsed, parse};
 use crate::worker::work;
 
 fn extend<'py, T: Pod + Send>(
@@ -17,7 +17,8 @@ fn extend<'py, T: Pod + Send>(
     + Send
     + 'static,
 ) -> PyResult<Bound<'py, PyByteArray>> {
-    let (settings, threads) = parse::<NeighborOptions>("predict", None, options)?;
+    let Parsed { options: settings, threads, .. } =
+        parse::<NeighborOptions>("predict", None, options)?;
     let carried = work(options.py(), threads, None, move |monitor| {
         let settings = NeighborOptions { monitor: monitor.clone(), ..settings };
         Ok(carry(&fitted.points()?, &new.points()?, &settings)?)

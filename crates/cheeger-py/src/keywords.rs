@@ -1,60 +1,53 @@
-//! Keywords are parsed as the flags of the same names, so defaults and checks exist once.
+//! Keywords become a job's typed options. Their names, choices and conflicts are read from the
+//! definitions that give the command its flags, and their defaults are the options' own.
 
-use std::ffi::OsString;
+use std::any::TypeId;
 use std::path::PathBuf;
 
-use clap::{Arg, Args, Command, FromArgMatches};
+use cheeger::Laplacian;
+use cheeger_run::{Front, LabelSource, keyword};
+use clap::{Arg, ArgAction, Args, Command};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyString};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
 
-/// The flag that every call has.
+/// The option that every call has.
 #[derive(Args)]
-pub struct Running {
+struct Running {
     /// The number of threads [default: all cores]. The result does not depend on it.
-    #[arg(long, global = true)]
-    pub threads: Option<usize>,
+    #[arg(long)]
+    threads: Option<usize>,
 }
 
-/// The flags `T` with those of [`Running`].
+/// The definitions of the options `T`, with those of [`Running`].
 pub fn command<T: Args>() -> Command {
-    let command = Command::new("cheeger").no_binary_name(true).disable_help_flag(true);
-    Running::augment_args(T::augment_args(command))
+    Running::augment_args(T::augment_args(Command::new("cheeger")))
 }
 
-/// The keyword of a flag.
-pub fn keyword(flag: &Arg) -> String {
-    match (flag.get_long(), flag.get_short()) {
-        (Some("as"), _) => "as_".into(),
-        (Some(long), _) => long.replace('-', "_"),
-        (None, Some(short)) => short.into(),
-        (None, None) => flag.get_id().to_string(),
-    }
+/// What the keywords of a call say.
+pub struct Parsed<T> {
+    pub options: T,
+    pub threads: Option<usize>,
+    /// The files of labels that they name.
+    pub label_files: Vec<PathBuf>,
 }
 
-fn answers_to(flag: &Arg, name: &str) -> bool {
+fn answers_to(option: &Arg, name: &str) -> bool {
     let long = name.trim_end_matches('_').replace('_', "-");
-    keyword(flag) == name
-        || flag.get_long() == Some(&long)
-        || flag.get_all_aliases().is_some_and(|aliases| aliases.contains(&&*long))
-        || name == "n" && flag.get_short() == Some('n')
+    keyword(option) == name
+        || option.get_long() == Some(&long)
+        || option.get_all_aliases().is_some_and(|aliases| aliases.contains(&&*long))
+        || name == "n" && option.get_short() == Some('n')
 }
 
-/// Parses the keywords of the function `name`. `kind` is its subcommand, if it has any.
-pub fn parse<T: Args>(
+/// Reads the keywords of the function `name`. `kind` is its variant, if it has any.
+pub fn parse<T: Args + DeserializeOwned>(
     name: &str,
     kind: Option<&str>,
     keywords: &Bound<'_, PyDict>,
-) -> PyResult<(T, Option<usize>)> {
-    parse_with_files(name, kind, keywords).map(|(flags, threads, _)| (flags, threads))
-}
-
-/// [`parse`], with the files of labels that the keywords name.
-pub fn parse_with_files<T: Args>(
-    name: &str,
-    kind: Option<&str>,
-    keywords: &Bound<'_, PyDict>,
-) -> PyResult<(T, Option<usize>, Vec<PathBuf>)> {
+) -> PyResult<Parsed<T>> {
     let command = command::<T>();
     let inner = kind.and_then(|kind| command.find_subcommand(kind));
     if let (Some(kind), None) = (kind, inner) {
@@ -62,13 +55,12 @@ pub fn parse_with_files<T: Args>(
         let problem = format!("there is no kind {kind:?}; give one of {}", kinds.join(", "));
         return Err(PyValueError::new_err(problem));
     }
-    let flags =
+    let known =
         || inner.into_iter().flat_map(Command::get_arguments).chain(command.get_arguments());
-    let mut words: Vec<OsString> = kind.into_iter().map(Into::into).collect();
-    let mut positional = vec![OsString::from("--")];
+    let (mut fields, mut given, mut label_files) = (Map::new(), Vec::new(), Vec::new());
     for (key, value) in keywords {
         let key: String = key.extract()?;
-        let Some(flag) = flags().find(|flag| answers_to(flag, &key)) else {
+        let Some(option) = known().find(|option| answers_to(option, &key)) else {
             return Err(PyTypeError::new_err(format!(
                 "{name}() got an unexpected keyword argument '{key}'; help(cheeger.{name}) lists them"
             )));
@@ -76,48 +68,82 @@ pub fn parse_with_files<T: Args>(
         if value.is_none() {
             continue;
         }
-        let mut word = OsString::from(match (flag.get_long(), flag.get_short()) {
-            (Some(long), _) => format!("--{long}"),
-            (None, Some(short)) => format!("-{short}"),
-            (None, None) => {
-                positional.push(text(&value)?);
-                continue;
-            }
-        });
-        if flag.get_action().takes_values() {
-            word.extend(["=".into(), text(&value)?]);
-        } else if !value
-            .extract::<bool>()
-            .map_err(|_| PyTypeError::new_err(format!("{key} is {value:?}; give True or False")))?
-        {
-            continue;
+        let value = typed(option, &value)?;
+        if value != false {
+            given.push(option);
         }
-        words.push(word);
+        label_files.extend(value.as_str().filter(|_| holds::<LabelSource>(option)).map(Into::into));
+        fields.insert(option.get_id().to_string(), value);
     }
-    let matches = command.try_get_matches_from(words.into_iter().chain(positional));
-    let parsed = matches.and_then(|matches| {
-        let threads = Running::from_arg_matches(&matches)?.threads;
-        Ok((T::from_arg_matches(&matches)?, threads, cheeger_cli::LabelSource::files(&matches)))
-    });
-    parsed.map_err(|error| {
-        let message = error.to_string();
-        let cause = message.trim_start_matches("error: ").split("\n\nUsage:").next();
-        // The value is quoted, and may be a whole array.
-        let short = |word: &str| match word.char_indices().nth(60) {
-            Some((end, _)) => format!("{}…", &word[..end]),
-            None => word.to_owned(),
-        };
-        let words: Vec<_> = cause.unwrap_or("").split_whitespace().take(60).map(short).collect();
-        PyValueError::new_err(words.join(" "))
-    })
+    if let Some(lacking) = known().find(|o| o.is_required_set() && !given.contains(o)) {
+        return Err(PyValueError::new_err(format!("{name}() needs {}=", keyword(lacking))));
+    }
+    for &option in given.iter().filter(|&&option| command.get_arguments().any(|o| o == option)) {
+        let rivals = command.get_arg_conflicts_with(option);
+        if let Some(rival) = rivals.into_iter().find(|rival| given.contains(rival)) {
+            let (one, other) = (keyword(option), keyword(rival));
+            return Err(PyValueError::new_err(format!("{one} and {other} conflict; give one")));
+        }
+    }
+    let threads = fields.get("threads").and_then(Value::as_u64).map(|count| count as usize);
+    if let Some(kind) = kind {
+        fields.insert("kind".into(), json!({ kind: fields }));
+    }
+    let options = serde_json::from_value(fields.into())
+        .map_err(|error| PyValueError::new_err(Front::Python.word(&error.to_string())))?;
+    Ok(Parsed { options, threads, label_files })
 }
 
-/// A value as it would be typed, with commas between the items of a list.
-fn text(value: &Bound<'_, PyAny>) -> PyResult<OsString> {
-    if let Ok(path) = value.extract::<PathBuf>() {
-        return Ok(path.into());
+fn holds<T: 'static>(option: &Arg) -> bool {
+    option.get_value_parser().type_id() == TypeId::of::<T>()
+}
+
+/// A value as its option's field takes it.
+fn typed(option: &Arg, value: &Bound<'_, PyAny>) -> PyResult<Value> {
+    let is_list = matches!(option.get_action(), ArgAction::Append) || holds::<Vec<usize>>(option);
+    if !is_list {
+        return item(option, value);
     }
-    let Ok(items) = value.try_iter() else { return value.str()?.extract() };
-    let items: PyResult<Vec<String>> = items.map(|item| item?.str()?.extract()).collect();
-    Ok(items?.join(",").into())
+    let items: PyResult<Vec<_>> = match (value.is_instance_of::<PyString>(), value.try_iter()) {
+        (true, _) if option.get_value_delimiter().is_some() => {
+            value.call_method1("split", (",",))?.try_iter()?.collect()
+        }
+        (false, Ok(items)) => items.collect(),
+        _ => Ok(vec![value.clone()]),
+    };
+    items?.iter().map(|value| item(option, value)).collect()
+}
+
+fn item(option: &Arg, value: &Bound<'_, PyAny>) -> PyResult<Value> {
+    let refusal = |wanted: &str| {
+        // The value may be a whole array.
+        let shown: String = format!("{value:?}").chars().take(60).collect();
+        format!("{} is {shown}; give {wanted}", keyword(option))
+    };
+    let refuse = |wanted: &str| PyValueError::new_err(refusal(wanted));
+    if !option.get_action().takes_values() || holds::<bool>(option) {
+        let switch = value.extract::<bool>().map(Value::from);
+        return switch.map_err(|_| PyTypeError::new_err(refusal("True or False")));
+    }
+    if holds::<f64>(option) {
+        let number = value.extract::<f64>().ok().filter(|number| number.is_finite());
+        return number.map(Value::from).ok_or_else(|| refuse("a finite number"));
+    }
+    if holds::<PathBuf>(option) || holds::<LabelSource>(option) {
+        let path = value.extract::<PathBuf>().ok();
+        let text = path.as_ref().and_then(|path| path.to_str());
+        return text.map(Value::from).ok_or_else(|| refuse("a path in Unicode"));
+    }
+    let choices = option.get_possible_values();
+    if !choices.is_empty() {
+        let text = value.str()?.to_string();
+        let names = || choices.iter().map(|choice| choice.get_name()).collect::<Vec<_>>();
+        let choice = choices.iter().find(|choice| choice.matches(&text, true));
+        let choice = choice.ok_or_else(|| refuse(&format!("one of {}", names().join(", "))))?;
+        return Ok(choice.get_name().into());
+    }
+    if holds::<String>(option) || holds::<Laplacian>(option) {
+        return Ok(value.str()?.to_string().into());
+    }
+    value.extract::<u64>().map(Value::from).map_err(|_| refuse("a whole number of 0 or more"))
 }

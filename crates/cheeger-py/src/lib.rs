@@ -1,7 +1,7 @@
-//! `cheeger._native`: the commands of `cheeger-cli`, on data from Python.
+//! `cheeger._native`: the jobs of `cheeger-run`, on data from Python.
 //!
 //! The Python package turns the user's objects into flat arrays. Defaults, validation and all
-//! the work are those of the command line.
+//! the work are shared with the command line.
 
 // Borrowing saves a copy of the points, which is most of the memory of a job on them.
 #[allow(unsafe_code)]

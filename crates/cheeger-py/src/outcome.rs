@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use cheeger::{Coordinates, NONE};
-use cheeger_cli::PlotKind;
 use cheeger_io::{Ids, Result, Values, write_whole};
+use cheeger_run::{Front, PlotKind};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyDict, PyList, PyRange};
@@ -14,44 +14,34 @@ use serde_json::Value;
 use crate::arrays::to_bytes;
 use crate::worker::{exception, work};
 
-struct Kept {
-    /// It may borrow from its owner, so it comes first and is dropped first.
-    outcome: cheeger_cli::Outcome<'static>,
-    _owner: Box<dyn Send + Sync>,
-}
-
 /// A finished run, with the graph that its pictures need.
 #[pyclass(frozen, module = "cheeger._native")]
 pub struct Outcome {
-    kept: Arc<Kept>,
+    kept: Arc<cheeger_run::Outcome<'static>>,
     threads: Option<usize>,
 }
 
 type Bytes<'py> = Bound<'py, PyByteArray>;
 
 impl Outcome {
-    pub fn new(
-        outcome: cheeger_cli::Outcome<'static>,
-        owner: impl Send + Sync + 'static,
-        threads: Option<usize>,
-    ) -> Self {
-        Self { kept: Arc::new(Kept { outcome, _owner: Box::new(owner) }), threads }
+    pub fn new(outcome: cheeger_run::Outcome<'static>, threads: Option<usize>) -> Self {
+        Self { kept: Arc::new(outcome), threads }
     }
 
     fn draw<T: Send + 'static>(
         &self,
         python: Python<'_>,
-        draw: impl FnOnce(&cheeger_cli::Outcome) -> Result<T> + Send + 'static,
+        draw: impl FnOnce(&cheeger_run::Outcome) -> Result<T> + Send + 'static,
     ) -> PyResult<T> {
         let kept = Arc::clone(&self.kept);
-        work(python, self.threads, None, move |_| draw(&kept.outcome))
+        work(python, self.threads, None, move |_| draw(&kept))
     }
 
     fn save(
         &self,
         python: Python<'_>,
         path: PathBuf,
-        draw: impl FnOnce(&cheeger_cli::Outcome) -> Result<Vec<u8>> + Send + 'static,
+        draw: impl FnOnce(&cheeger_run::Outcome) -> Result<Vec<u8>> + Send + 'static,
     ) -> PyResult<()> {
         let bytes = self.draw(python, draw)?;
         python.detach(|| write_whole(&path, |out| Ok(out.write_all(&bytes)?))).map_err(exception)
@@ -62,26 +52,26 @@ impl Outcome {
 impl Outcome {
     /// What `--json` prints.
     fn keys<'py>(&self, python: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        to_python(python, &self.kept.outcome.summary().json())
+        to_python(python, &self.kept.summary().json(Front::Python))
     }
 
     fn summary(&self) -> String {
-        self.kept.outcome.summary().text()
+        self.kept.summary().text(Front::Python)
     }
 
     fn ids<'py>(&self, python: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        ids_to_python(python, &self.kept.outcome.dataset.ids)
+        ids_to_python(python, &self.kept.dataset.ids)
     }
 
     /// The label of each row, as 32 bits in which none reads as -1.
     fn labels<'py>(&self, python: Python<'py>) -> Option<Bytes<'py>> {
-        let cheeger_cli::Outcome { dataset, answer, .. } = &self.kept.outcome;
+        let cheeger_run::Outcome { dataset, answer, .. } = &*self.kept;
         Some(to_bytes(python, &dataset.by_row(answer.values.as_ref()?.labels.as_ref()?, 1, NONE)))
     }
 
     /// The real columns of the result, and their number.
     fn columns<'py>(&self, python: Python<'py>) -> Option<(Bytes<'py>, usize)> {
-        let cheeger_cli::Outcome { dataset, answer, .. } = &self.kept.outcome;
+        let cheeger_run::Outcome { dataset, answer, .. } = &*self.kept;
         let Values { columns, reals, .. } = answer.values.as_ref()?;
         Some((to_bytes(python, &dataset.by_row(reals, columns.len(), f64::NAN)), columns.len()))
     }
@@ -96,7 +86,9 @@ impl Outcome {
     }
 
     fn save_report(&self, python: Python<'_>, path: PathBuf, command: String) -> PyResult<()> {
-        self.save(python, path, move |outcome| Ok(outcome.report(&command)?.into_bytes()))
+        self.save(python, path, move |outcome| {
+            Ok(outcome.report(&command, Front::Python)?.into_bytes())
+        })
     }
 
     /// The graph in compressed rows, and the row of the input that each vertex is.
@@ -104,7 +96,7 @@ impl Outcome {
         &self,
         python: Python<'py>,
     ) -> (Bytes<'py>, Bytes<'py>, Option<Bytes<'py>>, Bytes<'py>) {
-        let dataset = &self.kept.outcome.dataset;
+        let dataset = &self.kept.dataset;
         let (offsets, neighbors, weights) = dataset.graph.csr();
         let row = |vertex| dataset.row(vertex).map_or(NONE, |row| row as u32);
         let rows: Vec<_> = (0..dataset.graph.vertex_count()).map(row).collect();
@@ -114,7 +106,7 @@ impl Outcome {
 
     /// Dense points, with NumPy's name for their type and their dimension.
     fn points<'py>(&self, python: Python<'py>) -> Option<(Bytes<'py>, &'static str, usize)> {
-        let points = self.kept.outcome.dataset.points.as_ref().filter(|p| !p.is_sparse())?;
+        let points = self.kept.dataset.points.as_ref().filter(|p| !p.is_sparse())?;
         let (bytes, kind) = match points.coordinates() {
             Coordinates::U8(values) => (to_bytes(python, values), "uint8"),
             Coordinates::F32(values) => (to_bytes(python, values), "float32"),
@@ -127,7 +119,7 @@ impl Outcome {
 /// Refuses a picture that cannot be written, before the work that it would show.
 #[pyfunction]
 pub fn check_picture(path: PathBuf, is_plot: bool) -> PyResult<()> {
-    cheeger_cli::check_picture(&path, is_plot)
+    cheeger_run::check_picture(&path, is_plot)
         .and_then(|()| cheeger_io::check_output(&path))
         .map_err(exception)
 }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use cheeger::graph::{Listing, Refusal, Rules, Tally};
 use cheeger::{Graph, Hypergraph, NONE};
-use cheeger_cli::Origin;
 use cheeger_io::{Content, Error, Ids, Input, ReadOptions, Result, Role, read_bytes};
+use cheeger_run::Origin;
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
@@ -106,20 +106,16 @@ impl Rows {
 }
 
 impl Source {
-    /// The input as `cheeger_cli::run` takes it.
-    ///
-    /// # Safety
-    ///
-    /// Points and paths are borrowed, so the result must not be used once `self` is dropped.
-    #[allow(unsafe_code)]
-    pub unsafe fn origin<'any>(&self, options: &ReadOptions) -> Result<Origin<'any>> {
+    pub fn has_bulky_points(&self) -> bool {
+        self.points.as_ref().is_some_and(Reals::is_bulky)
+    }
+
+    /// The input as `cheeger_run::run` takes it.
+    pub fn origin(&self, options: &ReadOptions) -> Result<Origin<'_, '_>> {
         if let Some(path) = &self.path {
-            // SAFETY: the path is on the heap, where it stays until `self` is dropped.
-            return Ok(Origin::File(unsafe { &*std::ptr::from_ref(path.as_path()) }));
+            return Ok(Origin::File(path));
         }
-        let points = self.points.as_ref();
-        // SAFETY: the caller's promise is the one that `points_unbound` needs.
-        let points = points.map(|points| unsafe { points.points_unbound() }).transpose()?;
+        let points = self.points.as_ref().map(Reals::points).transpose()?;
         let mut input = match points {
             Some(points) => Input::from_points(points),
             None => self.read(options)?,

@@ -35,7 +35,7 @@ impl Pool {
         if let Some(at) = idle.iter().rposition(|pool| pool.threads == threads) {
             return Ok(idle.remove(at));
         }
-        let count = cheeger_cli::with_threads(threads, || Ok(rayon::current_num_threads()));
+        let count = cheeger_run::with_threads(threads, || Ok(rayon::current_num_threads()));
         let workers = ThreadPoolBuilder::new().num_threads(count.map_err(exception)?).build();
         let workers = workers.map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
         Ok(Self { process, threads, workers })
@@ -101,9 +101,10 @@ pub fn work<T: Send + 'static>(
 
 /// The exception that carries an error's message.
 pub fn exception(error: Error) -> PyErr {
+    let message = cheeger_run::Front::Python.word(&error.to_string());
     match error.kind() {
-        ErrorKind::System(kind) => std::io::Error::new(kind, error.to_string()).into(),
+        ErrorKind::System(kind) => std::io::Error::new(kind, message).into(),
         ErrorKind::Cancelled => PyKeyboardInterrupt::new_err(()),
-        _ => PyValueError::new_err(error.to_string()),
+        _ => PyValueError::new_err(message),
     }
 }

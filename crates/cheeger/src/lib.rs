@@ -36,7 +36,7 @@ pub use bisect::{
 };
 pub use block::Block;
 pub use cluster::{ClusterOptions, Clustering, Method, cluster};
-pub use error::{Error, Result};
+pub use error::{Error, Range, Result};
 pub use graph::{Graph, Hypergraph, NetCut};
 pub use laplacian::Laplacian;
 pub use measure::{Agreement, match_labels};

@@ -114,6 +114,12 @@ impl<'a> Points<'a> {
         Ok(Self { coordinates: values.into(), dimension, pattern: Some((offsets, columns)) })
     }
 
+    /// The same points, with a copy of the coordinates if they were borrowed.
+    pub fn into_owned(self) -> Points<'static> {
+        let coordinates = with_values!(self.coordinates, values => values.into_owned().into());
+        Points { coordinates, dimension: self.dimension, pattern: self.pattern }
+    }
+
     /// The number of points.
     pub fn count(&self) -> usize {
         self.pattern.as_ref().map_or(self.stored() / self.dimension, |(starts, _)| starts.len() - 1)

@@ -14,8 +14,9 @@ use crate::{Error, Graph, Hypergraph, Laplacian, Monitor, NONE, NetCut, Result, 
 const MAX_EIGENVALUES: usize = 64;
 
 /// Settings for [`score`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
+#[serde(default)]
 pub struct ScoreOptions {
     /// The vertex masses: normalized (the default), combinatorial, area (the default on a
     /// surface), or a power of the degree from 0 to 1.
@@ -32,9 +33,11 @@ pub struct ScoreOptions {
     pub seed: u64,
     /// The true class of each vertex, or [`NONE`] where it is not known.
     #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
     pub truth: Option<Vec<u32>>,
     /// Progress and cancellation.
     #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
     pub monitor: Monitor,
 }
 

@@ -14,8 +14,9 @@ const MAX_PAIRS: usize = 5_000;
 const MAX_VALUES: usize = 1 << 30;
 
 /// Settings for [`spectrum`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
+#[serde(default)]
 pub struct SpectrumOptions {
     /// How many eigenpairs, counting λ₁ = 0.
     #[cfg_attr(feature = "clap", arg(short, default_value_t = Self::default().k))]
@@ -36,6 +37,7 @@ pub struct SpectrumOptions {
     pub seed: u64,
     /// Progress and cancellation.
     #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
     pub monitor: Monitor,
 }
 

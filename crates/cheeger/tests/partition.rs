@@ -131,7 +131,7 @@ fn every_answer_keeps_the_promise() {
                 assert!((found.cut - cut(&graph, &found.labels)).abs() <= 1e-9 * found.cut);
                 answers += 1;
             }
-            Err(Error::Infeasible(_) | Error::Vertex { .. }) => {
+            Err(Error::Unbalanced { .. } | Error::Infeasible(_) | Error::Vertex { .. }) => {
                 let is_hard = graph.vertex_weights().is_some()
                     || options.connected
                     || options.fixed.is_some();

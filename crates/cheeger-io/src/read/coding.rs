@@ -65,12 +65,12 @@ impl Rows {
         let count = known.texts.count();
         if let (Some(row), None) = (codes.iter().position(Option::is_none), missing) {
             refuse!(
-                "{title} is empty in row {row} (from 0); fill it in, or pass --missing drop or --missing mean"
+                "{title} is empty in row {row} (from 0); fill it in, or pass `missing=drop` or `missing=mean`"
             );
         }
         if count > MAX_CATEGORIES {
             refuse!(
-                "{title} has {count} different texts, above the limit of {MAX_CATEGORIES} categories; leave it out of --columns"
+                "{title} has {count} different texts, above the limit of {MAX_CATEGORIES} categories; leave it out of `columns`"
             );
         }
         let mut wider = Vec::with_capacity(codes.len() * (width + count));
@@ -94,7 +94,7 @@ impl Rows {
             (*sum, *count) = (*sum + value, *count + 1.0);
         }
         if let Some(column) = totals.iter().position(|total| total.1 == 0.0) {
-            refuse!("coordinate {} is empty in every row; leave it out with --columns", column + 1);
+            refuse!("coordinate {} is empty in every row; leave it out with `columns`", column + 1);
         }
         for (at, value) in values.iter_mut().enumerate().filter(|(_, value)| value.is_nan()) {
             (*value, filled) = (totals[at % width].0 / totals[at % width].1, filled + 1);
@@ -120,7 +120,7 @@ impl Rows {
         }
         values.truncate(kept.len() * width);
         if kept.is_empty() {
-            refuse!("every row has an empty cell; pass --missing mean, or fewer --columns");
+            refuse!("every row has an empty cell; pass `missing=mean`, or fewer `columns`");
         }
         Ok((kept, count))
     }

@@ -90,7 +90,7 @@ impl Column {
                     lengths.map(|row| starts[row + 1] - starts[row]).find(|&own| own != length)
                 {
                     refuse!(
-                        "the lists in {} have {length} and {other} entries; give all one length, or leave them out with --columns",
+                        "the lists in {} have {length} and {other} entries; give all one length, or leave them out with `columns`",
                         shown(name.as_bytes())
                     );
                 }
@@ -377,7 +377,7 @@ pub fn read(bytes: Vec<u8>, format: Format, options: &ReadOptions) -> Result<Inp
     if chosen.is_empty() && options.role.map_or(!has_ends, |role| role == Role::Points) {
         if embedded.iter().any(|&c| table.columns[c].0 != table.columns[embedded[0]].0) {
             refuse!(
-                "{} each hold lists of numbers; choose the points with --columns",
+                "{} each hold lists of numbers; choose the points with `columns`",
                 layout.titles(&embedded)
             );
         }

@@ -29,7 +29,7 @@ macro_rules! with_values {
 pub fn not_square(rows: usize, columns: usize) -> Error {
     Error::refused(format!(
         "the matrix has {rows} rows and {columns} columns, but the matrix of a graph is square; \
-         pass --as points if its rows are points, --as row-nets if they are nets, or --two-mode if \
+         pass `as=points` if its rows are points, `as=row-nets` if they are nets, or `two_mode` if \
          they are another kind of vertex than its columns"
     ))
 }
@@ -54,7 +54,7 @@ pub fn pattern_options(
     };
     if !options.pattern_if_needed {
         refuse!(
-            "the matrix is {kind}, so its entries are no weights; pass --unweighted to use its sparsity pattern"
+            "the matrix is {kind}, so its entries are no weights; pass `unweighted` to use its sparsity pattern"
         );
     }
     let note = format!("the matrix is {kind}, so its sparsity pattern was used");
@@ -121,7 +121,7 @@ pub fn check_not_matrix(rows: &Points) -> Result<()> {
     if n > 1 && n == rows.dimension() && with_values!(rows, values => looks_like(values, n)) {
         refuse!(
             "the {n} × {n} numbers could be the matrix of a graph, distances or {n} points; pass \
-             --as matrix, --as distances or --as points"
+             `as=matrix`, `as=distances` or `as=points`"
         );
     }
     Ok(())
@@ -148,7 +148,7 @@ pub fn matrix_input(
     let mut input = Listed { runs, ids, listing: Listing::Matrix, weighted: true }
         .into_input(format!("a dense matrix from {source}"), options)?;
     if with_values!(rows, values => distances::look_like(values, n)) {
-        input.notes.push("the entries look like distances, but were read as weights, which are larger for closer pairs; --as distances reads them as distances".into());
+        input.notes.push("the entries look like distances, but were read as weights, which are larger for closer pairs; `as=distances` reads them as distances".into());
     }
     Ok(input)
 }
@@ -221,7 +221,7 @@ pub fn edges_input(
         chosen => select_columns(chosen, &[], width)?,
     };
     if !(2..=3).contains(&columns.len()) {
-        refuse!("edges take 2 or 3 columns, not {}; choose them with --columns", columns.len());
+        refuse!("edges take 2 or 3 columns, not {}; choose them with `columns`", columns.len());
     }
     fn value<T: Copy + Into<f64>>(values: &[T], at: usize) -> f64 {
         values[at].into()
@@ -232,7 +232,7 @@ pub fn edges_input(
         stored.weights.as_ref().filter(|own| weighted || own.1.len() != count)
     {
         refuse!(
-            "the array {name} has {} weights for {count} edges of {} columns; save one for each pair, or pass --unweighted",
+            "the array {name} has {} weights for {count} edges of {} columns; save one for each pair, or pass `unweighted`",
             weights.len(),
             columns.len()
         );

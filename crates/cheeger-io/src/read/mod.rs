@@ -73,12 +73,12 @@ fn named(
         }
         Ok(input) if options.two_mode && !input.description.contains(two_mode::DESCRIPTION) => {
             Err(Error::usage(
-                "only a table of edges or a matrix is read as two-mode; leave out --two-mode",
+                "only a table of edges or a matrix is read as two-mode; leave out `two_mode`",
             )
             .in_file(name))
         }
         Ok(input) if options.directed && !matches!(input.content, crate::Content::Graph(_)) => {
-            Err(Error::usage("only a network has directions; leave out --directed").in_file(name))
+            Err(Error::usage("only a network has directions; leave out `directed`").in_file(name))
         }
         Ok(input) => Ok(Input { name, unweighted: options.unweighted, ..input }),
         Err(error) => Err(error.in_file(name)),
@@ -96,7 +96,7 @@ fn dispatch(source: Source, path: &Path, options: &ReadOptions) -> Result<Input<
             Foreign::of_path(path).or(Foreign::of_magic(start))
     {
         refuse!(
-            "the format is {name}, which is not read; save it as {instead}, or give --format if it is another"
+            "the format is {name}, which is not read; save it as {instead}, or give `format` if it is another"
         );
     }
     let has_mark =

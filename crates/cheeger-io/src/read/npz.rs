@@ -85,7 +85,7 @@ fn main_array<'a>(archive: &ZipArchive<impl Bytes>, names: &'a [String]) -> Resu
     match (names, &names.iter().filter(is_table).collect::<Vec<_>>()[..]) {
         ([name], _) | (_, &[name]) => Ok(name),
         _ => refuse!(
-            "the archive holds the arrays {}; choose one with --array",
+            "the archive holds the arrays {}; choose one with `array`",
             archive::listed(names)
         ),
     }

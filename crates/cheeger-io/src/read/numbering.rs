@@ -141,7 +141,7 @@ pub fn number_two_modes(blocks: Vec<Piece>) -> Result<(Vec<Run>, Ids)> {
     for Piece { mut run, names, .. } in blocks {
         if names.is_some() || run.entries.pairs.as_flattened().iter().any(|&id| id >= SECOND) {
             refuse!(
-                "the ids of a two-mode KONECT network must be integers below {SECOND}; pass --format edges if they name one set of vertices"
+                "the ids of a two-mode KONECT network must be integers below {SECOND}; pass `format=edges` if they name one set of vertices"
             );
         }
         run.entries.pairs.iter_mut().for_each(|pair| pair[1] += SECOND);

@@ -212,7 +212,7 @@ impl<'a> Cursor<'a> {
     pub(super) fn unexpected(&self, word: &[u8], what: &str) -> Error {
         let found = if word.is_empty() { "the end of the line".into() } else { shown(word) };
         self.error(format!(
-            "expected {what} but found {found}; correct the line, or give --format if the file \
+            "expected {what} but found {found}; correct the line, or give `format` if the file \
              is of another kind"
         ))
     }

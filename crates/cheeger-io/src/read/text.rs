@@ -50,7 +50,7 @@ impl<'a> Text<'a> {
         if memchr(0, &text.buffer).is_some() {
             refuse!(
                 "the file is neither text nor a known binary format; save it as UTF-8 text, or \
-                 see --help for the formats"
+                 see the manual for the formats"
             );
         }
         // Telling a table's layout takes a few rows, however long they are.

@@ -75,7 +75,7 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
     input.description += &format!(" on the sheet {}", shown(name.as_bytes()));
     if names.len() > 1 {
         let names = archive::listed(&names);
-        input.notes.push(format!("the workbook has the sheets {names}; --sheet chooses one"));
+        input.notes.push(format!("the workbook has the sheets {names}; `sheet` chooses one"));
     }
     Ok(input)
 }
@@ -119,7 +119,7 @@ pub fn sheet(bytes: &[u8], options: &ReadOptions) -> Result<Sheet> {
     }
     if filled.len() > 1 {
         let names: Vec<_> = filled.into_iter().map(|sheet| sheet.0).collect();
-        refuse!("the sheets {} all hold data; choose one with --sheet", archive::listed(&names));
+        refuse!("the sheets {} all hold data; choose one with `sheet`", archive::listed(&names));
     }
     let Some((name, text)) = filled.pop() else {
         refuse!("the sheet is empty; put one edge or one point on each row")

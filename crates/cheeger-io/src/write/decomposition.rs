@@ -31,9 +31,9 @@ impl Decomposition<'_> {
     pub fn check(&self, dataset: &Dataset) -> Result<()> {
         self.node_parts.into_iter().chain(self.halo).try_for_each(check_plain_output)?;
         let problem = if self.node_parts.is_some() && elements(dataset).is_none() {
-            "--node-parts needs the elements of a mesh; -o has the part of every vertex"
+            "`node_parts` needs the elements of a mesh; `output` has the part of every vertex"
         } else if self.halo.is_some() && dataset.netlist.is_some() {
-            "--halo needs a graph or a mesh, not a netlist; leave it out"
+            "`halo` needs a graph or a mesh, not a netlist; leave it out"
         } else if self.halo.and_then(Format::of_path) == Some(Format::Npy) {
             "the halo is a table; name a .csv, .tsv or text file"
         } else {

@@ -82,7 +82,7 @@ pub fn write_graph(path: &Path, format: Option<Format>, dataset: &Dataset) -> Re
         ),
         (
             format == Format::Pajek && !ids.are_implied(),
-            "the ids are the labels of the vertices; --ids label reads them back",
+            "the ids are the labels of the vertices; `ids=label` reads them back",
         ),
         (
             format != Format::Metis && graph.vertex_weights().is_some(),
@@ -108,7 +108,7 @@ fn write_metis(out: &mut dyn Write, graph: &Graph) -> Result<()> {
     if let Some(weight) = weights.find(|&&weight| f64::from(weight as i32) != weight) {
         refuse!(
             "METIS takes only whole weights up to {}, but one is {weight}; write .mtx, which \
-             keeps them, or pass --unweighted",
+             keeps them, or pass `unweighted`",
             i32::MAX
         );
     }

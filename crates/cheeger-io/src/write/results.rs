@@ -33,7 +33,7 @@ pub fn check_plain_output(path: &Path) -> Result<()> {
 pub fn check_values_output(path: &Path, dataset: &Dataset) -> Result<()> {
     match Format::of_path(path) {
         Some(Format::Png) if dataset.geometry.image.is_none() => Err(Error::usage(
-            "only the result of an image is written as PNG; use --plot for a picture",
+            "only the result of an image is written as PNG; use `plot` for a picture",
         )),
         Some(format @ (Format::Ply | Format::Vtu)) => Scene::check(dataset, format),
         Some(Format::Gmsh | Format::Pvtu) => Split::whole(dataset).map(drop),

@@ -18,8 +18,9 @@ pub(crate) use sweep::sorted;
 pub use sweep::sweep_profile;
 
 /// Settings for [`bisect`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
+#[serde(default)]
 pub struct BisectOptions {
     /// How the Fiedler vector becomes a cut.
     #[cfg_attr(feature = "clap", arg(long, value_enum, ignore_case = true, default_value_t))]
@@ -43,6 +44,7 @@ pub struct BisectOptions {
     pub seed: u64,
     /// Progress and cancellation.
     #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
     pub monitor: Monitor,
 }
 

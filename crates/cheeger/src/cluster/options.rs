@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use crate::error::ensure;
 use crate::measure::ensure_one_each;
-use crate::{Graph, Laplacian, Monitor, NONE, Result};
+use crate::{Graph, Laplacian, Monitor, NONE, Range, Result};
 
 /// How clusters are found.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Method {
@@ -61,7 +61,7 @@ impl fmt::Display for Method {
 }
 
 /// What Leiden raises.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Quality {
@@ -73,7 +73,7 @@ pub enum Quality {
 }
 
 /// What each species of reaction–diffusion keeps at 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Constraint {
@@ -85,8 +85,9 @@ pub enum Constraint {
 }
 
 /// Settings for [`cluster`](super::cluster).
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
+#[serde(default)]
 pub struct ClusterOptions {
     /// The number of clusters. Without it, known labels or a starting partition set it, or else
     /// it is found, and may be 1.
@@ -120,32 +121,39 @@ pub struct ClusterOptions {
     pub seed: u64,
     /// The parameters of single methods.
     #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
     pub flow: FlowOptions,
     /// The known class of each vertex, from 0, or [`NONE`]. These vertices keep their class.
     #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
     pub labels: Option<Vec<u32>>,
     /// A partition to start from: a cluster for each vertex, from 0, or [`NONE`] for that of the
     /// nearest vertex that has one.
     #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
     pub init: Option<Vec<u32>>,
     /// Return the method's [fields](super::Clustering::fields).
     #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
     pub keep_fields: bool,
     /// Return nested clusterings too, from [`Method::Auto`] or [`Method::Leiden`].
     #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
     pub keep_hierarchy: bool,
     /// Progress and cancellation.
     #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
     pub monitor: Monitor,
 }
 
 /// The parameters of single methods. Each is refused by the methods that do not use it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Deserialize)]
 #[cfg_attr(
     feature = "clap",
     derive(clap::Args),
     command(next_help_heading = "Parameters of single methods")
 )]
+#[serde(default)]
 pub struct FlowOptions {
     /// dirichlet: the potential outside a cell. Large values freeze the labels and small ones
     /// blur them. By default about twice eigenvalue k + 1.
@@ -191,6 +199,7 @@ pub struct FlowOptions {
     pub jumps: Option<usize>,
     /// particles: for each vertex, whether it absorbs every walker.
     #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
     pub absorbing: Option<Vec<bool>>,
 }
 
@@ -223,7 +232,7 @@ impl ClusterOptions {
             implied = implied.max(Some(count));
         }
         let least = self.min_size.unwrap_or(1);
-        ensure!(least <= n, Input, "min-size is {least}, but there are {n} vertices; lower it");
+        ensure!(least <= n, Input, "`min_size` is {least}, but there are {n} vertices; lower it");
         let Some(k) = self.k.or(implied).filter(|_| self.method != Method::Leiden) else {
             return Ok(None);
         };
@@ -235,12 +244,12 @@ impl ClusterOptions {
         ensure!(
             self.min_size.is_none() || implied.is_none(),
             Option,
-            "the labels set the clusters, so min-size has no effect; leave it out"
+            "the labels set the clusters, so `min_size` has no effect; leave it out"
         );
         ensure!(
             self.max_size.is_none_or(|most| most.saturating_mul(k) >= n),
             Input,
-            "{k} clusters within max-size cannot hold {n} vertices; raise k or max-size"
+            "{k} clusters within `max_size` cannot hold {n} vertices; raise k or `max_size`"
         );
         if let Some(sizes) = &self.flow.class_sizes {
             ensure!(
@@ -281,9 +290,9 @@ impl ClusterOptions {
             .map(|sizes| sizes.iter().copied().min_by(f64::total_cmp).unwrap_or(0.0));
         let stepped =
             [Leiden, Dirichlet, Tv, Mbo, GinzburgLandau, CurvatureFlow, Nmf, ReactionDiffusion];
-        let parameters: [(&str, Option<f64>, &[Method]); 18] = [
-            ("min-size", count(self.min_size), &[Auto, Leiden]),
-            ("max-size", count(self.max_size), &[Auto, Leiden]),
+        let parameters: [(&'static str, Option<f64>, &[Method]); 18] = [
+            ("min_size", count(self.min_size), &[Auto, Leiden]),
+            ("max_size", count(self.max_size), &[Auto, Leiden]),
             ("hierarchy", given(self.keep_hierarchy), &[Auto, Leiden]),
             ("quality", given(flow.quality.is_some()), &[Leiden]),
             ("starts", count(self.starts), &[Auto, Spectral, Dirichlet, Tv]),
@@ -291,7 +300,7 @@ impl ClusterOptions {
             ("steps", count(flow.steps), &stepped),
             ("tau", flow.tau, &[Mbo, CurvatureFlow, ReactionDiffusion]),
             ("eigenvectors", count(flow.eigenvectors), &[Mbo]),
-            ("class-sizes", least_size, &[Mbo]),
+            ("class_sizes", least_size, &[Mbo]),
             ("epsilon", flow.epsilon, &[GinzburgLandau]),
             ("fidelity", flow.fidelity, &[GinzburgLandau]),
             ("smoothing", given(flow.smoothing.is_some()), &[Nmf]),
@@ -307,13 +316,9 @@ impl ClusterOptions {
             ensure!(
                 users.contains(&method),
                 Option,
-                "{name} has no effect on the method {method}; leave it out, or choose from: {names}"
+                "`{name}` has no effect on the method {method}; leave it out, or choose from: {names}"
             );
-            ensure!(
-                value > 0.0 && value.is_finite(),
-                Option,
-                "{name} is {value}; give a positive number"
-            );
+            Range::Positive.check(name, value)?;
         }
         ensure!(
             method != Leiden || self.k.is_none(),
@@ -321,11 +326,7 @@ impl ClusterOptions {
             "the method leiden finds k itself; leave k out and set the resolution, or use auto"
         );
         if let Some(resolution) = self.resolution {
-            ensure!(
-                resolution > 0.0 && resolution.is_finite(),
-                Option,
-                "resolution is {resolution}; give a positive number"
-            );
+            Range::Positive.check("resolution", resolution)?;
             ensure!(
                 self.k.is_none(),
                 Option,
@@ -336,17 +337,11 @@ impl ClusterOptions {
             ensure!(
                 least <= most,
                 Option,
-                "min-size is {least}, which is over max-size, {most}; lower it"
+                "`min_size` is {least}, which is over `max_size`, {most}; lower it"
             );
         }
         let total: f64 = flow.class_sizes.iter().flatten().sum();
-        ensure!(total.is_finite(), Option, "class-sizes add up to {total}; give finite numbers");
-        let beta = flow.smoothing.unwrap_or(0.0);
-        ensure!(
-            (0.0..1.0).contains(&beta),
-            Option,
-            "smoothing is {beta}; give a number from 0 to under 1"
-        );
-        Ok(())
+        ensure!(total.is_finite(), Option, "`class_sizes` add up to {total}; give finite numbers");
+        Range::Fraction.check("smoothing", flow.smoothing.unwrap_or(0.0))
     }
 }

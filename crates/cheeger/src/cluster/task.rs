@@ -124,7 +124,7 @@ impl<'a> Reduction<'a> {
         ensure!(
             kept.total_vertices() > 0,
             Input,
-            "every component has fewer vertices than min-size; lower it"
+            "every component has fewer vertices than `min_size`; lower it"
         );
         let small_world = is_small_world(kept);
         // Past the size of the cache, even the loose locality of a small world is worth having.
@@ -316,7 +316,7 @@ fn kept_components(
         refusal = Some("that no known label reaches, and got -1");
     } else if let Some(least) = options.min_size.filter(|_| count > 1) {
         keep = sizes.iter().map(|&size| size >= least).collect();
-        refusal = Some("under min-size, and got -1");
+        refusal = Some("under `min_size`, and got -1");
     } else if options.method == Method::Auto {
         keep.fill(true);
     } else {

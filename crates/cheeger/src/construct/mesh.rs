@@ -118,7 +118,7 @@ impl Mesh {
     /// The graph that joins elements with at least `common` of their [`corners`](Self::corners)
     /// in common.
     pub fn element_graph_sharing(&self, common: usize) -> Result<Graph> {
-        ensure!(common > 0, Option, "--common-nodes is 0; give 1 or more");
+        ensure!(common > 0, Option, "`common_nodes` is 0; give 1 or more");
         let count = self.elements.count();
         let distinct = |element| {
             let mut nodes = self.corners(element).to_vec();

@@ -6,8 +6,9 @@ use crate::parallel::{self, CHUNK, Share};
 use crate::{Graph, Result, random};
 
 /// Settings for [`blocks`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
+#[serde(default)]
 pub struct BlocksOptions {
     /// The number of vertices.
     #[cfg_attr(feature = "clap", arg(short = 'n', long, default_value_t = Self::default().vertices))]
@@ -40,7 +41,8 @@ pub fn blocks(options: &BlocksOptions) -> Result<(Graph, Vec<u32>)> {
         Option,
         "{n} vertices cannot fill {k} blocks; give 1 to {n} blocks"
     );
-    ensure!(inside >= 0.0 && outside >= 0.0, Option, "--inside and --outside must be 0 or more");
+    crate::Range::AtLeast(0.0).check("inside", inside)?;
+    crate::Range::AtLeast(0.0).check("outside", outside)?;
     ensure!(
         n <= MAX_VERTICES && n as f64 * (inside + outside).min(n as f64) <= MAX_EDGES as f64,
         Option,

@@ -7,8 +7,9 @@ use crate::parallel::Share;
 use crate::{Points, Result, random};
 
 /// Settings for [`moons`]. Those left open take the usual values for that many moons.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
+#[serde(default)]
 pub struct MoonsOptions {
     /// The number of moons.
     #[cfg_attr(feature = "clap", arg(short, default_value_t = Self::default().k))]
@@ -46,12 +47,8 @@ pub fn moons(options: &MoonsOptions) -> Result<(Points<'static>, Vec<u32>)> {
     let (n, dimension) = (options.points.unwrap_or(n), options.dimension.unwrap_or(dimension));
     let noise = options.noise.unwrap_or(noise);
     ensure!((1..=n).contains(&k), Option, "{n} points cannot fill {k} moons; give 1 to {n} moons");
-    ensure!(dimension >= 2, Option, "--dimension is {dimension}; give 2 or more");
-    ensure!(
-        (0.0..1e100).contains(&noise),
-        Option,
-        "--noise is {noise}; give a finite value of 0 or more"
-    );
+    crate::Range::AtLeast(2.0).check("dimension", dimension as f64)?;
+    crate::Range::AtLeast(0.0).check("noise", noise)?;
     ensure!(
         n.saturating_mul(dimension) <= MOST,
         Option,

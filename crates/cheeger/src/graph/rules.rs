@@ -142,18 +142,18 @@ impl Refusal {
             ),
             Self::Weight { pair, weight } if !weight.is_finite() => format!(
                 "the weight {weight} {} is not a finite number; give the edge a positive \
-                 similarity, remove it, or pass --unweighted",
+                 similarity, remove it, or pass `unweighted`",
                 edge(pair)
             ),
             Self::Weight { pair, weight } => format!(
                 "the weight {weight} {} is negative; give the edge a positive similarity or \
-                 remove it. Only `cluster --method leiden` takes signed weights",
+                 remove it. Only cluster with `method=leiden` takes signed weights",
                 edge(pair)
             ),
             Self::Signed { pair, weight } => format!(
                 "the entry {weight} {} is negative, and the matrix is not a Laplacian; for \
-                 correlations use `cluster --method leiden`, which takes signed weights. For the \
-                 pattern of a sparse matrix, pass --unweighted",
+                 correlations use cluster with `method=leiden`, which takes signed weights. For the \
+                 pattern of a sparse matrix, pass `unweighted`",
                 edge(pair)
             ),
             Self::Unequal { pair: [u, v], weights: [there, back] } => {
@@ -163,8 +163,8 @@ impl Refusal {
                     _ => format!("the weight {} is {there}, but {back} back", edge([u, v])),
                 };
                 format!(
-                    "{cause}, so the input is not symmetric; pass --symmetrize max, mean or \
-                     sum, or --unweighted"
+                    "{cause}, so the input is not symmetric; pass `symmetrize=max`, mean or \
+                     sum, or `unweighted`"
                 )
             }
             Self::Overflow => {

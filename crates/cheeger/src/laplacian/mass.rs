@@ -111,3 +111,9 @@ impl Serialize for Laplacian {
         serializer.collect_str(self)
     }
 }
+
+impl<'de> serde::Deserialize<'de> for Laplacian {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}

@@ -38,7 +38,7 @@ const DENSITY: usize = 24;
 const SMALL_PRODUCT: f64 = 4e9;
 
 /// How far apart two points are.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Metric {
@@ -50,8 +50,9 @@ pub enum Metric {
 }
 
 /// Settings for [`NeighborGraph::new`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
+#[serde(default)]
 pub struct NeighborOptions {
     /// How many nearest points each point is joined to.
     #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value_t = Self::default().neighbors))]
@@ -64,6 +65,7 @@ pub struct NeighborOptions {
     pub standardize: bool,
     /// Progress and cancellation.
     #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
     pub monitor: Monitor,
 }
 
@@ -144,7 +146,7 @@ impl NeighborGraph {
 
 fn validate(points: &Points<'_>, options: &NeighborOptions) -> Result<()> {
     let (n, count) = (points.count(), options.neighbors);
-    ensure!(count > 0, Option, "the number of neighbours is 0; give at least 1");
+    crate::Range::AtLeast(1.0).check("neighbors", count as f64)?;
     ensure!(n > 0, Input, "there are no points; give at least one row");
     ensure!(
         n.saturating_mul(count.min(n) + 1) <= crate::graph::MAX_EDGES,

@@ -41,13 +41,14 @@ pub struct OrderOptions {
     /// The unknowns that each vertex stands for, by which separators are weighed. The factor's
     /// measures still count vertices.
     #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
     pub unknowns: Option<Vec<f64>>,
     /// The seed of all random choices.
     #[cfg_attr(feature = "clap", arg(long, default_value_t))]
     pub seed: u64,
     /// Receives progress, and cancels.
-    #[serde(skip)]
     #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
     pub monitor: Monitor,
 }
 

@@ -88,8 +88,9 @@ pub struct Moved {
 ///
 /// # Errors
 ///
-/// [`Error::Infeasible`](crate::Error::Infeasible) if the limits cannot be met, or no way to
-/// meet them was found, and [`Error::Vertex`](crate::Error::Vertex) if one vertex is to blame.
+/// [`Error::Unbalanced`](crate::Error::Unbalanced) or [`Error::Infeasible`](crate::Error::Infeasible)
+/// if the limits cannot be met, or no way to meet them was found, and
+/// [`Error::Vertex`](crate::Error::Vertex) if one vertex is to blame.
 pub fn partition(graph: &Graph, options: &PartitionOptions) -> Result<Partition> {
     let options = &*options.resolved();
     parallel::enter(|| {

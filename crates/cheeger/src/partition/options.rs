@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::Effort;
 use crate::error::ensure;
 use crate::multilevel::balanced::Structure;
-use crate::{Error, Monitor, NONE, Result};
+use crate::{Error, Monitor, NONE, Range, Result};
 
 /// What to make small.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -45,7 +45,8 @@ pub struct PartitionOptions {
     /// The number of parts, or of parts within parts: 8x16 is 8 groups of 16, with the least cut
     /// between the groups first.
     // By its full path, a vector is one value to clap and not a flag that repeats.
-    #[cfg_attr(feature = "clap", arg(short = 'k', value_name = "K", value_parser = parse_hierarchy))]
+    #[cfg_attr(feature = "clap", arg(id = "k_levels", short = 'k', value_name = "K", value_parser = parse_hierarchy))]
+    #[serde(alias = "k_levels")]
     pub hierarchy: std::vec::Vec<usize>,
     /// How far a part may be over its target weight: 0.03 is 3%.
     #[cfg_attr(feature = "clap", arg(long, allow_negative_numbers = true, default_value_t = Self::default().imbalance))]
@@ -140,22 +141,9 @@ impl PartitionOptions {
     /// Checks what can be checked without the graph.
     pub fn validate(&self) -> Result<()> {
         ensure!(self.parts() > 0, Option, "k is 0; ask for at least one part");
-        for (name, value) in
-            [("imbalance", self.imbalance), ("migration cost", self.migration_cost)]
-        {
-            ensure!(
-                value.is_finite() && value >= 0.0,
-                Option,
-                "the {name} is {value}; give a number of 0 or more"
-            );
-        }
-        if let Some(seconds) = self.time_limit {
-            ensure!(
-                seconds.is_finite() && seconds > 0.0,
-                Option,
-                "the time limit is {seconds}; give a positive number of seconds"
-            );
-        }
+        Range::AtLeast(0.0).check("imbalance", self.imbalance)?;
+        Range::AtLeast(0.0).check("migration_cost", self.migration_cost)?;
+        self.time_limit.map(|limit| Range::Positive.check("time_limit", limit)).transpose()?;
         if let Some(target) = self.targets.iter().flatten().find(|t| !(t.is_finite() && **t > 0.0))
         {
             return Err(Error::Option(format!(
@@ -173,7 +161,7 @@ impl PartitionOptions {
     pub(super) fn validate_for(&self, graph: &impl Structure) -> Result<()> {
         self.validate()?;
         for (name, is_asked) in
-            [("-k with levels", self.hierarchy.len() > 1), ("--two-sided", self.two_sided)]
+            [("`k` with levels", self.hierarchy.len() > 1), ("`two_sided`", self.two_sided)]
         {
             ensure!(
                 !is_asked || graph.team().is_alone(),

@@ -153,24 +153,22 @@ pub fn check_kept(loads: &Loads<impl Structure>, options: &PartitionOptions) -> 
     let limits = &loads.limits.limits;
     let ratio = |at: usize| loads.weights[at] / limits[at].max(f64::MIN_POSITIVE);
     let worst = (0..limits.len()).max_by(|&a, &b| ratio(a).total_cmp(&ratio(b))).unwrap_or(0);
-    ensure!(
-        loads.overload() == 0.0,
-        Infeasible,
-        "found no {} {}parts within an imbalance of {}: the best reached {:.4}, with {} in a part that may hold {}; allow more imbalance or ask for fewer parts",
-        options.k,
-        if options.connected { "connected " } else { "" },
-        options.imbalance,
-        // Rounded up, so that asking for this imbalance admits what was reached.
-        (loads.imbalance() * 1e4).ceil() / 1e4,
-        shown(loads.weights[worst]),
-        shown(limits[worst])
-    );
+    if loads.overload() != 0.0 {
+        return Err(Error::Unbalanced {
+            parts: options.k,
+            connected: options.connected,
+            allowed: options.imbalance,
+            reached: (loads.imbalance() * 1e4).ceil() / 1e4,
+            weight: shown(loads.weights[worst]),
+            limit: shown(limits[worst]),
+        });
+    }
     let mut floors = loads.weights.iter().zip(&loads.limits.floors);
     if let Some((&weight, &floor)) =
         floors.find(|(weight, floor)| options.two_sided && weight < floor)
     {
         return Err(Error::Infeasible(format!(
-            "found no {} parts within an imbalance of {} on both sides: one weighs {} and needs {}; allow more imbalance, or leave out --two-sided",
+            "found no {} parts within an imbalance of {} on both sides: one weighs {} and needs {}; allow more imbalance, or leave out `two_sided`",
             options.k,
             options.imbalance,
             shown(weight),

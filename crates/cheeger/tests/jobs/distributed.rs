@@ -278,5 +278,5 @@ fn errors_reach_every_rank() {
     let refusals = on_ranks(&graph, &[1, 1], |graph| {
         graph.cluster(&options(Method::Tv, 2)).unwrap_err().to_string()
     });
-    assert!(refusals.iter().all(|message| message.contains("--method tv")));
+    assert!(refusals.iter().all(|message| message.contains("`method=tv`")));
 }

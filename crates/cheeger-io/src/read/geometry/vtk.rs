@@ -243,7 +243,7 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Input<'static>> {
     let mut file = Legacy { cursor: Cursor::at(bytes, 1), binary: false };
     if !file.cursor.next_line().to_ascii_lowercase().starts_with(b"# vtk") {
         refuse!(
-            "the first line is not `# vtk DataFile Version`; check the format, or give --format"
+            "the first line is not `# vtk DataFile Version`; check the format, or give `format`"
         );
     }
     file.cursor.next_line();

@@ -39,7 +39,7 @@ pub fn read_hmetis(text: Text) -> Result<Input<'static>> {
             (cell_count(cursor)?, optional(cursor, "the format code")?.unwrap_or(0));
         if !cursor.at_line_end() && cursor.peek() != b'%' {
             return Err(cursor.error(
-                "the header has more than the three numbers of hMETIS; pass --format patoh if the file is PaToH's",
+                "the header has more than the three numbers of hMETIS; pass `format=patoh` if the file is PaToH's",
             ));
         }
         if ![0, 1, 10, 11].contains(&code) {
@@ -56,7 +56,7 @@ pub fn read_patoh(text: Text) -> Result<Input<'static>> {
         let (line, base) = (cursor.line, cursor.integer("the number of the first cell")?);
         if base > 1 {
             return Err(cursor.error(format!(
-                "cells are numbered from {base}; give 0 or 1, or pass --format hgr if the file is hMETIS's"
+                "cells are numbered from {base}; give 0 or 1, or pass `format=hgr` if the file is hMETIS's"
             )));
         }
         let (cells, nets) = (cell_count(cursor)?, cursor.integer("the number of nets")?);

@@ -19,7 +19,7 @@ pub fn is_incidence(options: &ReadOptions) -> bool {
 /// The refusal of a role that the file cannot have.
 pub fn not_nets() -> Error {
     Error::usage(
-        "a table is read with --as pins, and a matrix in .mtx, .npz or .npy with --as row-nets or column-nets; pass the one that fits the file",
+        "a table is read with `as=pins`, and a matrix in .mtx, .npz or .npy with `as=row-nets` or column-nets; pass the one that fits the file",
     )
 }
 

@@ -122,7 +122,7 @@ impl Network {
 pub fn has_labels(labels: &Interner, n: usize, options: &ReadOptions) -> Result<bool> {
     let complete = labels.texts.count() == n;
     if !complete && options.ids == Some(IdSource::Label) {
-        crate::error::refuse!("some nodes have no label or share one; leave out --ids label");
+        crate::error::refuse!("some nodes have no label or share one; leave out `ids=label`");
     }
     Ok(complete)
 }

@@ -146,7 +146,7 @@ pub fn read(text: Text, options: &ReadOptions) -> Result<Input<'static>> {
     }
     if !found {
         refuse!(
-            "there is no line \"*Vertices\"; check that the file is a Pajek network, or give --format"
+            "there is no line \"*Vertices\"; check that the file is a Pajek network, or give `format`"
         );
     }
     let Network { count, mut vertices, run, weighted, directed, .. } = network;

@@ -245,7 +245,7 @@ impl Document {
                     {
                         if std::mem::replace(valued, true) && given != *weight {
                             refuse!(
-                                "the edge has several weights, as for different times; export the network at one moment, or pass --unweighted"
+                                "the edge has several weights, as for different times; export the network at one moment, or pass `unweighted`"
                             );
                         }
                         // GEXF's own weight and label come before a stand-in.

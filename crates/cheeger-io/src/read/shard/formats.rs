@@ -171,7 +171,7 @@ pub fn edge_list(
         refuse!("{ONLY}");
     }
     if role.is_none() && !layout.header.is_empty() {
-        refuse!("the header names no ends of edges, as source,target does; pass --as edges");
+        refuse!("the header names no ends of edges, as source,target does; pass `as=edges`");
     }
     let edges = Edges::choose(&layout, &chosen, (format, &banner), options)?;
     range.skip(layout.start, layout.first_line)?;

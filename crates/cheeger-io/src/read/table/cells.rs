@@ -28,7 +28,7 @@ impl Wanted<'_> {
     /// The finite number in a cell, or what stands for an empty one.
     #[inline]
     pub fn number(&self, field: &[u8], column: usize) -> Result<f64> {
-        const REMEDY: &str = ", or pass --missing drop or --missing mean";
+        const REMEDY: &str = ", or pass `missing=drop` or `missing=mean`";
         match self.blank.filter(|blank| field.is_empty() || blank.is_nan() && is_missing(field)) {
             Some(blank) => Ok(blank),
             None => match self.layout.number(field, column, REMEDY)? {

@@ -54,17 +54,17 @@ impl<'a> Edges<'a> {
             }
             _ => {
                 return Err(Error::usage(
-                    "--columns takes the two ends of an edge and perhaps its weight; list two or three",
+                    "`columns` takes the two ends of an edge and perhaps its weight; list two or three",
                 ));
             }
         };
         if options.missing == Some(Missing::Mean) {
-            return Err(Error::usage("only points take --missing mean; pass --missing drop"));
+            return Err(Error::usage("only points take `missing=mean`; pass `missing=drop`"));
         }
         let weight = match chosen {
             _ if options.unweighted => None,
             _ if declares("dynamic") => refuse!(
-                "the network is dynamic, so its lines add and remove edges; pass --unweighted \
+                "the network is dynamic, so its lines add and remove edges; pass `unweighted` \
                  for every edge that ever existed, or give the edges at one moment"
             ),
             [_, _, weight @ ..] => weight.first().copied(),
@@ -90,7 +90,7 @@ impl<'a> Edges<'a> {
             let taken =
                 weight.filter(|c| !named(c) && holds(*c, |_| true)).map(|c| layout.title(c));
             notes.extend(
-                taken.map(|title| format!("took {title} as the weights; --unweighted ignores it")),
+                taken.map(|title| format!("took {title} as the weights; `unweighted` ignores it")),
             );
             notes.extend(
                 (!ignored.is_empty()).then(|| format!("ignored {}", layout.titles(&ignored))),
@@ -133,7 +133,7 @@ impl<'a> Edges<'a> {
             Some((_, field)) if self.dictionary => dictionary_weight(field)?,
             Some((_, field)) if self.drops && is_missing(field) => return Ok(None),
             Some((column, field)) => {
-                layout.number(field, column, ", or pass --missing drop or --unweighted")?
+                layout.number(field, column, ", or pass `missing=drop` or `unweighted`")?
             }
         };
         Ok(Some((ends, weight)))
@@ -143,7 +143,7 @@ impl<'a> Edges<'a> {
     pub fn lacking(&self, column: usize) -> Result<()> {
         if !self.drops {
             refuse!(
-                "{} has no value; fill it in, or pass --missing drop",
+                "{} has no value; fill it in, or pass `missing=drop`",
                 self.layout.title(column)
             );
         }
@@ -203,8 +203,8 @@ impl<'a> Edges<'a> {
             && appearances(&runs, ids.count()).iter().any(|seen| !seen.contains(&0))
         {
             refuse!(
-                "{} and {} share some ids, which could be two vertices each or one; pass --two-mode \
-                 for two, or --as edges for one",
+                "{} and {} share some ids, which could be two vertices each or one; pass `two_mode` \
+                 for two, or `as=edges` for one",
                 layout.title(self.ends[0]),
                 layout.title(self.ends[1])
             );
@@ -275,7 +275,7 @@ fn weight_column(layout: &Layout, ends: [usize; 2]) -> Result<Option<usize>> {
         _ => return Ok(Some(column)),
     };
     refuse!(
-        "{} could hold weights or {other}; pass --columns {},{},{} for weights, or --unweighted \
+        "{} could hold weights or {other}; pass `columns={},{},{}` for weights, or `unweighted` \
          to ignore it",
         layout.title(column),
         ends[0] + 1,
@@ -343,7 +343,7 @@ pub fn check_recurrence(ids: usize, shared: usize, rows: usize) -> Result<()> {
     if ids > rows + rows / 3 + 1 || shared * 10 < ids {
         refuse!(
             "the table could hold edges or points, since the values of its first two columns \
-             hardly recur ({} in {}); pass --as edges or --as points",
+             hardly recur ({} in {}); pass `as=edges` or `as=points`",
             counted(ids, "value"),
             counted(rows, "row")
         );
@@ -364,7 +364,7 @@ fn check_first_row(runs: &[Run], ids: &Ids) -> Result<()> {
     if lone.next() == Some(&[0, 1]) && lone.count() * 20 < count(runs) {
         refuse!(
             "{} and {} occur nowhere else, so the row could be a header or an edge; pass \
-             --header yes or --header no",
+             `header=yes` or `header=no`",
             shown(ids.text(0).as_bytes()),
             shown(ids.text(1).as_bytes())
         );

@@ -170,12 +170,12 @@ fn numbered_header(
         && count <= 3
         && (goes_on && role != Some(Role::Points) || dialect.delimiter.is_none())
     {
-        let note = "took the first row as data; --header yes takes it as the columns' numbers";
+        let note = "took the first row as data; `header=yes` takes it as the columns' numbers";
         notes.extend(dialect.delimiter.map(|_| note.into()));
         return Ok(false);
     }
     Err(Error::refused(
-        "the first row could number the columns or be data; pass --header yes or --header no",
+        "the first row could number the columns or be data; pass `header=yes` or `header=no`",
     ))
 }
 

@@ -91,8 +91,8 @@ impl Layout {
             _ => {}
         }
         refuse!(
-            "{} is {}, whose marks could set off a fraction or thousands; pass --decimal point \
-             or --decimal comma, and use that mark throughout",
+            "{} is {}, whose marks could set off a fraction or thousands; pass `decimal=point` \
+             or `decimal=comma`, and use that mark throughout",
             self.title(column),
             shown(field)
         )

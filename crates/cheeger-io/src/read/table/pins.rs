@@ -30,7 +30,7 @@ pub fn read(
     }
     if !(2..=3).contains(&columns.len()) {
         return Err(Error::refused(
-            "a pin takes two columns, a net and a cell, and perhaps a third for the net's weight; give those, or choose them with --columns",
+            "a pin takes two columns, a net and a cell, and perhaps a third for the net's weight; give those, or choose them with `columns`",
         ));
     }
     let edges = Edges::choose(layout, &columns, (Format::Table, ""), options)?;
@@ -51,7 +51,7 @@ pub fn read(
                     format!("weighs {weight}; give it a finite weight of 0 or more")
                 }
                 _ if first != weight => format!(
-                    "weighs {first} and also {weight}; give all its rows one weight, or pass --unweighted"
+                    "weighs {first} and also {weight}; give all its rows one weight, or pass `unweighted`"
                 ),
                 _ => {
                     pins.push([net, cell_of[cell as usize]]);

@@ -66,13 +66,13 @@ fn coordinates(layout: &Layout) -> Result<Vec<usize>> {
         numbers.iter().partition(|&&column| is_doubtful(layout, &numbers, column));
     if sure.is_empty() {
         refuse!(
-            "no column holds coordinates; choose them with --columns, or pass --as edges for an edge list"
+            "no column holds coordinates; choose them with `columns`, or pass `as=edges` for an edge list"
         );
     }
     if !doubtful.is_empty() {
         refuse!(
-            "the integers in {} could be classes, ids or coordinates; pass --columns {} to leave \
-             them out, or --columns {} to use them",
+            "the integers in {} could be classes, ids or coordinates; pass `columns={}` to leave \
+             them out, or `columns={}` to use them",
             layout.titles(&doubtful),
             ranges(&sure),
             ranges(&numbers)
@@ -156,7 +156,7 @@ pub fn read(
     }
     if options.columns.is_empty() && !others.is_empty() {
         let others = layout.titles(&others);
-        input.notes.push(format!("left out {others}; --columns chooses the coordinates"));
+        input.notes.push(format!("left out {others}; `columns` chooses the coordinates"));
     }
     Ok(input)
 }

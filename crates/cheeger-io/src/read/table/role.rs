@@ -21,8 +21,8 @@ pub fn choose(
     }
     if format == Format::Table && looks_like_metis(layout) {
         refuse!(
-            "the lines differ in length, as those of a METIS graph do; pass --format metis, or \
-             --as edges or --as points for a table"
+            "the lines differ in length, as those of a METIS graph do; pass `format=metis`, or \
+             `as=edges` or `as=points` for a table"
         );
     }
     let columns = if chosen.is_empty() { &layout.columns } else { chosen };
@@ -36,7 +36,7 @@ pub fn choose(
             own.len() == 2 || names::are_two_kinds(own.iter().map(|&column| layout.name(column)));
         if !is_list && own.len() == 3 && layout.is_numeric(own[1]) {
             refuse!(
-                "the three columns could hold edges or a matrix; pass --as edges or --as matrix"
+                "the three columns could hold edges or a matrix; pass `as=edges` or `as=matrix`"
             );
         }
         return Ok(Some(if is_list || !layout.is_numeric(own[own.len().min(2) - 1]) {

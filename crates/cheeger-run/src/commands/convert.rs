@@ -10,14 +10,16 @@ use crate::pictures::Pictures;
 use crate::shell::{Purpose, Stopwatch, check_outputs, load};
 use crate::{Answer, Origin, Outcome, Reading, Result};
 
-pub(crate) const EXAMPLES: &str = "\
+/// Command lines for the help.
+pub const EXAMPLES: &str = "\
 Examples:
   cheeger convert friends.csv friends.graph
   cheeger convert points.npy neighbours.mtx
   cheeger convert mesh.graph.gz - --to csv";
 
-/// The flags of `convert`.
-#[derive(Clone, Debug, clap::Args)]
+/// The options of `convert`.
+#[derive(Clone, Debug, Default, clap::Args, serde::Deserialize)]
+#[serde(default)]
 pub struct Args {
     /// A graph, table, array, mesh or image, gzipped or not; `-` is standard input.
     pub input: PathBuf,
@@ -31,16 +33,18 @@ pub struct Args {
     pub plot: Option<PathBuf>,
     /// How the input is read.
     #[command(flatten)]
+    #[serde(flatten)]
     pub reading: Reading,
 }
 
 impl Args {
-    pub(crate) fn outputs(&self) -> Vec<&Path> {
+    /// The files that it writes.
+    pub fn outputs(&self) -> Vec<&Path> {
         [&*self.output].into_iter().chain(self.plot.as_deref()).collect()
     }
 
     /// Reads the input and writes its graph.
-    pub fn run(&self, monitor: &Monitor) -> Result<Outcome<'_>> {
+    pub fn run(&self, monitor: &Monitor) -> Result<Outcome<'static>> {
         let mut clock = Stopwatch(Instant::now());
         let pictures = Pictures { plot: self.plot.as_deref(), ..Pictures::default() };
         pictures.check()?;

@@ -5,13 +5,15 @@ use cheeger::{Agreement, Monitor, ScoreOptions, score, score_hypergraph};
 use crate::answer::{counted, sizes};
 use crate::{Answer, Coverage, Dataset, Job, LabelSource, Result, Values, list, number};
 
-pub(crate) const EXAMPLES: &str = "\
+/// Command lines for the help.
+pub const EXAMPLES: &str = "\
 Examples:
   cheeger score mesh.graph mesh.part
   cheeger score points.npy clusters.npy --truth classes.npy";
 
-/// The flags of `score`.
-#[derive(Clone, Debug, clap::Args)]
+/// The options of `score`.
+#[derive(Clone, Debug, Default, clap::Args, serde::Deserialize)]
+#[serde(default)]
 pub struct Args {
     /// The partition: an .npy vector, one part a line, or rows of id and part.
     pub parts: LabelSource,
@@ -24,6 +26,7 @@ pub struct Args {
     pub ordering: bool,
     /// How to measure.
     #[command(flatten)]
+    #[serde(flatten)]
     pub options: ScoreOptions,
 }
 

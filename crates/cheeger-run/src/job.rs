@@ -8,7 +8,7 @@ use cheeger_io::{Coverage, Dataset, Labels, Result};
 
 use crate::Answer;
 
-/// The flags of a command, and its work.
+/// The options of a command, and its work.
 pub trait Job: Sync {
     /// Whether a signed, complex or unsymmetric matrix is read as its sparsity pattern.
     const READS_PATTERNS: bool = false;
@@ -24,7 +24,7 @@ pub trait Job: Sync {
         false
     }
 
-    /// Refuses wrong flags before the input is read.
+    /// Refuses wrong options before the input is read.
     fn check(&self) -> Result<()> {
         Ok(())
     }
@@ -39,12 +39,25 @@ pub trait Job: Sync {
 }
 
 /// Labels for a job: a file on the command line, or labels from memory.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(from = "PathBuf")]
 pub enum LabelSource {
     /// An `.npy` vector, one value a line, or rows of id and label.
     File(PathBuf),
     /// One label for each row of the input.
     Given(Labels),
+}
+
+impl Default for LabelSource {
+    fn default() -> Self {
+        PathBuf::new().into()
+    }
+}
+
+impl From<PathBuf> for LabelSource {
+    fn from(path: PathBuf) -> Self {
+        Self::File(path)
+    }
 }
 
 impl From<OsString> for LabelSource {

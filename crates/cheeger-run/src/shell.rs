@@ -11,33 +11,38 @@ use crate::neighbors::{self, NeighborArgs};
 use crate::{Answer, Dataset, Error, Job, Result, Seconds, Summary};
 
 /// How the input is read and becomes a graph.
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args, serde::Deserialize)]
+#[serde(default)]
 #[command(next_help_heading = "Reading")]
 pub struct Reading {
     /// How the file is read.
     #[command(flatten)]
+    #[serde(flatten)]
     pub options: ReadOptions,
     /// Work on the largest connected component. Other vertices keep their rows, with -1 or NaN.
     #[arg(long)]
     pub largest_component: bool,
     /// How points become a graph.
     #[command(flatten)]
+    #[serde(flatten)]
     pub neighbors: NeighborArgs,
     /// Whether no picture will follow, so that points can be freed once they have a graph.
     #[arg(skip)]
+    #[serde(skip)]
     pub undrawn: bool,
     /// The files of labels that the job reads, which no output may replace.
     #[arg(skip)]
+    #[serde(skip)]
     pub label_files: Vec<PathBuf>,
 }
 
 /// Where the input is.
 #[derive(Debug)]
-pub enum Origin<'a> {
+pub enum Origin<'path, 'data> {
     /// In a file, or on standard input for `-`.
-    File(&'a Path),
+    File(&'path Path),
     /// In memory.
-    Memory(Box<Input<'a>>),
+    Memory(Box<Input<'data>>),
 }
 
 /// A finished run.
@@ -52,6 +57,11 @@ pub struct Outcome<'a> {
 }
 
 impl Outcome<'_> {
+    /// The same outcome, sharing no memory with the input.
+    pub fn into_owned(self) -> Outcome<'static> {
+        Outcome { dataset: self.dataset.into_owned(), answer: self.answer, seconds: self.seconds }
+    }
+
     /// What is printed of it.
     pub fn summary(&self) -> Summary<'_> {
         let Self { dataset, answer, seconds } = self;
@@ -73,11 +83,11 @@ pub fn with_threads<T: Send>(
 ) -> Result<T> {
     const MOST: usize = 1024;
     if let Some(threads) = threads.filter(|threads| !(1..=MOST).contains(threads)) {
-        return Err(Error::usage(format!("--threads is {threads}; give 1 to {MOST}")));
+        return Err(Error::usage(format!("`threads` is {threads}; give 1 to {MOST}")));
     }
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
     pool.map_err(|error| {
-        Error::refused(format!("cannot start the threads ({error}); give fewer with --threads"))
+        Error::refused(format!("cannot start the threads ({error}); give fewer with `threads`"))
     })?
     .install(work)
 }
@@ -85,7 +95,7 @@ pub fn with_threads<T: Send>(
 /// Runs a job on the current thread pool, and writes its result to each of `results`.
 pub fn run<'a, J: Job>(
     job: &J,
-    origin: Origin<'a>,
+    origin: Origin<'_, 'a>,
     reading: &Reading,
     results: &[PathBuf],
     monitor: &Monitor,
@@ -93,9 +103,7 @@ pub fn run<'a, J: Job>(
     let mut clock = Stopwatch(Instant::now());
     job.check()?;
     if !results.is_empty() && !J::HAS_VALUES {
-        return Err(Error::usage(
-            "this command has no result for each vertex; leave out -o, or use --json",
-        ));
+        return Err(Error::usage("this command has no result for each vertex; leave out `output`"));
     }
     let results = || results.iter().map(PathBuf::as_path);
     let outputs: Vec<_> = results().chain(job.side_paths()).collect();
@@ -145,7 +153,7 @@ pub(crate) enum Purpose {
 
 /// Reads the input and makes its graph.
 pub(crate) fn load<'a>(
-    origin: Origin<'a>,
+    origin: Origin<'_, 'a>,
     reading: &Reading,
     purpose: Purpose,
     monitor: &Monitor,
@@ -158,7 +166,7 @@ pub(crate) fn load<'a>(
     }
     if options.directed && !options.keeps_links {
         return Err(Error::usage(
-            "only `cluster --method leiden` and `score` use directions; leave out --directed, and if weights differ by direction give --symmetrize",
+            "only score, and cluster with `method=leiden`, use directions; leave out `directed`, and if weights differ by direction give `symmetrize`",
         ));
     }
     options.nearest = Some(reading.neighbors.neighbors);
@@ -198,7 +206,7 @@ fn resolved(path: &Path) -> Option<PathBuf> {
 }
 
 /// Refuses outputs that would replace one of these inputs, or the file on standard input.
-pub(crate) fn check_not_inputs(outputs: &[&Path], inputs: &[impl AsRef<Path>]) -> Result<()> {
+pub fn check_not_inputs(outputs: &[&Path], inputs: &[impl AsRef<Path>]) -> Result<()> {
     let inputs = inputs.iter().map(AsRef::as_ref);
     let inputs: Vec<_> = inputs
         .map(|path| resolved(if path == "-" { "/dev/stdin".as_ref() } else { path }))

@@ -10,7 +10,8 @@ use cheeger_plot::Detail;
 use crate::answer::counted;
 use crate::{Answer, Coverage, Dataset, Job, LabelSource, Result, Values, list, number};
 
-pub(crate) const EXAMPLES: &str = "\
+/// Command lines for the help.
+pub const EXAMPLES: &str = "\
 Examples:
   cheeger partition mesh.graph -k 8 -o mesh.part
   cheeger partition mesh.graph -k 3 --targets 2,1,1 --connected -o mesh.part
@@ -19,11 +20,13 @@ Examples:
   cheeger partition circuit.hgr -k 2 --effort best --time-limit 60 -o circuit.csv
   cheeger partition matrix.mtx --as column-nets -k 8 --objective volume -o rows.part";
 
-/// The flags of `partition`.
-#[derive(Clone, Debug, clap::Args)]
+/// The options of `partition`.
+#[derive(Clone, Debug, Default, clap::Args, serde::Deserialize)]
+#[serde(default)]
 pub struct Args {
     /// The library's options.
     #[command(flatten)]
+    #[serde(flatten)]
     pub options: PartitionOptions,
     /// Vertices that must be in given parts: id,part rows, or one part a line with -1 for free.
     #[arg(long, value_name = "FILE")]
@@ -94,7 +97,7 @@ pub fn answer(found: Partition, options: &PartitionOptions) -> Answer {
     );
     answer.findings.detail = Detail::Partition;
     if options.time_limit.is_some() && options.effort != Effort::Best {
-        answer.note("only --effort best goes on searching until the time limit");
+        answer.note("only `effort=best` goes on searching until the time limit");
     }
     answer.values = Some(Values::labels("part", found.labels));
     answer

@@ -7,7 +7,7 @@ use cheeger::Monitor;
 use cheeger_io::write_whole;
 use cheeger_plot::{PlotKind, Run, Subject};
 
-use crate::{Error, Outcome, Result};
+use crate::{Error, Front, Outcome, Result};
 
 impl Outcome<'_> {
     fn subject(&self) -> Result<Subject<'_>> {
@@ -20,10 +20,9 @@ impl Outcome<'_> {
     }
 
     /// The page that `--report` writes. It quotes `command` as the way to run the job again.
-    pub fn report(&self, command: &str) -> Result<String> {
+    pub fn report(&self, command: &str, front: Front) -> Result<String> {
         let summary = self.summary();
-        let run =
-            Run { command, summary: &summary.timeless().lines.join("\n"), notes: &summary.notes() };
+        let run = Run { command, summary: &summary.timeless(front), notes: &summary.notes(front) };
         cheeger_plot::report(&self.subject()?, &run)
     }
 }
@@ -40,19 +39,24 @@ pub fn check_picture(path: &Path, is_plot: bool) -> Result<()> {
 }
 
 /// The pictures that a command line asks for.
-#[derive(Default)]
-pub(crate) struct Pictures<'a> {
+#[derive(Debug, Default)]
+pub struct Pictures<'a> {
+    /// Where the plot goes.
     pub plot: Option<&'a Path>,
+    /// Where the report goes.
     pub report: Option<&'a Path>,
+    /// How to run the job again.
     pub command: &'a str,
 }
 
 impl Pictures<'_> {
+    /// Refuses wrong names before the work.
     pub fn check(&self) -> Result<()> {
         self.plot.map(|path| check_picture(path, true)).transpose()?;
         self.report.map_or(Ok(()), |path| check_picture(path, false))
     }
 
+    /// Draws and saves them, and adds the time to the outcome's.
     pub fn write<'a>(&self, mut outcome: Outcome<'a>, monitor: &Monitor) -> Result<Outcome<'a>> {
         let start = Instant::now();
         let save = |path, bytes: &[u8]| write_whole(path, |out| Ok(out.write_all(bytes)?));
@@ -62,7 +66,7 @@ impl Pictures<'_> {
         }
         if let Some(path) = self.report {
             monitor.report("making the report", 0.0)?;
-            save(path, outcome.report(self.command)?.as_bytes())?;
+            save(path, outcome.report(self.command, Front::Shell)?.as_bytes())?;
         }
         outcome.seconds.write += start.elapsed().as_secs_f64();
         Ok(outcome)

@@ -3,8 +3,8 @@
 use cheeger_plot::number;
 use serde_json::{Map, Value, json};
 
-use crate::Answer;
 use crate::answer::counted;
+use crate::{Answer, Front};
 
 /// The time that each phase of a run took.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize)]
@@ -38,31 +38,35 @@ pub struct Summary<'a> {
 
 impl Summary<'_> {
     /// The notes of all phases.
-    pub fn notes(&self) -> Vec<String> {
-        [self.input_notes, &self.answer.notes].concat()
+    pub fn notes(&self, front: Front) -> Vec<String> {
+        self.input_notes.iter().chain(&self.answer.notes).map(|note| front.word(note)).collect()
     }
 
     /// What `--json` prints.
-    pub fn json(&self) -> Value {
+    pub fn json(&self, front: Front) -> Value {
         let mut keys = Map::from_iter([("read_as".into(), json!(self.read_as))]);
         for (name, count) in ["vertices", "edges", "components"].into_iter().zip(self.counts) {
             keys.insert(name.into(), count.into());
         }
         keys.extend(self.answer.keys.clone());
-        keys.insert("notes".into(), self.notes().into());
+        for warning in keys.get_mut("warnings").and_then(Value::as_array_mut).into_iter().flatten()
+        {
+            *warning = front.word(warning.as_str().unwrap_or_default()).into();
+        }
+        keys.insert("notes".into(), self.notes(front).into());
         keys.insert("seconds".into(), json!(self.seconds));
         keys.into()
     }
 
     /// The readable summary.
-    pub fn text(&self) -> String {
+    pub fn text(&self, front: Front) -> String {
         let Seconds { read, build, solve, write } = self.seconds;
         let total = ((read + build + solve + write) * 1e3).ceil() / 1e3;
-        self.timeless().row("seconds", number(total)).lines.join("\n")
+        Answer::default().line(self.timeless(front)).row("seconds", number(total)).lines.join("\n")
     }
 
     /// The lines that every run repeats.
-    pub(crate) fn timeless(&self) -> Answer {
+    pub(crate) fn timeless(&self, front: Front) -> String {
         let Self { name, read_as, counts: [vertices, edges, components], .. } = *self;
         let input =
             if name.is_empty() { read_as.into() } else { format!("{name}, read as {read_as}") };
@@ -74,6 +78,6 @@ impl Summary<'_> {
         let mut head = Answer::default();
         head.row("input", input).row("graph", sizes.join(", "));
         head.lines.extend_from_slice(&self.answer.lines);
-        head
+        front.word(&head.lines.join("\n"))
     }
 }

@@ -11,15 +11,16 @@ use crate::pictures::Pictures;
 use crate::shell::{Stopwatch, check_outputs};
 use crate::{Answer, Error, Outcome, Result, Seconds, Values};
 
-pub(crate) const EXAMPLES: &str = "\
+/// Command lines for the help.
+pub const EXAMPLES: &str = "\
 Examples:
   cheeger generate grid --rows 30 --columns 20 -o grid.graph
   cheeger generate blocks -n 10000 -k 5 -o blocks.edges --truth blocks.csv
   cheeger generate moons -k 5 -o moons.csv --truth classes.csv
   cheeger generate sphere -n 40000 -o sphere.obj";
 
-/// The flags of `generate`.
-#[derive(Clone, Debug, clap::Args)]
+/// The options of `generate`.
+#[derive(Clone, Debug, clap::Args, serde::Deserialize)]
 pub struct Args {
     /// What to make.
     #[command(subcommand)]
@@ -45,13 +46,14 @@ pub struct Args {
 }
 
 /// The kinds of input.
-#[derive(Clone, Debug, clap::Subcommand)]
+#[derive(Clone, Debug, clap::Subcommand, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Kind {
     /// A path.
     Path {
-        /// The number of vertices.
-        #[arg(short = 'n', long, default_value_t = 100)]
-        vertices: usize,
+        /// The number of vertices [default: 100].
+        #[arg(short = 'n', long)]
+        vertices: Option<usize>,
     },
     /// A grid in which each vertex has four neighbours.
     Grid(Lattice),
@@ -61,27 +63,29 @@ pub enum Kind {
     Blocks(BlocksOptions),
     /// The unit sphere, as a surface.
     Sphere {
-        /// About how many vertices it has.
-        #[arg(short = 'n', long, default_value_t = 2562)]
-        vertices: usize,
+        /// About how many vertices it has [default: 2562].
+        #[arg(short = 'n', long)]
+        vertices: Option<usize>,
     },
     /// Points on interlocking half circles, with noise.
     Moons(MoonsOptions),
 }
 
 /// The size of a grid or a torus.
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args, serde::Deserialize)]
+#[serde(default)]
 pub struct Lattice {
-    /// The number of rows.
-    #[arg(long, default_value_t = 30)]
-    pub rows: usize,
+    /// The number of rows [default: 30].
+    #[arg(long)]
+    pub rows: Option<usize>,
     /// The number of columns [default: as many as rows].
     #[arg(long)]
     pub columns: Option<usize>,
 }
 
 impl Args {
-    pub(crate) fn outputs(&self) -> Vec<&Path> {
+    /// The files that it writes.
+    pub fn outputs(&self) -> Vec<&Path> {
         [&*self.output]
             .into_iter()
             .chain(self.truth.as_deref())
@@ -91,10 +95,15 @@ impl Args {
 
     /// The input, and its planted labels if it has any.
     fn make(&self, format: Option<Format>) -> Result<(Input<'static>, Option<Vec<u32>>)> {
-        let size = |lattice: &Lattice| (lattice.rows, lattice.columns.unwrap_or(lattice.rows));
+        let size = |lattice: &Lattice| {
+            let rows = lattice.rows.unwrap_or(30);
+            (rows, lattice.columns.unwrap_or(rows))
+        };
         let surface = format.is_some_and(Format::is_surface);
         Ok(match &self.kind {
-            Kind::Path { vertices } => (Input::from_graph(generate::path(*vertices)?), None),
+            Kind::Path { vertices } => {
+                (Input::from_graph(generate::path(vertices.unwrap_or(100))?), None)
+            }
             Kind::Grid(lattice) => {
                 let (rows, columns) = size(lattice);
                 let mut input = Input::from_graph(generate::grid(rows, columns)?);
@@ -111,7 +120,9 @@ impl Args {
                 }
                 (rows, columns) => (Input::from_graph(generate::torus(rows, columns)?), None),
             },
-            Kind::Sphere { vertices } => (Input::from_surface(generate::sphere(*vertices)?), None),
+            Kind::Sphere { vertices } => {
+                (Input::from_surface(generate::sphere(vertices.unwrap_or(2562))?), None)
+            }
             Kind::Blocks(options) => generate::blocks(options)
                 .map(|(graph, truth)| (Input::from_graph(graph), Some(truth)))?,
             Kind::Moons(options) => generate::moons(options)
@@ -124,7 +135,7 @@ impl Args {
         let mut clock = Stopwatch(Instant::now());
         if self.truth.is_some() && !matches!(self.kind, Kind::Blocks(_) | Kind::Moons(_)) {
             return Err(Error::usage(
-                "only blocks and moons have planted labels; leave out --truth",
+                "only blocks and moons have planted labels; leave out `truth`",
             ));
         }
         let pictures = Pictures { plot: self.plot.as_deref(), ..Pictures::default() };

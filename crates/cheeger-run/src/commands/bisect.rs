@@ -6,14 +6,16 @@ use cheeger_plot::Detail;
 use crate::answer::sizes;
 use crate::{Answer, Dataset, Job, Result, Values, number};
 
-pub(crate) const EXAMPLES: &str = "\
+/// Command lines for the help.
+pub const EXAMPLES: &str = "\
 Examples:
   cheeger bisect roads.mtx -o sides.csv
   cheeger bisect mesh.graph --rounding median --prove
   cheeger bisect network.csv --around ann,bob -o community.csv";
 
-/// The flags of `bisect`.
-#[derive(Clone, Debug, clap::Args)]
+/// The options of `bisect`.
+#[derive(Clone, Debug, Default, clap::Args, serde::Deserialize)]
+#[serde(default)]
 pub struct Args {
     /// Find the community round these vertices instead, in time that depends on its size. Ids have
     /// commas between them, or are on lines of their own.
@@ -21,6 +23,7 @@ pub struct Args {
     pub around: Vec<String>,
     /// How to cut.
     #[command(flatten)]
+    #[serde(flatten)]
     pub options: BisectOptions,
 }
 
@@ -111,7 +114,7 @@ fn explain_bounds(found: &Bisection, per: &str, tried_to_prove: bool, answer: &m
         match (bounds.proven, tried_to_prove) {
             (true, _) => "the lower bounds are proven, rounding errors included",
             (false, true) => "the lower bounds are estimates",
-            (false, false) => "the lower bounds are estimates; --prove verifies them",
+            (false, false) => "the lower bounds are estimates; `prove` verifies them",
         },
     );
 }

@@ -6,7 +6,6 @@ pub mod cluster;
 pub mod compare;
 pub mod convert;
 pub mod generate;
-pub mod manual;
 pub mod order;
 pub mod partition;
 pub mod score;

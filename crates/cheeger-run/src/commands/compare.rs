@@ -9,13 +9,15 @@ use serde::Serialize;
 use super::cluster::Guidance;
 use crate::{Answer, Coverage, Dataset, Job, LabelSource, Result, Values, number};
 
-pub(crate) const EXAMPLES: &str = "\
+/// Command lines for the help.
+pub const EXAMPLES: &str = "\
 Examples:
   cheeger compare moons.npy -k 2 --truth moons.labels
   cheeger compare network.csv --labels known.csv --methods auto,mbo,tv";
 
-/// The flags of `compare`.
-#[derive(Clone, Debug, clap::Args)]
+/// The options of `compare`.
+#[derive(Clone, Debug, Default, clap::Args, serde::Deserialize)]
+#[serde(default)]
 pub struct Args {
     /// The number of clusters. Without it, it is set or chosen once for all methods.
     #[arg(short)]
@@ -28,6 +30,7 @@ pub struct Args {
     pub truth: Option<LabelSource>,
     /// What is known beforehand.
     #[command(flatten)]
+    #[serde(flatten)]
     pub guidance: Guidance,
     /// The vertex masses, as for `cluster`.
     #[arg(long, value_name = "KIND")]

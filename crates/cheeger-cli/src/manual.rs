@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use cheeger_io::write_whole;
+use cheeger_run::{Error, Result};
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::{Cli, Error, Result};
+use crate::Cli;
 
 pub(crate) const COMPLETION_EXAMPLES: &str = "\
 Examples:

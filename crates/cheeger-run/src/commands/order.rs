@@ -7,17 +7,20 @@ use cheeger_io::Labels;
 
 use crate::{Answer, Dataset, Error, Job, Result, Values, list, number};
 
-pub(crate) const EXAMPLES: &str = "\
+/// Command lines for the help.
+pub const EXAMPLES: &str = "\
 Examples:
   cheeger order matrix.mtx -o matrix.iperm
   cheeger order mesh.graph --effort best --tree --json
   cheeger score mesh.graph mesh.graph.iperm --ordering";
 
-/// The flags of `order`.
-#[derive(Clone, Debug, clap::Args)]
+/// The options of `order`.
+#[derive(Clone, Debug, Default, clap::Args, serde::Deserialize)]
+#[serde(default)]
 pub struct Args {
     /// The library's options.
     #[command(flatten)]
+    #[serde(flatten)]
     pub options: OrderOptions,
     /// Also give the separator tree, under the JSON key `tree`: the positions of each node, and
     /// its parent.

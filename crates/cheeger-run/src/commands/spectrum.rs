@@ -5,16 +5,19 @@ use cheeger_plot::Detail;
 
 use crate::{Answer, Dataset, Job, Result, Values, list, number};
 
-pub(crate) const EXAMPLES: &str = "\
+/// Command lines for the help.
+pub const EXAMPLES: &str = "\
 Examples:
   cheeger spectrum mesh.graph
   cheeger spectrum network.csv -k 10 --laplacian normalized -o embedding.npy";
 
-/// The flags of `spectrum`.
-#[derive(Clone, Debug, clap::Args)]
+/// The options of `spectrum`.
+#[derive(Clone, Debug, Default, clap::Args, serde::Deserialize)]
+#[serde(default)]
 pub struct Args {
     /// What to find.
     #[command(flatten)]
+    #[serde(flatten)]
     pub options: SpectrumOptions,
 }
 

@@ -14,7 +14,8 @@ use crate::{
     number,
 };
 
-pub(crate) const EXAMPLES: &str = "\
+/// Command lines for the help.
+pub const EXAMPLES: &str = "\
 Examples:
   cheeger cluster points.npy -k 10 -o clusters.csv
   cheeger cluster network.csv
@@ -22,11 +23,13 @@ Examples:
   cheeger cluster points.csv --labels known.csv -o classes.csv
   cheeger cluster mesh.obj -k 25 --method dirichlet -o cells.ply";
 
-/// The flags of `cluster`.
-#[derive(Clone, Debug, clap::Args)]
+/// The options of `cluster`.
+#[derive(Clone, Debug, Default, clap::Args, serde::Deserialize)]
+#[serde(default)]
 pub struct Args {
     /// What is known beforehand.
     #[command(flatten)]
+    #[serde(flatten)]
     pub guidance: Guidance,
     /// Write the method's k values for each vertex: the embedding of spectral, the factor of
     /// nmf, the densities of reaction-diffusion and particles, or the fields of the others.
@@ -40,11 +43,13 @@ pub struct Args {
     pub absorbing: Option<LabelSource>,
     /// How to cluster.
     #[command(flatten)]
+    #[serde(flatten)]
     pub options: ClusterOptions,
 }
 
 /// Known classes and a starting partition.
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args, serde::Deserialize)]
+#[serde(default)]
 pub struct Guidance {
     /// Known classes, which set k and are kept: rows of id and class, or a vector with -1 for unknown.
     #[arg(long, value_name = "FILE")]
@@ -120,7 +125,7 @@ impl Job for Args {
         {
             let method = self.options.method;
             return Err(Error::usage(format!(
-                "the method {method} has no fields to write; for an embedding use --method spectral"
+                "the method {method} has no fields to write; for an embedding use `method=spectral`"
             )));
         }
         Ok(ClusterOptions { keep_hierarchy: self.hierarchy.is_some(), ..self.options.clone() }
@@ -255,7 +260,7 @@ fn describe(found: &Clustering, names: &[String], representatives: &[Value], ans
     if found.method == Method::Auto {
         answer.row(
             "boundaries",
-            "kept where they are bottlenecks beyond chance; --json has every setting",
+            "kept where they are bottlenecks beyond chance; the key plan has every setting",
         );
     }
     answer.row("start", &found.start).row("lowers", &found.objective);
