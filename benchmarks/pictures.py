@@ -12,6 +12,7 @@ from harness import cached, cheeger, parser
 # What to generate, and the job to draw.
 GRAPHS = {
     "grid": ("grid --rows 1000", "partition -k 64 --effort fast"),
+    "sphere": ("sphere -n 1000000", "partition -k 16 --effort fast"),
     "blocks": ("blocks -n 1000000 -k 4", "partition -k 4 --effort fast"),
 }
 
@@ -22,7 +23,8 @@ def main() -> None:
     for name, (kind, job) in GRAPHS.items():
         if not only.search(name):
             continue
-        graph = cached(f"{name}.graph", partial(cheeger, "generate", *kind.split(), "-o"))
+        file = f"{name}.{'obj' if name == 'sphere' else 'graph'}"
+        graph = cached(file, partial(cheeger, "generate", *kind.split(), "-o"))
         spectrum = sum(cheeger("spectrum", graph, "-k", 3).summary["seconds"].values())
         for flag, ending in (("--plot", "png"), ("--report", "html")):
             with tempfile.TemporaryDirectory() as folder:

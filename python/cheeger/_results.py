@@ -109,6 +109,11 @@ class Result:
             )
         return self._outcome
 
+    def coordinates(self) -> Array:
+        """Where the pictures put each row, as `--coordinates` writes it: n × 2, or 3 in space."""
+        values, width = self._drawable().coordinates()
+        return np.frombuffer(values, np.float64).reshape(-1, width)
+
     def save_plot(self, path: str | os.PathLike[str]) -> None:
         """Writes the picture of `--plot`, as .png or .svg."""
         self._drawable().save_plot(picture_path(path, self._files, is_plot=True))

@@ -107,6 +107,14 @@ def test_pictures_equal_those_of_the_keywords(tmp_path):
         pickle.loads(pickle.dumps(found)).save_plot(tmp_path / "c.png")
 
 
+def test_coordinates_keep_the_rows_and_put_neighbours_close():
+    graph = nx.path_graph(9)
+    graph.add_edge(20, 21)
+    places = cheeger.bisect(graph, largest_component=True).coordinates()
+    assert places.shape == (11, 2) and np.isnan(places[9:]).all()
+    assert np.linalg.norm(places[:9] - places[0], axis=1) == pytest.approx(range(9), abs=0.2)
+
+
 def test_no_output_replaces_an_input(tmp_path):
     picture, graph = tmp_path / "a.png", tmp_path / "a.graph"
     cheeger.bisect(GRID, plot=picture)

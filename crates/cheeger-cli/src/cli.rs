@@ -104,6 +104,9 @@ pub struct Invocation<J: Args> {
     /// Write the answer with its pictures and evidence as one .html page that works offline.
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
+    /// Write where the pictures put each vertex: the embedding or layout, as .csv, .tsv, .parquet or .npy.
+    #[arg(long, value_name = "FILE")]
+    pub coordinates: Option<PathBuf>,
     /// The job's own flags.
     #[command(flatten)]
     pub job: J,
@@ -165,15 +168,23 @@ impl Cli {
     }
 
     fn invoke<J: Job + Args>(&self, call: &Invocation<J>, command: &str) -> Result<()> {
-        let Invocation { input, output, plot, report, job, reading } = call;
-        let pictures = Pictures { plot: plot.as_deref(), report: report.as_deref(), command };
+        let Invocation { input, output, plot, report, coordinates, job, reading } = call;
+        let pictures = Pictures {
+            plot: plot.as_deref(),
+            report: report.as_deref(),
+            coordinates: coordinates.as_deref(),
+            command,
+        };
         pictures.check()?;
-        let named = output.iter().chain(plot).chain(report).map(PathBuf::as_path);
+        let named =
+            output.iter().chain(plot).chain(report).chain(coordinates).map(PathBuf::as_path);
         let outputs: Vec<_> = named.chain(job.side_paths()).collect();
         check_not_inputs(&outputs, &self.label_files)?;
         self.report(&outputs, &|monitor| {
-            let reading =
-                Reading { undrawn: plot.is_none() && report.is_none(), ..reading.clone() };
+            let reading = Reading {
+                undrawn: plot.is_none() && report.is_none() && coordinates.is_none(),
+                ..reading.clone()
+            };
             if !reading.undrawn {
                 check_outputs(&outputs, Some(input))?;
             }

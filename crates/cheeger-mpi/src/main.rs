@@ -15,13 +15,14 @@ use mpi::traits::Communicator;
 
 const COMMANDS: [&str; 4] = ["spectrum", "bisect", "cluster", "partition"];
 /// The flags that need the whole input on one machine. The library refuses further options.
-const ONE_MACHINE: [&str; 20] = [
+const ONE_MACHINE: [&str; 21] = [
     "around",
     "hierarchy",
     "directed",
     "two_mode",
     "plot",
     "report",
+    "coordinates",
     "largest_component",
     "sheet",
     "ids",

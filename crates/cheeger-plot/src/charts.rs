@@ -1,14 +1,13 @@
 //! The charts that go with the picture.
 
-use cheeger::{Laplacian, sweep_profile};
-use cheeger_io::{Result, colour};
+use cheeger_io::colour;
 use rayon::prelude::*;
 
 use crate::axes::{Axes, Scale, span};
 use crate::draw::{Anchor, Area, Figure, GREY, INK, Mark, Pen, Raster, WHITE, mix, text_width};
 use crate::parts::Parts;
-use crate::words::{brief, clipped};
-use crate::{Detail, Subject};
+use crate::words::{brief, clipped, number};
+use crate::{Detail, Subject, answers};
 
 const HEIGHT: f32 = 250.0;
 
@@ -46,20 +45,29 @@ fn curve(figure: &mut Figure, axes: &Axes, values: &[f64]) {
     }
 }
 
-/// The chart that says most of this kind of result, if there is one.
-pub fn evidence(subject: &Subject, parts: &Parts, width: f32) -> Result<Option<Chart>> {
-    Ok(match &subject.findings.detail {
+/// The charts that say most of this kind of result.
+pub fn evidence(subject: &Subject, parts: &Parts, width: f32) -> Vec<Chart> {
+    let own = match &subject.findings.detail {
         Detail::Spectrum(eigenvalues) => Some(spectrum(eigenvalues, width)),
-        &Detail::Bisection { laplacian, ratio, bounds } => {
-            Some(sweep(subject, parts, laplacian, ratio, bounds, width)?)
+        &Detail::Bisection { ratio, bounds, .. } if !subject.evidence.sweep.is_empty() => {
+            Some(sweep(subject, parts, ratio, bounds, width))
         }
+        Detail::Ordering(positions) => subject
+            .evidence
+            .factor
+            .as_ref()
+            .map(|pattern| answers::factor(pattern, positions.len(), width)),
         Detail::Comparison(methods) => Some(Chart {
             title: "The methods",
             caption: "The normalised cut of each method's clusters. Lower is better.".into(),
             figure: bars(methods, width),
         }),
         _ => None,
-    })
+    };
+    own.into_iter()
+        .chain(answers::hierarchy(subject, parts, width))
+        .chain(answers::nets(parts, width))
+        .collect()
 }
 
 fn spectrum(eigenvalues: &[f64], width: f32) -> Chart {
@@ -91,30 +99,30 @@ fn fiedler_vector(subject: &Subject) -> Vec<f64> {
 fn sweep(
     subject: &Subject,
     parts: &Parts,
-    laplacian: Laplacian,
     ratio: f64,
     [lower, upper]: [f64; 2],
     width: f32,
-) -> Result<Chart> {
+) -> Chart {
     let vector = fiedler_vector(subject);
-    let ratios = sweep_profile(&subject.dataset.graph, laplacian, &vector)?;
+    let ratios = &subject.evidence.sweep;
     let y = Scale::of_magnitudes(span(ratios.iter().copied().chain([lower, upper, ratio])));
-    let titles = ["vertices before the cut, in Fiedler order", "ratio of the cut"];
+    let [_, many] = subject.noun();
+    let titles = [&format!("{many} before the cut, in Fiedler order"), "ratio of the cut"];
     let (mut figure, axes) = frame(width, Scale::whole(1, ratios.len()), y, titles);
     let [[_, low], [_, high]] = [lower, upper].map(|bound| axes.place(0.0, bound));
     let Area { left, width: length, .. } = axes.area;
     figure.marks.insert(0, Mark::Box(Area::new(left, high, length, low - high), [253, 243, 222]));
     let edges = [low, high].map(|y| [[left, y], [left + length, y]]);
     figure.add(Mark::Lines(edges.into(), Pen::solid(colour::of_label(1), 1.2)));
-    curve(&mut figure, &axes, &ratios);
+    curve(&mut figure, &axes, ratios);
     let first = (0..vector.len()).min_by(|&a, &b| vector[a].total_cmp(&vector[b])).unwrap_or(0);
     let found = axes.place(parts.sizes[subject.label(first) as usize] as f64, ratio);
     figure.add(Mark::Dots(vec![found], Pen::solid(INK, 8.0)));
     if upper > 0.0 {
         let middle = [left + length / 2.0, high - 5.0];
-        figure.tag(format!("upper bound {}", brief(upper)), middle, 11.0, Anchor::Middle);
+        figure.tag(format!("upper bound {}", number(upper)), middle, 11.0, Anchor::Middle);
         figure.tag(
-            format!("lower bound {}", brief(lower)),
+            format!("lower bound {}", number(lower)),
             [left + 6.0, low - 5.0],
             11.0,
             Anchor::Start,
@@ -123,9 +131,9 @@ fn sweep(
     let caption = format!(
         "The ratio of each cut along the Fiedler vector. The best of all cuts lies in the band \
          between Cheeger's bounds. The dot is the answer, at {}.",
-        brief(ratio)
+        number(ratio)
     );
-    Ok(Chart { title: "The sweep", caption, figure })
+    Chart { title: "The sweep", caption, figure }
 }
 
 /// The charts that only the report has room for.
@@ -144,10 +152,12 @@ pub fn further(subject: &Subject, parts: &Parts, width: f32) -> Vec<Chart> {
             charts.push(Chart {
                 title: "The Fiedler vector",
                 caption: "Its entries in ascending order. A steep step marks a bottleneck.".into(),
-                figure: series(&sorted, ["rank of the vertex", "entry"]),
+                figure: series(&sorted, ["rank", "entry"]),
             });
         }
-        Detail::Clustering { objective, energies, .. } if !energies.is_empty() => {
+        Detail::Clustering { objective, energies, .. }
+            if energies.iter().any(|&energy| number(energy) != number(energies[0])) =>
+        {
             charts.push(Chart {
                 title: "The energy history",
                 caption: format!("The objective after each step: {objective}."),
@@ -156,19 +166,21 @@ pub fn further(subject: &Subject, parts: &Parts, width: f32) -> Vec<Chart> {
         }
         _ => {}
     }
-    charts.push(matrix(subject, parts, width));
+    if subject.evidence.factor.is_none() {
+        charts.push(matrix(subject, parts, width));
+    }
     charts
 }
 
-fn bars(rows: &[(String, f64)], width: f32) -> Figure {
+pub fn bars(rows: &[(String, f64)], width: f32) -> Figure {
     let mut figure = Figure::new(width, 22.0 * rows.len() as f32 + 10.0);
     let left = rows.iter().map(|(name, _)| text_width(name, 12.0)).fold(0.0, f32::max) + 12.0;
     let scale = Scale::exact([0.0, span(rows.iter().map(|row| row.1))[1].max(f64::MIN_POSITIVE)]);
     for (row, (name, value)) in rows.iter().enumerate() {
-        let (top, length) = (22.0 * row as f32 + 6.0, (width - left - 70.0) * scale.share(*value));
+        let (top, length) = (22.0 * row as f32 + 6.0, (width - left - 80.0) * scale.share(*value));
         figure.text(name, [left - 8.0, top + 12.0], 12.0, INK, Anchor::End);
         figure.add(Mark::Box(Area::new(left, top, length, 15.0), colour::of_label(0)));
-        figure.text(brief(*value), [left + length + 6.0, top + 12.0], 11.0, GREY, Anchor::Start);
+        figure.text(number(*value), [left + length + 6.0, top + 12.0], 11.0, GREY, Anchor::Start);
     }
     figure
 }
@@ -202,7 +214,7 @@ fn matrix(subject: &Subject, parts: &Parts, width: f32) -> Chart {
             mix(WHITE, ink, 0.25 + 0.75 * (count as f32).ln_1p() / most)
         }
     });
-    let area = Area::new((width - 280.0) / 2.0, 22.0, 280.0, 280.0);
+    let area = Area::new(width - 284.0, 22.0, 280.0, 280.0);
     let mut figure = Figure::new(width, 310.0);
     figure.add(Mark::Box(Area::new(area.left - 1.0, 21.0, 282.0, 282.0), [190; 3]));
     figure.add(Mark::Pixels(area, raster));
@@ -226,12 +238,20 @@ fn matrix(subject: &Subject, parts: &Parts, width: f32) -> Chart {
             figure.text(name, [area.left - 12.0, 26.0 + middle], 11.0, GREY, Anchor::End);
         }
     }
-    let mut caption = String::from(match subject.labels() {
-        Some(_) => "Rows and columns are vertices, ordered by part. Cut edges are grey or black.",
-        None => "Rows and columns are vertices, ordered by the vector in the picture.",
-    });
+    let [one, many] = subject.noun();
+    let mut caption = match subject.labels() {
+        Some(_) => format!(
+            "The {many} are ordered by {} along both sides. Cut edges are grey or black.",
+            subject.values.title
+        ),
+        None => {
+            format!("The {many} are ordered along both sides by their entry in the Fiedler vector.")
+        }
+    };
     if side < n {
-        caption += " Each cell counts the edges of several vertices, and is stronger for more.";
+        caption += &format!(
+            " Each dot counts the edges of more than one {one}, and is stronger for more."
+        );
     }
     Chart { title: "The adjacency matrix", caption, figure }
 }

@@ -7,7 +7,8 @@ use cheeger_io::{Error, Result, colour};
 use crate::draw::{Anchor, Area, Figure, GREY, INK, Mark, Pen, Rgb, text_width, wrap};
 use crate::map::{self, Map};
 use crate::parts::Parts;
-use crate::words::{brief, clipped};
+use crate::scene::Scene;
+use crate::words::{brief, clipped, number};
 use crate::{Subject, charts, thumbnails};
 
 const MARGIN: f32 = 20.0;
@@ -35,18 +36,26 @@ impl PlotKind {
 
 /// The bytes of a plot.
 pub fn plot(subject: &Subject, kind: PlotKind) -> Result<Vec<u8>> {
-    let parts = Parts::new(subject);
-    let (map, evidence) =
-        rayon::join(|| Map::new(subject, &parts), || charts::evidence(subject, &parts, map::WIDTH));
+    let (scene, parts) = rayon::join(|| Scene::new(subject), || Parts::new(subject));
+    let below = || {
+        let charts = map::modes::chart(subject, &scene).into_iter().chain(charts::evidence(
+            subject,
+            &parts,
+            map::WIDTH,
+        ));
+        charts.chain(thumbnails::chart(subject, &parts, map::WIDTH, 20)).collect::<Vec<_>>()
+    };
+    let (map, charts) = rayon::join(|| Map::new(subject, &scene, &parts), below);
+    let headline = subject.reworded(&subject.findings.headline);
     let mut poster = Figure::new(map::WIDTH + 2.0 * MARGIN, 12.0);
-    paragraph(&mut poster, &subject.findings.headline, 16.0, INK);
+    paragraph(&mut poster, &headline, 16.0, INK);
     let name = Path::new(&subject.dataset.name).file_name().unwrap_or_default().to_string_lossy();
     let name = if name.is_empty() { String::new() } else { format!("{}. ", clipped(&name, 60)) };
     paragraph(&mut poster, &(name + &map.caption), 11.0, GREY);
     let legend = legend(subject, &parts, &map, map::WIDTH);
     poster.append(MARGIN, map.figure);
     poster.append(MARGIN, legend);
-    for chart in evidence?.into_iter().chain(thumbnails::chart(subject, &parts, map::WIDTH, 20)) {
+    for chart in charts {
         poster.height += 10.0;
         paragraph(&mut poster, &chart.caption, 11.0, GREY);
         poster.append(MARGIN, chart.figure);
@@ -54,7 +63,7 @@ pub fn plot(subject: &Subject, kind: PlotKind) -> Result<Vec<u8>> {
     poster.height = (poster.height + 12.0).ceil();
     Ok(match kind {
         PlotKind::Png => poster.png()?,
-        PlotKind::Svg => poster.svg(&subject.findings.headline)?.into_bytes(),
+        PlotKind::Svg => poster.svg(&headline)?.into_bytes(),
     })
 }
 
@@ -67,7 +76,7 @@ fn paragraph(figure: &mut Figure, text: &str, size: f32, colour: Rgb) {
 }
 
 /// What the colours and marks of the picture mean, in as many rows as it takes.
-pub(crate) fn legend(subject: &Subject, parts: &Parts, map: &Map, width: f32) -> Figure {
+fn legend(subject: &Subject, parts: &Parts, map: &Map, width: f32) -> Figure {
     let mut figure = Figure::new(width, 26.0);
     if subject.labels().is_none() {
         let name =
@@ -95,7 +104,13 @@ pub(crate) fn legend(subject: &Subject, parts: &Parts, map: &Map, width: f32) ->
     };
     for (label, size) in parts.sizes.iter().enumerate().filter(|_| parts.have_own_colours()) {
         let name = clipped(&subject.name(label), 24);
-        let at = entry(&mut figure, format!("{} {name} ({size})", subject.values.title));
+        let weights: Vec<_> = parts.weights.iter().map(|weights| number(weights[label])).collect();
+        let weight = if weights.is_empty() {
+            String::new()
+        } else {
+            clipped(&format!(", weighing {}", weights.join(" / ")), 60)
+        };
+        let at = entry(&mut figure, format!("{} {name} ({size}{weight})", subject.values.title));
         figure.add(Mark::Dots(vec![at], Pen::solid(parts.colours[label], 12.0)));
     }
     if !parts.have_own_colours() {
@@ -112,7 +127,8 @@ pub(crate) fn legend(subject: &Subject, parts: &Parts, map: &Map, width: f32) ->
         figure.star(at, 7.5);
     }
     if map.marks_cut {
-        let [x, y] = entry(&mut figure, "cut".into());
+        let [x, y] =
+            entry(&mut figure, if parts.net_spans.is_empty() { "cut" } else { "cut nets" }.into());
         figure.line([x - 7.0, y], [x + 7.0, y], Pen::solid(INK, 1.6));
     }
     figure

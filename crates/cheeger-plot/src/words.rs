@@ -17,6 +17,11 @@ pub fn brief(value: f64) -> String {
     number(format!("{value:.2e}").parse().unwrap_or(value))
 }
 
+/// A count with its noun, which is given for one and for many.
+pub fn counted(count: usize, [one, many]: [&str; 2]) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
 /// The text, cut to `most` characters.
 pub fn clipped(text: &str, most: usize) -> String {
     if text.chars().nth(most).is_none() {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use cheeger::{Coordinates, NONE};
+use cheeger::{Coordinates, Monitor, NONE};
 use cheeger_io::{Ids, Result, Values, write_whole};
 use cheeger_run::{Front, PlotKind};
 use pyo3::IntoPyObjectExt;
@@ -31,17 +31,17 @@ impl Outcome {
     fn draw<T: Send + 'static>(
         &self,
         python: Python<'_>,
-        draw: impl FnOnce(&cheeger_run::Outcome) -> Result<T> + Send + 'static,
+        draw: impl FnOnce(&cheeger_run::Outcome, &Monitor) -> Result<T> + Send + 'static,
     ) -> PyResult<T> {
         let kept = Arc::clone(&self.kept);
-        work(python, self.threads, None, move |_| draw(&kept))
+        work(python, self.threads, None, move |monitor| draw(&kept, monitor))
     }
 
     fn save(
         &self,
         python: Python<'_>,
         path: PathBuf,
-        draw: impl FnOnce(&cheeger_run::Outcome) -> Result<Vec<u8>> + Send + 'static,
+        draw: impl FnOnce(&cheeger_run::Outcome, &Monitor) -> Result<Vec<u8>> + Send + 'static,
     ) -> PyResult<()> {
         let bytes = self.draw(python, draw)?;
         python.detach(|| write_whole(&path, |out| Ok(out.write_all(&bytes)?))).map_err(exception)
@@ -76,18 +76,28 @@ impl Outcome {
         Some((to_bytes(python, &dataset.by_row(reals, columns.len(), f64::NAN)), columns.len()))
     }
 
+    /// Where the pictures put each row, and the number of coordinates.
+    fn coordinates<'py>(&self, python: Python<'py>) -> PyResult<(Bytes<'py>, usize)> {
+        let Values { columns, reals, .. } =
+            self.draw(python, |outcome, monitor| outcome.coordinates(monitor))?;
+        Ok((
+            to_bytes(python, &self.kept.dataset.by_row(&reals, columns.len(), f64::NAN)),
+            columns.len(),
+        ))
+    }
+
     fn png(&self, python: Python<'_>) -> PyResult<Vec<u8>> {
-        self.draw(python, |outcome| outcome.plot(PlotKind::Png))
+        self.draw(python, |outcome, monitor| outcome.plot(PlotKind::Png, monitor))
     }
 
     fn save_plot(&self, python: Python<'_>, path: PathBuf) -> PyResult<()> {
         let kind = PlotKind::of_path(&path).map_err(exception)?;
-        self.save(python, path, move |outcome| outcome.plot(kind))
+        self.save(python, path, move |outcome, monitor| outcome.plot(kind, monitor))
     }
 
     fn save_report(&self, python: Python<'_>, path: PathBuf, command: String) -> PyResult<()> {
-        self.save(python, path, move |outcome| {
-            Ok(outcome.report(&command, Front::Python)?.into_bytes())
+        self.save(python, path, move |outcome, monitor| {
+            Ok(outcome.report(&command, Front::Python, monitor)?.into_bytes())
         })
     }
 

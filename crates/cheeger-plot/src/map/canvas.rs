@@ -1,14 +1,33 @@
 //! Dots and lines as plain pixels, which is quick enough for millions of them.
 
 use super::SCALE;
+use super::camera::Place;
 use crate::draw::{Area, Point, Raster, Rgb, WHITE, mix};
-use crate::layout::Place;
 
 /// The pixels of an area of the figure, with the depth of the nearest dot at each.
 pub struct Canvas {
     pub raster: Raster,
     area: Area,
     depths: Vec<f32>,
+}
+
+/// The pixels of a dot, with their depths. It is slightly domed, so that among dots in one plane each
+/// pixel shows the nearest, and none is lost under those that are drawn later.
+pub fn disc(
+    [x, y, depth]: Place,
+    reach: f32,
+    [width, height]: [usize; 2],
+) -> impl Iterator<Item = (usize, f32)> {
+    let range = move |middle: f32, count: usize| {
+        (middle - reach + 1.0) as u32..((middle + reach) as u32 + 1).min(count as u32)
+    };
+    range(y, height).flat_map(move |row| {
+        range(x, width).filter_map(move |column| {
+            let square = (column as f32 - x).powi(2) + (row as f32 - y).powi(2);
+            (square <= reach * reach)
+                .then_some((row as usize * width + column as usize, depth - 0.01 * square))
+        })
+    })
 }
 
 impl Canvas {
@@ -34,17 +53,10 @@ impl Canvas {
     }
 
     pub fn dot(&mut self, place: Place, radius: f32, colour: Rgb) {
-        let ([x, y], reach, width) = (self.pixel(place), radius * SCALE, self.raster.width);
-        let range = |middle: f32, count: usize| {
-            (middle - reach + 1.0) as u32..((middle + reach) as u32 + 1).min(count as u32)
-        };
-        for row in range(y, self.raster.height) {
-            for column in range(x, width) {
-                let at = row as usize * width + column as usize;
-                let square = (column as f32 - x).powi(2) + (row as f32 - y).powi(2);
-                if square <= reach * reach && place[2] >= self.depths[at] {
-                    (self.raster.pixels[at], self.depths[at]) = (colour, place[2]);
-                }
+        let ([x, y], size) = (self.pixel(place), [self.raster.width, self.raster.height]);
+        for (at, depth) in disc([x, y, place[2]], radius * SCALE, size) {
+            if depth >= self.depths[at] {
+                (self.raster.pixels[at], self.depths[at]) = (colour, depth);
             }
         }
     }

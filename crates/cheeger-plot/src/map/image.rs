@@ -9,11 +9,27 @@ use crate::Subject;
 use crate::axes::{Axes, Scale, span};
 use crate::draw::{Area, Figure, INK, Mark, Raster, WHITE, mix};
 use crate::parts::Parts;
+use crate::scene::Scene;
 
 /// Pixels for each unit. A photograph compresses badly, so it gets fewer than other rasters.
 const SCALE: f32 = 1.5;
 
-pub fn draw(subject: &Subject, parts: &Parts, image: &Image) -> Map {
+/// The brightness of each pixel from 0 to 63, which compresses better than finer steps.
+pub fn greys(image: &Image) -> impl Fn(usize) -> u8 {
+    let (samples, channels) = (image.pixels().coordinates(), image.pixels().dimension());
+    let sample = move |at: usize| match samples {
+        Coordinates::U8(values) => f64::from(values[at]),
+        Coordinates::F32(values) => f64::from(values[at]),
+        Coordinates::F64(values) => values[at],
+    };
+    // A second or fourth channel is the opacity.
+    let colours = if channels < 3 { 1 } else { 3 };
+    let light = move |pixel: usize| (0..colours).map(|c| sample(pixel * channels + c)).sum::<f64>();
+    let scale = Scale::exact(span((0..image.pixels().count()).map(light)));
+    move |pixel| (scale.share(light(pixel)) * 63.0).round() as u8
+}
+
+pub fn draw(subject: &Subject, scene: &Scene, parts: &Parts, image: &Image) -> Map {
     let (dataset, columns, rows) = (subject.dataset, image.width(), image.height());
     let [left, below] = Axes::MARGINS;
     let zoom = ((WIDTH - left - 14.0) / columns as f32).min(HEIGHT / rows as f32);
@@ -26,19 +42,10 @@ pub fn draw(subject: &Subject, parts: &Parts, image: &Image) -> Map {
     let [width, height] = [across, down].map(|length| (length * SCALE) as usize);
     let source = |at: usize| at / width * rows / height * columns + at % width * columns / width;
     let owners: Vec<u32> = (0..width * height).map(|at| vertex_of[source(at)]).collect();
-    let (samples, channels) = (image.pixels().coordinates(), image.pixels().dimension());
-    let sample = |at: usize| match samples {
-        Coordinates::U8(values) => f64::from(values[at]),
-        Coordinates::F32(values) => f64::from(values[at]),
-        Coordinates::F64(values) => values[at],
-    };
-    // A second or fourth channel is the opacity.
-    let colours = if channels < 3 { 1 } else { 3 };
-    let light = |at: usize| (0..colours).map(|c| sample(source(at) * channels + c)).sum::<f64>();
-    let scale = Scale::exact(span((0..owners.len()).map(light)));
+    let grey_of = greys(image);
     let raster = Raster::from_fn(width, height, |x, y| {
         let at = y * width + x;
-        let grey = mix([0; 3], WHITE, (scale.share(light(at)) * 63.0).round() / 63.0);
+        let grey = mix([0; 3], WHITE, f32::from(grey_of(source(at))) / 63.0);
         match owners[at] {
             NONE => grey,
             _ if on_border(&owners, width, at, |vertex| subject.label(vertex)) => INK,
@@ -52,7 +59,7 @@ pub fn draw(subject: &Subject, parts: &Parts, image: &Image) -> Map {
     Map {
         figure,
         spots: (0..vertices.len()).map(|vertex| dataset.row(vertex).map(spot)).collect(),
-        caption: "The image in grey, under the colours of the result.".into(),
+        caption: scene.caption.into(),
         marks_cut: !parts.cuts.is_empty(),
     }
 }

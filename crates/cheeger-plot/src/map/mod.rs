@@ -4,12 +4,18 @@ mod camera;
 mod canvas;
 mod cells;
 mod image;
+pub mod modes;
 mod scatter;
+mod sight;
 mod surface;
+
+pub use camera::oblique_basis;
+pub use image::greys;
 
 use crate::Subject;
 use crate::draw::{Anchor, Figure, INK, Point, WHITE, distance};
 use crate::parts::Parts;
+use crate::scene::Scene;
 use crate::words::clipped;
 
 pub const WIDTH: f32 = 700.0;
@@ -31,16 +37,48 @@ pub struct Map {
 }
 
 impl Map {
-    pub fn new(subject: &Subject, parts: &Parts) -> Self {
+    pub fn new(subject: &Subject, scene: &Scene, parts: &Parts) -> Self {
         let mut map = match &subject.dataset.geometry.image {
-            Some(picture) => image::draw(subject, parts, picture),
-            None => surface::draw(subject, parts).unwrap_or_else(|| scatter::draw(subject, parts)),
+            Some(picture) => image::draw(subject, scene, parts, picture),
+            None if scene.faces.is_empty() => scatter::draw(subject, scene, parts),
+            None => surface::draw(subject, scene, parts),
         };
+        map.tell_hidden(subject, parts);
         if parts.sizes.len() <= MOST_MARKED {
             map.mark_parts(subject, parts);
         }
-
         map
+    }
+
+    /// Says how much lies behind or inside what is drawn.
+    fn tell_hidden(&mut self, subject: &Subject, parts: &Parts) {
+        const NAMED: usize = 8;
+        let mut hidden = vec![0; parts.sizes.len()];
+        subject.vertices().for_each(|v| {
+            hidden[subject.label(v) as usize] += usize::from(self.spots[v].is_none())
+        });
+        let (count, total) = (hidden.iter().sum::<usize>(), parts.sizes.iter().sum::<usize>());
+        if count == 0 {
+            return;
+        }
+        self.caption += &format!(" Out of sight: {count} of the {total} {}", subject.noun()[1]);
+        let lost: Vec<_> = (0..hidden.len())
+            .filter(|&part| hidden[part] > 0 && hidden[part] == parts.sizes[part])
+            .collect();
+        let (title, names) =
+            (&subject.values.title, lost.iter().map(|&part| clipped(&subject.name(part), 12)));
+        self.caption += &match lost.len() {
+            0 => String::new(),
+            count @ 1..=NAMED => {
+                format!(
+                    ", with all of {title}{} {}",
+                    if count > 1 { "s" } else { "" },
+                    names.collect::<Vec<_>>().join(", ")
+                )
+            }
+            count => format!(", with all of {count} {title}s"),
+        };
+        self.caption += ". A report can turn the shape.";
     }
 
     pub fn has_stars(subject: &Subject) -> bool {

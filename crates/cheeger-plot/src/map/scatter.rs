@@ -2,15 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use cheeger::Graph;
-
-use super::camera::{Camera, is_spatial};
+use super::camera::{Camera, Place};
 use super::canvas::Canvas;
 use super::{Map, SCALE, WIDTH, ink_on};
 use crate::Subject;
 use crate::draw::{Anchor, Area, Figure, GREY, INK, Mark, Pen, Point, Rgb, distance, text_width};
-use crate::layout::{self, Place};
 use crate::parts::Parts;
+use crate::scene::Scene;
 use crate::words::clipped;
 
 /// Up to these numbers of vertices and edges, each is a mark of its own.
@@ -35,6 +33,7 @@ struct Edges {
 
 struct Scatter<'a> {
     subject: &'a Subject<'a>,
+    scene: &'a Scene,
     parts: &'a Parts,
     places: Vec<Place>,
     area: Area,
@@ -43,35 +42,20 @@ struct Scatter<'a> {
     fabric: bool,
 }
 
-pub fn draw(subject: &Subject, parts: &Parts) -> Map {
+pub fn draw(subject: &Subject, scene: &Scene, parts: &Parts) -> Map {
     let (dataset, graph) = (subject.dataset, &subject.dataset.graph);
-    let (n, of_points) = (graph.vertex_count(), dataset.points.is_some());
-    let own: Option<Vec<_>> = (0..n).map(|vertex| dataset.position(vertex)).collect();
-    // Some network formats give every vertex the same place where none was set.
-    let own = own.filter(|own| own.iter().any(|position| *position != own[0]));
-    let (given, spatial) = (own.is_some(), own.as_deref().is_some_and(is_spatial));
-    let positions = own.unwrap_or_else(|| {
-        let places = layout::lay_out(graph, subject.labels(), of_points);
-        places.into_iter().map(|place| place.map(f64::from)).collect()
-    });
-    let (camera, caption) = match (given, spatial, of_points) {
-        (true, true, _) => (
-            Camera::oblique(&positions, false, 0.0, WIDTH),
-            "The input's own coordinates, seen obliquely.",
-        ),
-        (true, false, _) => (Camera::plane(&positions, of_points), "The input's own coordinates."),
-        (false, _, true) => (
-            Camera::bare(&positions),
-            "An embedding that keeps neighbours close. Directions and long distances mean nothing.",
-        ),
-        (false, _, false) => {
-            (Camera::bare(&positions), "A layout computed from the edges. Directions mean nothing.")
-        }
+    let (n, of_points, given) =
+        (graph.vertex_count(), dataset.points.is_some(), scene.axes.is_some());
+    let camera = match (scene.spatial, given) {
+        (true, _) => Camera::oblique(scene, false, 0.0, WIDTH),
+        (false, true) => Camera::plane(scene, of_points),
+        (false, false) => Camera::bare(scene),
     };
     let (area, mut figure, mut caption) =
-        (camera.axes.area, camera.figure(given), String::from(caption));
-    let places: Vec<_> = positions.into_iter().map(|position| camera.place(position)).collect();
-    let grain = mesh_width(graph, &places).filter(|_| !of_points);
+        (camera.axes.area, camera.figure(given), String::from(scene.caption));
+    let places: Vec<_> =
+        scene.positions[..n].iter().map(|&position| camera.place(position)).collect();
+    let grain = scene.grain.map(|grain| camera.length(grain));
     let fabric = grain.is_some();
     let listed = n <= MOST_DOTS && (of_points || graph.edge_count() <= MOST_LINES);
     let spacing = (area.width * area.height / n as f32).sqrt();
@@ -86,7 +70,7 @@ pub fn draw(subject: &Subject, parts: &Parts) -> Map {
     let closed =
         grain.filter(|_| !listed).map(|grain| (0.8 * grain).clamp(0.62 * spacing, 2.0 * spacing));
     let radius = closed.unwrap_or(0.2 * spacing).clamp(0.6, largest);
-    let scatter = Scatter { subject, parts, places, area, radius, fabric };
+    let scatter = Scatter { subject, scene, parts, places, area, radius, fabric };
     let [inner, cut] = [false, true].map(|cut| scatter.edges(cut, !of_points));
     let mut spots: Vec<_> =
         (0..n).map(|v| dataset.row(v).map(|_| scatter.spot(v as u32))).collect();
@@ -100,23 +84,12 @@ pub fn draw(subject: &Subject, parts: &Parts) -> Map {
         }
         figure.add(Mark::Pixels(area, canvas.raster));
     }
-    if spatial {
-        camera.draw_directions(&mut figure);
-    } else if given {
-        camera.axes.draw(
-            &mut figure,
-            if of_points { ["first coordinate", "second coordinate"] } else { ["x", "y"] },
-            false,
-        );
-    }
-    if !given && !of_points && !fabric && !parts.cuts.is_empty() {
-        caption += " Cut edges are stretched.";
-    }
+    camera.draw_axes(&mut figure, scene);
     if inner.wrapped || cut.wrapped {
         caption += " Edges that join opposite sides are left out.";
     }
     if inner.sampled || cut.sampled {
-        caption += " Every vertex is drawn, and a sample of the edges.";
+        caption += " The edges are a sample.";
     }
     Map { figure, spots, caption, marks_cut: !cut.pairs.is_empty() }
 }
@@ -140,12 +113,11 @@ impl Scatter<'_> {
 
     fn edges(&self, cut: bool, wanted: bool) -> Edges {
         let (subject, mut pairs, mut length) = (self.subject, Vec::new(), 0.0);
-        let (across, mut wrapped) =
-            (0.85 * self.area.width.min(self.area.height).max(0.5 * WIDTH), false);
+        let mut wrapped = false;
         for (u, v, _) in subject.dataset.graph.edges().take_while(|_| wanted) {
             if (subject.label(u) != subject.label(v)) == cut {
                 let own = distance(self.spot(u as u32), self.spot(v as u32));
-                if self.fabric && own > across {
+                if self.scene.wraps(u, v) {
                     wrapped = true;
                 } else if cut || own > self.radius * 1.5 {
                     // The dots at its ends would hide a shorter edge.
@@ -246,14 +218,4 @@ impl Scatter<'_> {
             }
         }
     }
-}
-
-/// The median length of an edge, if nearly all are short in the picture, as those of a mesh are.
-fn mesh_width(graph: &Graph, places: &[Place]) -> Option<f32> {
-    let spot = |vertex: usize| [places[vertex][0], places[vertex][1]];
-    let sample = (0..places.len()).step_by(places.len().div_ceil(5_000) | 1);
-    let around = |u| graph.neighbors(u).iter().map(move |&v| distance(spot(u), spot(v as usize)));
-    let mut lengths: Vec<f32> = sample.flat_map(around).collect();
-    lengths.sort_unstable_by(f32::total_cmp);
-    (*lengths.get(lengths.len() * 39 / 40)? < 0.06 * WIDTH).then(|| lengths[lengths.len() / 2])
 }

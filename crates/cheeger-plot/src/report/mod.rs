@@ -1,20 +1,31 @@
 //! The report: one HTML file that needs nothing else.
 
+mod columns;
+mod data;
+mod sample;
 mod tables;
-mod verdict;
 
 use cheeger_io::{Error, Result};
 use minijinja::{Environment, context};
 
-use crate::map::Map;
 use crate::parts::Parts;
-use crate::words::{brief, clipped};
-use crate::{Subject, charts, poster, thumbnails};
+use crate::scene::Scene;
+use crate::{Subject, charts, thumbnails};
 
-/// The width of a chart, which fits a phone.
-const CHART_WIDTH: f32 = 410.0;
-/// The most vertices that answer to the pointer.
-const MOST_HOVERED: usize = 12_000;
+/// The width of a chart, which fits a phone at full size.
+const CHART_WIDTH: f32 = 356.0;
+
+/// The page draws on a plain canvas. The libraries for so many marks need WebGL, which remote
+/// desktops and headless browsers often lack, and each is larger than most reports.
+const SCRIPT: [&str; 7] = [
+    include_str!("script/data.js"),
+    include_str!("script/view.js"),
+    include_str!("script/paint.js"),
+    include_str!("script/marks.js"),
+    include_str!("script/lists.js"),
+    include_str!("script/input.js"),
+    include_str!("script/main.js"),
+];
 
 /// How a result came about.
 #[derive(Clone, Copy, Debug)]
@@ -29,66 +40,40 @@ pub struct Run<'a> {
 
 /// The text of a report.
 pub fn report(subject: &Subject, run: &Run) -> Result<String> {
-    let parts = Parts::new(subject);
-    let (map, (verdict, evidence)) = rayon::join(
-        || Map::new(subject, &parts),
-        || (verdict::verdict(subject, &parts), charts::evidence(subject, &parts, CHART_WIDTH)),
-    );
-    let mut figures = Vec::new();
-    let pictures = thumbnails::chart(subject, &parts, CHART_WIDTH, 30);
-    for chart in
-        evidence?.into_iter().chain(charts::further(subject, &parts, CHART_WIDTH)).chain(pictures)
-    {
-        let svg = chart.figure.svg(chart.title)?;
-        figures.push(context! { title => chart.title, caption => chart.caption, svg });
-    }
-    let in_sight = map.spots.iter().flatten().count();
-    let (hovered, dataset) = (hovered(subject, &map, in_sight), subject.dataset);
+    let (scene, parts) = rayon::join(|| Scene::new(subject), || Parts::new(subject));
+    let beside = || {
+        let charts = charts::evidence(subject, &parts, CHART_WIDTH).into_iter();
+        let charts = charts.chain(charts::further(subject, &parts, CHART_WIDTH));
+        let figure = |chart: charts::Chart| {
+            let svg = chart.figure.svg(chart.title)?;
+            Ok(context! { title => chart.title, caption => chart.caption, svg })
+        };
+        let charts = charts.chain(thumbnails::chart(subject, &parts, CHART_WIDTH, 30));
+        (charts.map(figure).collect::<Result<Vec<_>>>(), tables::all(subject, &parts))
+    };
+    let (data, (figures, tables)) = rayon::join(|| data::pack(subject, &scene, &parts), beside);
+    let (data, dataset) = (data?, subject.dataset);
     let page = context! {
-        headline => subject.findings.headline,
-        verdict,
+        headline => subject.reworded(&subject.findings.headline),
+        verdict => subject.reworded(subject.evidence.verdict.as_ref().unwrap_or(&subject.findings.verdict)),
         name => dataset.name,
         read_as => dataset.description,
-        map => map.figure.svg(&map.caption)?,
-        legend => poster::legend(subject, &parts, &map, CHART_WIDTH).svg("Legend")?,
-        caption => map.caption,
-        sample => (hovered.len() < in_sight).then_some(hovered.len()),
-        hovered,
-        figures,
-        tables => tables::all(subject, &parts),
+        caption => format!("{}{}", scene.caption, data.caption),
+        noun => subject.noun(),
+        title => subject.labels().map(|_| &subject.values.title),
+        spatial => scene.spatial,
+        pack => data.pack,
+        figures => figures?,
+        tables,
         command => run.command,
-        summary => run.summary,
+        summary => tables::summary(subject, run.summary),
         notes => run.notes,
         style => include_str!("page.css"),
-        script => include_str!("page.js"),
+        script => SCRIPT.concat(),
         version => env!("CARGO_PKG_VERSION"),
     };
     // The name's ending makes the engine escape every value that the template does not exempt.
     Environment::new()
         .render_named_str("page.html", include_str!("page.html"), page)
         .map_err(|error| Error::refused(format!("cannot fill in the report: {error}")))
-}
-
-/// The place and description of each vertex that answers to the pointer.
-fn hovered(subject: &Subject, map: &Map, in_sight: usize) -> Vec<(f64, f64, String)> {
-    let mut random = fastrand::Rng::with_seed(0);
-    let sample = subject.vertices().filter(|_| random.usize(..in_sight.max(1)) < MOST_HOVERED);
-    let mut chosen: Vec<_> =
-        sample.chain(subject.representatives().iter().copied().take(1000)).collect();
-    chosen.sort_unstable();
-    chosen.dedup();
-    let most = (600_000 / chosen.len().max(1)).clamp(24, 400);
-    let describe = |vertex: usize| {
-        let [x, y] = map.spots[vertex]?.map(|at| (f64::from(at) * 10.0).round() / 10.0);
-        let value = match subject.labels() {
-            Some(labels) => format!(
-                "{} {}",
-                subject.values.title,
-                clipped(&subject.name(labels[vertex] as usize), most / 2)
-            ),
-            None => brief(subject.real(vertex)),
-        };
-        Some((x, y, format!("{}\n{value}", clipped(&subject.dataset.id(vertex), most))))
-    };
-    chosen.into_iter().filter_map(describe).collect()
 }

@@ -2,67 +2,69 @@
 
 use serde::Serialize;
 
+use super::data::hundredths;
+use crate::Subject;
 use crate::draw::hex;
-use crate::parts::Parts;
-use crate::words::{brief, clipped, number};
-use crate::{Detail, Subject};
+use crate::parts::{Parts, WIDEST_NET};
+use crate::words::{clipped, number};
 
-const MOST_PARTS: usize = 256;
 const MOST_ROWS: usize = 12;
 
 #[derive(Serialize)]
 pub struct Table {
-    title: &'static str,
+    title: String,
     caption: String,
     head: Vec<String>,
     rows: Vec<Vec<Cell>>,
 }
 
-#[derive(Serialize)]
+/// Text, which may be a button that chooses a part or looks for an id.
+#[derive(Default, Serialize)]
 struct Cell {
     text: String,
     colour: Option<String>,
+    part: Option<usize>,
+    id: Option<String>,
 }
 
 fn cell(text: &str) -> Cell {
-    Cell { text: clipped(text, 200), colour: None }
+    Cell { text: clipped(text, 200), ..Cell::default() }
 }
 
 fn part_cell(subject: &Subject, parts: &Parts, label: usize) -> Cell {
-    Cell { colour: Some(hex(parts.colours[label])), ..cell(&subject.name(label)) }
+    Cell {
+        colour: Some(hex(parts.colours[label])),
+        part: Some(label),
+        ..cell(&subject.name(label))
+    }
 }
 
 pub fn all(subject: &Subject, parts: &Parts) -> Vec<Table> {
     if subject.labels().is_none() {
         return Vec::new();
     }
-    let tables = [sizes(subject, parts), cuts(subject, parts), least_certain(subject, parts)];
+    let tables = [cuts(subject, parts), least_certain(subject, parts)];
     tables.into_iter().filter(|table| !table.rows.is_empty()).collect()
 }
 
-fn sizes(subject: &Subject, parts: &Parts) -> Table {
-    let (count, representatives) = (parts.sizes.len(), subject.representatives());
-    let mut leaving = vec![0.0; count];
-    for (pair, weight) in &parts.cuts {
-        pair.iter().for_each(|&label| leaving[label as usize] += weight);
-    }
-    let row = |label: usize| {
-        let figures = [parts.sizes[label].to_string(), number(leaving[label])];
-        let id = representatives.get(label).map(|&vertex| subject.dataset.id(vertex));
-        let cells = figures.into_iter().chain(id).map(|text| cell(&text));
-        [part_cell(subject, parts, label)].into_iter().chain(cells).collect()
+/// The summary's lines as a name and a value, which can wrap. A line with columns of its own stays whole.
+pub fn summary(subject: &Subject, text: &str) -> Vec<Vec<String>> {
+    const NAME: usize = 24;
+    let row = |line: &str| match line.split_at_checked(NAME) {
+        Some((name, value))
+            if name.ends_with(' ') && !name.trim().contains("  ") && !value.contains("  ") =>
+        {
+            // These rows hold the user's own text, or speak of the graph itself.
+            let is_literal = ["input", "graph", "classes", "representatives", "community"]
+                .contains(&name.trim());
+            vec![
+                name.trim().into(),
+                if is_literal { value.into() } else { subject.reworded(value) },
+            ]
+        }
+        _ => vec![line.into()],
     };
-    let head = [&subject.values.title, "vertices", "cut", "representative"].map(String::from);
-    Table {
-        title: "The parts",
-        caption: if count > MOST_PARTS {
-            format!("The first {MOST_PARTS} of {count}.")
-        } else {
-            String::new()
-        },
-        head: head[..if representatives.is_empty() { 3 } else { 4 }].into(),
-        rows: (0..count.min(MOST_PARTS)).map(row).collect(),
-    }
+    text.lines().map(row).collect()
 }
 
 /// The few items of least key, in order.
@@ -84,46 +86,36 @@ fn cuts(subject: &Subject, parts: &Parts) -> Table {
         ends.into_iter().chain([cell(&number(-key))]).collect()
     };
     let count = parts.cuts.len();
+    let mut caption = if count > MOST_ROWS {
+        format!("The {MOST_ROWS} heaviest of {count}.")
+    } else {
+        String::new()
+    };
+    if parts.net_spans.len() > WIDEST_NET + 1 {
+        caption += &format!(" Nets that touch more than {WIDEST_NET} parts are left out.");
+    }
+    let weight = if parts.net_spans.is_empty() { "weight" } else { "weight of shared nets" };
     Table {
-        title: "The cuts between parts",
-        caption: if count > MOST_ROWS {
-            format!("The {MOST_ROWS} heaviest of {count}.")
-        } else {
-            String::new()
-        },
-        head: ["between", "and", "weight"].map(String::from).into(),
+        title: format!("The cuts between {}s", subject.values.title),
+        caption,
+        head: ["between", "and", weight].map(String::from).into(),
         rows: heaviest.into_iter().map(row).collect(),
     }
 }
 
 fn least_certain(subject: &Subject, parts: &Parts) -> Table {
-    let (graph, clustered) =
-        (&subject.dataset.graph, matches!(subject.findings.detail, Detail::Clustering { .. }));
-    let inside = |vertex: usize| {
-        let own =
-            graph.edges_of(vertex).filter(|edge| subject.label(edge.0) == subject.label(vertex));
-        own.fold(0.0, |sum, edge| sum + edge.1) / graph.degree(vertex)
+    let scores = subject.vertices().map(|vertex| (vertex, subject.score(vertex)));
+    let row = |(vertex, score): (usize, f64)| {
+        let (id, part) =
+            (subject.dataset.id(vertex), part_cell(subject, parts, subject.label(vertex) as usize));
+        let score = format!("{:.2}", f64::from(hundredths(score)) / 100.0);
+        vec![Cell { id: Some(id.clone()), ..cell(&id) }, part, cell(&score)]
     };
-    let keys = subject.vertices().map(|v| (v, if clustered { subject.real(v) } else { inside(v) }));
-    let row = |(vertex, key): (usize, f64)| {
-        let part = part_cell(subject, parts, subject.label(vertex) as usize);
-        vec![cell(&subject.dataset.id(vertex)), part, cell(&brief(key))]
-    };
-    let (measure, caption) = if clustered {
-        (
-            "confidence",
-            "Confidence is how deep a vertex lies in its cluster, from 0 to 1. It is not a probability.",
-        )
-    } else {
-        (
-            "share inside",
-            "The vertices with the least share of their edge weight inside their own part.",
-        )
-    };
+    let [measure, caption] = subject.score_name();
     Table {
-        title: "The least certain vertices",
-        caption: caption.into(),
-        head: ["id", &subject.values.title, measure].map(String::from).into(),
-        rows: least(keys.filter(|(_, key)| *key < 1.0)).into_iter().map(row).collect(),
+        title: format!("The least certain {}", subject.noun()[1]),
+        caption,
+        head: vec!["id".into(), subject.values.title.clone(), measure],
+        rows: least(scores.filter(|(_, score)| *score < 1.0)).into_iter().map(row).collect(),
     }
 }

@@ -179,6 +179,7 @@ impl Job for Args {
             answer.key("levels", &counts).row("hierarchy", format!("{} clusters", list(&counts)));
             let columns = counts.iter().map(|count| format!("k{count}")).collect();
             answer.side_outputs.push((path.clone(), Values::label_columns(columns, &levels)));
+            answer.findings.levels = levels;
         }
         Ok(answer)
     }
@@ -223,6 +224,7 @@ pub fn answer(
     );
     answer.findings.detail = Detail::Clustering {
         laplacian: found.laplacian,
+        normalized_cut: found.normalized_cut,
         representatives: found.representatives,
         objective: found.objective,
         energies: found.energy_history,

@@ -4,6 +4,7 @@ use cheeger::Monitor;
 use cheeger::order::{Fill, Method, OrderOptions, Ordering, fill, order};
 use cheeger::partition::Partition;
 use cheeger_io::Labels;
+use cheeger_plot::Detail;
 
 use crate::{Answer, Dataset, Error, Job, Result, Values, list, number};
 
@@ -49,6 +50,7 @@ impl Job for Args {
             answer.row("separator tree", format!("{nodes} nodes, with {top} vertices in the root"));
         }
         answer.findings.parts = Some(top_of_tree(&found));
+        answer.findings.detail = Detail::Ordering(found.positions.clone());
         answer.values = Some(Values::labels("position", found.positions));
         Ok(answer)
     }
@@ -90,7 +92,9 @@ fn top_of_tree(found: &Ordering) -> Values {
             .iter()
             .for_each(|&v| labels[v as usize] = parts[at]);
     }
+    let name = |part: u32| if part == 0 { "separators".into() } else { part.to_string() };
     Values::labels("subdomain", labels)
+        .with_names((0..=MOST).filter(|_| count > 0).map(name).collect())
 }
 
 /// Whether labels can only be meant as positions: there are many, and no two are equal.
@@ -108,6 +112,7 @@ pub(crate) fn score(dataset: &Dataset, labels: &Labels) -> Result<Answer> {
     let mut answer = describe(&fill(&dataset.graph, &positions)?);
     let eighths = positions.iter().map(|&at| (8 * u64::from(at) / positions.len() as u64) as u32);
     answer.findings.parts = Some(Values::labels("eighth", eighths.collect()));
+    answer.findings.detail = Detail::Ordering(positions);
     Ok(answer)
 }
 

@@ -95,7 +95,11 @@ pub fn answer(found: Partition, options: &PartitionOptions) -> Answer {
         number(found.cut),
         100.0 * found.imbalance
     );
-    answer.findings.detail = Detail::Partition;
+    answer.findings.detail = Detail::Partition(found.cut);
+    for depth in (1..=options.hierarchy.len()).rev().filter(|_| options.hierarchy.len() > 1) {
+        let each = options.hierarchy[depth..].iter().product::<usize>() as u32;
+        answer.findings.levels.push(found.labels.iter().map(|part| part / each).collect());
+    }
     if options.time_limit.is_some() && options.effort != Effort::Best {
         answer.note("only `effort=best` goes on searching until the time limit");
     }

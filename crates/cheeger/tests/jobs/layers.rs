@@ -8,7 +8,7 @@ const LAYERS: &str = "error monitor parallel random block comm graph points lapl
     measure search multilevel/watch multilevel/cycle multilevel/ratio multilevel/coarsen \
     multilevel/balanced multilevel/cut multilevel/nets multilevel/separator multilevel order \
     community eigen dirichlet neighbors construct \
-    generate spectrum partition bisect score cluster distributed";
+    generate layout spectrum floor partition bisect score cluster distributed";
 
 fn sources(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());

@@ -10,6 +10,7 @@ mod generate;
 mod groups;
 mod hypergraph;
 mod layers;
+mod layout;
 mod neighbors;
 mod order;
 mod properties;

@@ -1,28 +1,25 @@
 //! Stress minimisation by stochastic gradient descent (Zheng, Pawar and Goodman, 2018).
 
-use super::{Piece, Place, bounds};
+use super::pivots::hops;
+use super::{Place, extent};
+use crate::{Graph, random};
 
 const ROUNDS: i32 = 30;
-/// The steps that are added between vertices which are to lie apart.
-const STRETCH: f32 = 1.5;
 
-/// Moves the vertices until their distances are close to those in the graph.
-pub fn relax(piece: &Piece, places: &mut [Place], stretched: &dyn Fn(usize, usize) -> bool) {
+/// Moves the vertices from a start until their distances are close to those in the graph.
+pub fn relax(graph: &Graph, start: &[Place], seed: u64) -> Vec<[f32; 2]> {
     let mut pairs = Vec::new();
-    for u in 0..piece.size() {
-        pairs.extend(
-            piece.hops(u)[..u].iter().enumerate().map(|(v, &steps)| {
-                (u, v, steps as f32 + if stretched(u, v) { STRETCH } else { 0.0 })
-            }),
-        );
+    for u in 0..start.len() {
+        pairs
+            .extend(hops(graph, u)[..u].iter().enumerate().map(|(v, &steps)| (u, v, steps as f32)));
     }
     let longest = pairs.iter().map(|pair| pair.2).fold(1.0, f32::max);
-    let ([[left, right], _], mut random) = (bounds(places), fastrand::Rng::with_seed(0));
-    let scale = longest / (right - left).max(f32::MIN_POSITIVE);
-    for place in places.iter_mut() {
-        *place =
-            [place[0] * scale + 0.1 * random.f32(), place[1] * scale + 0.1 * random.f32(), 0.0];
-    }
+    let ([left, right], mut random) = (extent(start, 0), random::stream(seed, 0));
+    let scale = longest / (right - left).max(1e-6);
+    let mut places: Vec<[f32; 2]> = start
+        .iter()
+        .map(|place| [0, 1].map(|axis| place[axis] * scale + 0.1 * random.f32()))
+        .collect();
     let (first, last) = (longest * longest, 0.02);
     for round in 0..ROUNDS {
         let rate = first * (last / first).powf(round as f32 / (ROUNDS - 1) as f32);
@@ -37,4 +34,5 @@ pub fn relax(piece: &Piece, places: &mut [Place], stretched: &dyn Fn(usize, usiz
             }
         }
     }
+    places
 }
