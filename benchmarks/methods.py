@@ -1,9 +1,10 @@
-"""Each clustering method on labelled points, with no labels and with some of them known.
+"""Each clustering method on labelled points, from both starts, with no labels and with some.
 
 The file is an .npz archive with points `X` and true classes `y`. The graph is built once, and its
 time is left out.
 """
 
+import itertools
 import tempfile
 from pathlib import Path
 
@@ -24,8 +25,8 @@ def main() -> None:
         order[np.unique(truth[order], return_index=True)[1]],
         order[: int(KNOWN * len(truth))],
     ]
-    print(f"| Method | No labels | s | One label a class | s | {KNOWN:.0%} labelled | s |")
-    print("|---|" + "--:|" * 6)
+    print(f"| Method | Start | No labels | s | One label a class | s | {KNOWN:.0%} labelled | s |")
+    print("|---|---|" + "--:|" * 6)
     with tempfile.TemporaryDirectory() as folder:
         graph, output = Path(folder, "graph.npz"), Path(folder, "labels.npy")
         cheeger("convert", options.file, "--array", "X", graph)
@@ -34,16 +35,16 @@ def main() -> None:
             labels = np.where(np.isin(np.arange(len(truth)), known), truth, -1)
             np.save(path := Path(folder, f"known-{at}.npy"), labels)
             guidance.append(["--labels", path])
-        for method in filter(options.only.search, METHODS.split()):
+        methods = [name for name in METHODS.split() if options.only.search(name)]
+        for method, start in itertools.product(methods, ("own", "auto")):
+            if (method, start) == ("auto", "auto"):
+                continue
             cells = []
             for flags in guidance:
-                run = cheeger("cluster", graph, "--method", method, *flags, "-o", output)
+                how = ("--method", method, "--start", start)
+                run = cheeger("cluster", graph, *how, *flags, "-o", output)
                 cells.append(f"{accuracy(truth, np.load(output)):.1f} | {run.seconds:.2f}")
-            print(f"| `{method}` |", " | ".join(cells), "|", flush=True)
-            if method == "particles":
-                settings = run.summary["parameters"]
-                jumps = run.summary["k"] * settings["particles"] * settings["jumps"]
-                print(f"\n`particles` made {jumps / run.seconds / 1e6:.0f} million jumps a second.")
+            print(f"| `{method}` | {start} |", " | ".join(cells), "|", flush=True)
         np.save(points := Path(folder, "points.npy"), np.load(options.file)["X"])
         peak, size = cheeger("cluster", points, *guidance[0]).peak_mb, points.stat().st_size / 2**20
         print(f"From the {size:.0f} MB of points, `auto` peaked at {peak:.0f} MB.")

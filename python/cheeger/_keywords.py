@@ -74,10 +74,12 @@ class Cluster(Spectral, total=False):
     max_size: int | None
     outliers: bool
     quality: Literal["modularity", "cpm"] | None
+    start: Literal["own", "auto"] | None
     starts: int | None
     alpha: float | None
     steps: int | None
     tau: float | None
+    floor: float | None
     eigenvectors: int | None
     class_sizes: Sequence[float] | None
     epsilon: float | None
@@ -119,6 +121,7 @@ class Score(Spectral, total=False):
 
 class Compare(Spectral, total=False):
     methods: Sequence[str] | None
+    start: Literal["own", "auto"] | None
     truth: Any
     labels: Any
     init: Any

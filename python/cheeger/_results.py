@@ -206,7 +206,12 @@ class Clustering(_Labelled):
     laplacian: str | float
     k: int
     method: str
+    start: str | None = None
+    moved: int | None = None
+    """The number of vertices that left the cluster that they started in."""
     objective: str
+    energy_graph: Record | None = None
+    """The graph that `energy_history` is measured on."""
     normalized_cut: float
     representatives: Array
     """The id of the most typical vertex of each cluster."""

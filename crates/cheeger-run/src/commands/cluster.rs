@@ -265,7 +265,9 @@ fn describe(found: &Clustering, names: &[String], representatives: &[Value], ans
             "kept where they are bottlenecks beyond chance; the key plan has every setting",
         );
     }
-    answer.row("start", &found.start).row("lowers", &found.objective);
+    let moved = counted(found.moved, "vertex", "vertices");
+    answer.row("start", format!("{}; {moved} moved", found.start));
+    answer.row("lowers", format!("{}, on {}", found.objective, found.energy_graph.kind));
     answer.row("clusters", format!("{}, of {} vertices", found.k, list(&found.sizes)));
     if let [best, others @ ..] = &found.k_candidates[..] {
         let chosen = match best.k {

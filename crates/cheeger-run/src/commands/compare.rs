@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use cheeger::cluster::{EnergyGraph, Start};
 use cheeger::{Agreement, ClusterOptions, Laplacian, Method, Monitor, cluster, dirichlet};
 use cheeger_plot::Detail;
 use serde::Serialize;
@@ -22,9 +23,12 @@ pub struct Args {
     /// The number of clusters. Without it, it is set or chosen once for all methods.
     #[arg(short)]
     pub k: Option<usize>,
-    /// The methods, with commas between [default: all].
+    /// The methods, with commas between [default: all]. Auto always has a row.
     #[arg(long, value_enum, ignore_case = true, value_delimiter = ',')]
     pub methods: Vec<Method>,
+    /// What the named methods start from [default: own].
+    #[arg(long, value_enum, ignore_case = true, conflicts_with = "init")]
+    pub start: Option<Start>,
     /// The true classes, for the accuracy of each method.
     #[arg(long, value_name = "FILE")]
     pub truth: Option<LabelSource>,
@@ -44,7 +48,10 @@ pub struct Args {
 #[derive(Serialize)]
 struct Row {
     method: Method,
+    start: String,
+    moved: usize,
     objective: String,
+    energy_graph: EnergyGraph,
     energy: Option<f64>,
     cut: f64,
     normalized_cut: f64,
@@ -65,8 +72,12 @@ impl Job for Args {
         let truth =
             self.truth.as_ref().map(|truth| truth.load(dataset, Coverage::Some)).transpose()?;
         let (mut answer, mut rows) = (Answer::default(), Vec::new());
-        for &method in if self.methods.is_empty() { &Method::ALL[..] } else { &self.methods } {
+        let named = if self.methods.is_empty() { &Method::ALL[..] } else { &self.methods };
+        for &method in [Method::Auto].iter().chain(named.iter().filter(|&&m| m != Method::Auto)) {
             options.method = method;
+            let takes_start =
+                options.init.is_none() && !matches!(method, Method::Auto | Method::Leiden);
+            options.start = takes_start.then_some(self.start.unwrap_or(Start::Own));
             let start = Instant::now();
             let found = match method {
                 Method::Leiden => {
@@ -105,12 +116,15 @@ impl Job for Args {
                     .as_ref()
                     .map(|truth| Agreement::new(&found.labels, &truth.indices))
                     .transpose()?,
+                start: found.start,
+                moved: found.moved,
                 objective: found.objective,
+                energy_graph: found.energy_graph,
                 seconds,
             });
         }
         answer.row("clusters", options.k.unwrap_or_default());
-        let line = |[method, cells @ .., objective]: [&str; 7]| {
+        let line = |[method, cells @ .., objective]: [&str; 8]| {
             format!("{method:<19}{}  {objective}", cells.map(|cell| format!("{cell:>13}")).concat())
         };
         answer.line(line([
@@ -119,8 +133,9 @@ impl Job for Args {
             "Dirichlet",
             "accuracy",
             "seconds",
+            "moved",
             "own energy",
-            "which is",
+            "which is; start",
         ]));
         for row in &rows {
             answer.line(line([
@@ -130,8 +145,9 @@ impl Job for Args {
                 &row.agreement
                     .map_or("-".into(), |agreement| format!("{:.2}%", 100.0 * agreement.accuracy)),
                 &format!("{:.3}", row.seconds),
+                &row.moved.to_string(),
                 &row.energy.map_or("-".into(), number),
-                &row.objective,
+                &format!("{}; from {}", row.objective, row.start),
             ]));
         }
         let cuts = rows.iter().map(|row| (row.method.to_string(), row.normalized_cut));

@@ -4,7 +4,7 @@ use crate::comm::Team;
 use crate::parallel::Share;
 use crate::parallel::{self, simd};
 use crate::random::{self, Rng};
-use crate::{Block, Monitor, NONE, Result};
+use crate::{Block, Error, Monitor, NONE, Result};
 
 /// Starts are compared on a sample with this many rows for each cluster.
 const SAMPLE_PER_CLUSTER: usize = 200;
@@ -13,8 +13,18 @@ const SAMPLE_PER_CLUSTER: usize = 200;
 pub struct Means {
     pub labels: Vec<u32>,
     centres: Block,
+    first_centres: Block,
     /// The sum of squared distances after each step.
     pub history: Vec<f64>,
+}
+
+impl Means {
+    /// The nearest of the centres that the search began with.
+    pub fn first_labels(&self, rows: &Block) -> Vec<u32> {
+        let mut labels = vec![NONE; rows.rows()];
+        assign(rows, &self.first_centres, &[], &mut labels);
+        labels
+    }
 }
 
 /// The best of several starts on a sample, continued on every row.
@@ -48,7 +58,11 @@ pub fn kmeans(
     let found: Vec<Means> = (0..starts).par_try(run)?;
     let energy = |means: &Means| means.history[means.history.len() - 1];
     let best = found.into_iter().min_by(|a, b| energy(a).total_cmp(&energy(b)));
-    lloyd(team, rows, best.map_or(Block::zeros(k, rows.width()), |best| best.centres), &[], monitor)
+    let best = best.ok_or(Error::Option("`starts` is 0; give 1 or more".into()))?;
+    Ok(Means {
+        first_centres: best.first_centres,
+        ..lloyd(team, rows, best.centres, &[], monitor)?
+    })
 }
 
 /// k-means from a partition. Pinned rows keep their label.
@@ -102,6 +116,7 @@ fn lloyd(
     monitor: &Monitor,
 ) -> Result<Means> {
     let (mut labels, mut history) = (vec![NONE; rows.rows()], Vec::<f64>::new());
+    let first_centres = centres.clone();
     for _ in 0..100 {
         monitor.check()?;
         let energy = team.sum(assign(rows, &centres, pins, &mut labels));
@@ -112,7 +127,7 @@ fn lloyd(
         }
         recentre(team, rows, &labels, &mut centres);
     }
-    Ok(Means { labels, centres, history })
+    Ok(Means { labels, centres, first_centres, history })
 }
 
 /// Gives each row its nearest centre, and returns the sum of squared distances.

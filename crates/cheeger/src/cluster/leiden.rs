@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::task::number_clusters;
-use super::{ClusterOptions, Depth, Outcome, Quality, seeds};
+use super::{Beginning, ClusterOptions, Depth, Outcome, Quality, seeds};
 use crate::community::{self, Level, Null, Plan};
 use crate::graph::{Relation, profile, restrict};
 use crate::multilevel::coarsen::gather_communities;
@@ -107,6 +107,7 @@ impl Job<'_> {
         };
 
         let mut labels = start(options.init.as_deref().map(carry), &carry(known), level.size());
+        let first = labels.as_deref().map(expand);
         let (steps, mut history) = (options.flow.steps.unwrap_or(Plan::ITERATIONS), Vec::new());
         for step in 0..steps {
             options.monitor.report("communities", step as f64 / steps as f64)?;
@@ -135,11 +136,9 @@ impl Job<'_> {
             community::absorb_small(&whole, null, &mut labels, k, least);
             k = numbered(&mut labels, k, known);
             let left = labels.iter().filter(|&&label| label == NONE).count();
-            notes.extend(
-                (left > 0).then(|| {
-                    format!("{left} vertices can join no community of min-size, and got -1")
-                }),
-            );
+            notes.extend((left > 0).then(|| {
+                format!("{left} vertices can join no community of `min_size`, and got -1")
+            }));
         }
 
         // A vertex with no community counts as one of its own.
@@ -156,13 +155,18 @@ impl Job<'_> {
         } else {
             Vec::new()
         };
+        let from_single = graph.total_vertices().saturating_sub(count);
+        let moved = first.map_or(from_single, |first| measure::moved(&first, &all));
+        let description =
+            if options.init.is_some() { "the given partition" } else { "single vertices" };
         Ok(Outcome {
+            moved,
             modularity: Some(if self.quality == Quality::Cpm {
                 measure::modularity(graph, &all, count, 1.0)
             } else {
                 value
             }),
-            start: if options.init.is_some() { "the given partition" } else { "single vertices" },
+            start: Beginning { labels: Vec::new(), description },
             parameters: vec![("resolution", self.resolution), ("steps", steps as f64)],
             plan: self.watch.trace(&Plan::LEIDEN),
             labels,

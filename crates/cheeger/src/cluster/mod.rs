@@ -15,16 +15,18 @@ mod options;
 mod rearrange;
 mod seeds;
 mod spectral;
+mod start;
 mod task;
 
 use serde::Serialize;
 
 use crate::eigen::Request;
-use crate::{Block, Error, Graph, Laplacian, Result, Trace, measure, parallel};
+use crate::{Block, Error, Graph, Laplacian, LevelSize, Result, Trace, measure, parallel};
 pub use auto::Candidate;
 use depth::Depth;
 pub use flows::curvature::curvature;
-pub use options::{ClusterOptions, Constraint, FlowOptions, Method, Quality};
+pub use options::{ClusterOptions, Constraint, FlowOptions, Method, Quality, Start};
+use start::Beginning;
 use task::{Outcome, Reduction, Task};
 
 /// Groups of vertices, with the evidence for them.
@@ -39,6 +41,8 @@ pub struct Clustering {
     pub method: Method,
     /// What it started from.
     pub start: String,
+    /// The number of vertices that are not in the cluster that they started in.
+    pub moved: usize,
     /// What the method lowered, which `energy_history` records.
     pub objective: String,
     /// The cluster of each vertex, from 0, or [`NONE`] if it has none. No cluster is empty. Known classes and a starting
@@ -60,6 +64,8 @@ pub struct Clustering {
     pub confidence: Vec<f64>,
     /// The objective after each step.
     pub energy_history: Vec<f64>,
+    /// The graph that `energy_history` is measured on. All other figures are of the input.
+    pub energy_graph: EnergyGraph,
     /// The sum of the clusters' Dirichlet eigenvalues, for [`Method::Dirichlet`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dirichlet_energy: Option<f64>,
@@ -87,6 +93,25 @@ pub struct Clustering {
     /// What the reader of these figures should know.
     #[serde(skip)]
     pub notes: Vec<String>,
+}
+
+/// The graph that a method's energy is measured on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct EnergyGraph {
+    /// How it comes from the input.
+    pub kind: &'static str,
+    /// Its size.
+    #[serde(flatten)]
+    pub size: LevelSize,
+}
+
+impl EnergyGraph {
+    const INPUT: &'static str = "the input";
+
+    fn of(graph: &Graph, kind: &'static str) -> Self {
+        Self { kind, size: LevelSize::of(graph) }
+    }
 }
 
 /// Finds the natural groups. For points, build a [`NeighborGraph`](crate::NeighborGraph) first.
@@ -121,7 +146,8 @@ pub fn cluster(graph: &Graph, options: &ClusterOptions) -> Result<Clustering> {
             laplacian,
             k,
             method: options.method,
-            start: outcome.start.into(),
+            start: outcome.start.description.into(),
+            moved: outcome.moved,
             objective: outcome.objective.into(),
             sizes: team.counts(measure::sizes(&all, k + 1))[..k].to_vec(),
             cut: cuts.iter().sum::<f64>() / 2.0,
@@ -131,6 +157,9 @@ pub fn cluster(graph: &Graph, options: &ClusterOptions) -> Result<Clustering> {
             representatives: depth.representatives,
             confidence: depth.confidence,
             energy_history: outcome.history,
+            energy_graph: outcome
+                .energy_graph
+                .unwrap_or(EnergyGraph::of(graph, EnergyGraph::INPUT)),
             dirichlet_energy: eigenvalues.as_ref().map(|values| values.iter().sum()),
             dirichlet_eigenvalues: eigenvalues,
             modularity: outcome.modularity,
@@ -199,15 +228,29 @@ fn solve(task: &Task<'_>) -> Result<Outcome> {
         || task.k == task.total()
         || task.max_degree == 0.0
     {
-        let outcome = auto::cluster(task)?;
+        let outcome = if method == Method::Auto {
+            auto::cluster(task)?
+        } else {
+            let given = if task.init.is_empty() {
+                vec![crate::NONE; task.size()]
+            } else {
+                task.init.clone()
+            };
+            let labels = match task.k {
+                1 => vec![0; task.size()],
+                k => seeds::complete(&task.graph, given, k, &task.known),
+            };
+            let start = Beginning { labels: labels.clone(), description: "the only answer" };
+            Outcome { labels, k: task.k, objective: "nothing", ..start.outcome() }
+        };
         let fields = task
             .options
             .keep_fields
             .then(|| fields::Fields::indicators(&outcome.labels, outcome.k).to_block(|_| 1.0));
         return Ok(Outcome { fields, ..outcome });
     }
-    let outcome = match method {
-        Method::Auto | Method::Leiden => return auto::cluster(task),
+    match method {
+        Method::Auto | Method::Leiden => auto::cluster(task),
         Method::Spectral => spectral::cluster(task),
         Method::Dirichlet => rearrange::cluster(task),
         Method::Tv => flows::total_variation::cluster(task),
@@ -217,14 +260,5 @@ fn solve(task: &Task<'_>) -> Result<Outcome> {
         Method::Nmf => flows::nmf::cluster(task),
         Method::ReactionDiffusion => flows::reaction_diffusion::cluster(task),
         Method::Particles => flows::particles::cluster(task),
-    }?;
-    let start = match method {
-        _ if !task.init.is_empty() => "the given partition",
-        Method::Spectral if task.known.is_empty() => "k-means centres drawn from the eigenvectors",
-        Method::Dirichlet if task.known.is_empty() => {
-            "the best of k-means on eigenvectors, Voronoi cells and a low normalised cut"
-        }
-        _ => "the answer of auto",
-    };
-    Ok(Outcome { start, ..outcome })
+    }
 }

@@ -60,6 +60,17 @@ impl fmt::Display for Method {
     }
 }
 
+/// What a named method starts from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum Start {
+    /// The start of its paper, with nothing from auto.
+    Own,
+    /// The answer of auto.
+    Auto,
+}
+
 /// What Leiden raises.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
@@ -112,6 +123,10 @@ pub struct ClusterOptions {
     /// Give -1 to what belongs to no cluster.
     #[cfg_attr(feature = "clap", arg(long))]
     pub outliers: bool,
+    /// What a named method starts from. By default it is auto, but for spectral and dirichlet
+    /// without labels, which search starts of their own.
+    #[cfg_attr(feature = "clap", arg(long, value_enum, ignore_case = true))]
+    pub start: Option<Start>,
     /// How many starts spectral, dirichlet or tv tries, by default more on smaller graphs; how
     /// many passes auto makes.
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
@@ -165,10 +180,13 @@ pub struct FlowOptions {
     /// The most steps of any method but auto, spectral and particles; the iterations of leiden.
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub steps: Option<usize>,
-    /// mbo, curvature-flow, reaction-diffusion: the time step. Given to the first two, it also
-    /// lets clusters shrink without a floor.
+    /// mbo, curvature-flow, reaction-diffusion: the time step.
     #[cfg_attr(feature = "clap", arg(long))]
     pub tau: Option<f64>,
+    /// mbo, curvature-flow: the share of its starting size that each cluster keeps, by default
+    /// 0.8. With 0, the flow may shrink a cluster to one vertex.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SHARE"))]
+    pub floor: Option<f64>,
     /// mbo: diffuse in this many eigenvectors, not on the whole graph.
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub eigenvectors: Option<usize>,
@@ -234,6 +252,13 @@ impl ClusterOptions {
         let least = self.min_size.unwrap_or(1);
         ensure!(least <= n, Input, "`min_size` is {least}, but there are {n} vertices; lower it");
         let Some(k) = self.k.or(implied).filter(|_| self.method != Method::Leiden) else {
+            ensure!(
+                self.start != Some(Start::Own)
+                    || matches!(self.method, Method::Auto | Method::Leiden),
+                Option,
+                "the method {} cannot find k on its own; give `k`, or leave out `start`",
+                self.method
+            );
             return Ok(None);
         };
         ensure!(
@@ -290,7 +315,7 @@ impl ClusterOptions {
             .map(|sizes| sizes.iter().copied().min_by(f64::total_cmp).unwrap_or(0.0));
         let stepped =
             [Leiden, Dirichlet, Tv, Mbo, GinzburgLandau, CurvatureFlow, Nmf, ReactionDiffusion];
-        let parameters: [(&'static str, Option<f64>, &[Method]); 18] = [
+        let parameters: [(&'static str, Option<f64>, &[Method]); 19] = [
             ("min_size", count(self.min_size), &[Auto, Leiden]),
             ("max_size", count(self.max_size), &[Auto, Leiden]),
             ("hierarchy", given(self.keep_hierarchy), &[Auto, Leiden]),
@@ -299,6 +324,7 @@ impl ClusterOptions {
             ("alpha", flow.alpha, &[Dirichlet]),
             ("steps", count(flow.steps), &stepped),
             ("tau", flow.tau, &[Mbo, CurvatureFlow, ReactionDiffusion]),
+            ("floor", given(flow.floor.is_some()), &[Mbo, CurvatureFlow]),
             ("eigenvectors", count(flow.eigenvectors), &[Mbo]),
             ("class_sizes", least_size, &[Mbo]),
             ("epsilon", flow.epsilon, &[GinzburgLandau]),
@@ -342,6 +368,22 @@ impl ClusterOptions {
         }
         let total: f64 = flow.class_sizes.iter().flatten().sum();
         ensure!(total.is_finite(), Option, "`class_sizes` add up to {total}; give finite numbers");
+        ensure!(
+            self.start.is_none() || self.init.is_none(),
+            Option,
+            "`start` and `init` both set the start; give one"
+        );
+        ensure!(
+            self.start != Some(Start::Auto) || !matches!(method, Auto | Leiden),
+            Option,
+            "the method {method} always has its own start; leave out `start`"
+        );
+        ensure!(
+            flow.floor.is_none() || flow.class_sizes.is_none(),
+            Option,
+            "`class_sizes` fixes the sizes, so `floor` has no effect; leave it out"
+        );
+        Range::Fraction.check("floor", flow.floor.unwrap_or(0.0))?;
         Range::Fraction.check("smoothing", flow.smoothing.unwrap_or(0.0))
     }
 }

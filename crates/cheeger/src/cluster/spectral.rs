@@ -1,38 +1,49 @@
 //! k-means on the first k eigenvectors (Ng, Jordan and Weiss, 2002).
 
-use super::kmeans::{kmeans, kmeans_from};
-use super::{Outcome, Task, flows, seeds};
+use super::kmeans::{Means, kmeans, kmeans_from};
+use super::{Beginning, Outcome, Task, seeds};
 use crate::eigen::{self, Request};
 use crate::{Block, Result};
 
 /// The starts of k-means.
-pub const STARTS: usize = 10;
+const STARTS: usize = 10;
 
 pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
-    let options = task.options;
-    let request =
-        Request { tolerance: 1e-2, ..Request::rough(task.k, options.seed, &options.monitor) };
-    let pairs = eigen::eigenpairs(&task.graph, &task.masses, &request)?;
-    let rows = directions(&pairs.vectors, task.k);
-    let means = if task.known.is_empty() && task.init.is_empty() {
-        kmeans(
-            task.graph.team(),
-            &rows,
-            task.k,
-            options.starts.unwrap_or(STARTS),
-            options.seed,
-            &options.monitor,
-        )?
-    } else {
-        kmeans_from(&rows, &flows::start(task)?, task.k, &task.known, &options.monitor)?
-    };
-    Ok(Outcome {
+    if task.is_unguided() {
+        return search(task);
+    }
+    let (vectors, start) = (embedding(task)?, Beginning::of(task)?);
+    let rows = directions(&vectors, task.k);
+    let means = kmeans_from(&rows, &start.labels, task.k, &task.known, &task.options.monitor)?;
+    Ok(finish(task, vectors, means, start))
+}
+
+/// The best of several starts from drawn centres, whatever is known.
+pub fn search(task: &Task<'_>) -> Result<Outcome> {
+    let (options, vectors) = (task.options, embedding(task)?);
+    let is_asked = options.method == super::Method::Spectral;
+    let starts = options.starts.filter(|_| is_asked).unwrap_or(STARTS);
+    let rows = directions(&vectors, task.k);
+    let means = kmeans(task.graph.team(), &rows, task.k, starts, options.seed, &options.monitor)?;
+    let labels = if is_asked { means.first_labels(&rows) } else { Vec::new() };
+    let start = Beginning { labels, description: "k-means++ centres among the eigenvectors' rows" };
+    let outcome = finish(task, vectors, means, start);
+    Ok(Outcome { parameters: vec![("starts", starts as f64)], ..outcome })
+}
+
+fn embedding(task: &Task<'_>) -> Result<Block> {
+    let rough = Request::rough(task.k, task.options.seed, &task.options.monitor);
+    Ok(eigen::eigenpairs(&task.graph, &task.masses, &Request { tolerance: 1e-2, ..rough })?.vectors)
+}
+
+fn finish(task: &Task<'_>, vectors: Block, means: Means, start: Beginning) -> Outcome {
+    Outcome {
         labels: seeds::complete(&task.graph, means.labels, task.k, &task.known),
         objective: "k-means energy",
         history: means.history,
-        fields: options.keep_fields.then_some(pairs.vectors),
-        ..Outcome::default()
-    })
+        fields: task.options.keep_fields.then_some(vectors),
+        ..start.outcome()
+    }
 }
 
 /// The first `k` entries of each row, at unit length. Without that, the few vertices of a

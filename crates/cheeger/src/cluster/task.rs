@@ -1,7 +1,7 @@
 //! What a method sees of a job, and how its answer gets back to every vertex.
 
 use super::density::Density;
-use super::{Candidate, ClusterOptions, Method};
+use super::{Beginning, Candidate, ClusterOptions, EnergyGraph, Method};
 use crate::comm::Team;
 use crate::dirichlet::Cells;
 use crate::eigen::{Request, fast_order};
@@ -78,8 +78,12 @@ pub struct Outcome {
     pub cores: Vec<u32>,
     pub plan: Trace,
     pub modularity: Option<f64>,
-    pub start: &'static str,
+    pub start: Beginning,
+    /// The vertices of the input that left their cluster of the start.
+    pub moved: usize,
     pub objective: &'static str,
+    /// The graph that `history` is measured on, unless it is the task's.
+    pub energy_graph: Option<EnergyGraph>,
     pub history: Vec<f64>,
     pub fields: Option<Block>,
     pub parameters: Vec<(&'static str, f64)>,
@@ -188,7 +192,7 @@ impl<'a> Reduction<'a> {
             && lightest >= LIGHTEST * heaviest
             && task.graph.halo().is_none()
             && !is_raised;
-        let has_raised_weights = lightest < LIGHTEST * heaviest;
+        let has_raised_weights = task.graph.team().any(is_raised) || lightest < LIGHTEST * heaviest;
         Ok(Self { task, places, refusal, has_raised_weights, order: is_same.then_some(order) })
     }
 
@@ -230,6 +234,9 @@ impl<'a> Reduction<'a> {
             self.carry(labels, if self.refusal.is_some() { NONE } else { largest as u32 })
         };
         let mut labels = carry(&outcome.labels, k);
+        let start = self.carry(&outcome.start.labels, NONE);
+        let has_moved = |v: &usize| self.places[*v] != NONE && start[*v] != labels[*v];
+        outcome.moved = team.count((0..labels.len()).filter(has_moved).count());
         // Copies of one point may have been given different classes, and each keeps its own.
         super::seeds::impose(&mut labels, options.labels.as_deref().unwrap_or_default());
         let mut columns: Vec<usize> = (0..k).collect();
@@ -255,7 +262,7 @@ impl<'a> Reduction<'a> {
         }
         if self.has_raised_weights {
             outcome.notes.push(format!(
-                "weights under {LIGHTEST:e} of the greatest were raised to that while clustering"
+                "weights or masses under {LIGHTEST:e} of the greatest were raised to that while clustering"
             ));
         }
         let fields = outcome.fields.take().map(|fields| {
@@ -267,6 +274,13 @@ impl<'a> Reduction<'a> {
                 }
             })
         });
+        let is_input = aside == 0 && self.task.rows.is_empty() && !self.has_raised_weights;
+        let kind = if is_input {
+            EnergyGraph::INPUT
+        } else {
+            "the input without copies, small components or faint weights"
+        };
+        outcome.energy_graph.get_or_insert(EnergyGraph::of(&self.task.graph, kind));
         Outcome { labels, fields, ..outcome }
     }
 

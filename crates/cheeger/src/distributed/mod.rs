@@ -98,13 +98,13 @@ impl DistributedGraph {
             options.method,
             Method::Auto | Method::Leiden | Method::Spectral | Method::Dirichlet
         );
-        let method = format!("method {}", options.method);
+        let method = format!("method={}", options.method);
         refuse([
             (&*method, is_other),
             ("labels", options.labels.is_some()),
             ("init", options.init.is_some()),
-            ("min-size", options.min_size.is_some()),
-            ("max-size", options.max_size.is_some()),
+            ("min_size", options.min_size.is_some()),
+            ("max_size", options.max_size.is_some()),
             ("hierarchy", options.keep_hierarchy),
             ("outliers", options.outliers),
         ])?;
@@ -122,12 +122,12 @@ impl DistributedGraph {
     /// and the efforts `fast` and `default`.
     pub fn partition(&self, options: &PartitionOptions) -> Result<Partition> {
         refuse([
-            ("effort best", options.effort == Effort::Best),
-            ("time-limit", options.time_limit.is_some()),
+            ("effort=best", options.effort == Effort::Best),
+            ("time_limit", options.time_limit.is_some()),
             ("connected", options.connected),
-            ("objective volume", options.objective == Objective::Volume),
-            ("objective separator", options.objective == Objective::Separator),
-            ("method spectral", options.method == partition::Method::Spectral),
+            ("objective=volume", options.objective == Objective::Volume),
+            ("objective=separator", options.objective == Objective::Separator),
+            ("method=spectral", options.method == partition::Method::Spectral),
             ("fixed", options.fixed.is_some()),
             ("init", options.init.is_some()),
         ])?;
@@ -165,7 +165,7 @@ impl DistributedGraph {
 fn refuse<const N: usize>(options: [(&str, bool); N]) -> Result<()> {
     match options.iter().find(|(_, given)| *given) {
         Some((name, _)) => Err(Error::Option(format!(
-            "--{name} is not available on many ranks; leave it out, or run on one machine"
+            "`{name}` is not available on many ranks; leave it out, or run on one machine"
         ))),
         None => Ok(()),
     }

@@ -81,3 +81,9 @@ pub fn best_matching(rows: &[Vec<(u32, u64)>], columns: usize) -> Vec<u32> {
     }
     taken.into_iter().map(|column| if column < columns { column as u32 } else { NONE }).collect()
 }
+
+/// How many vertices change parts between two partitions, under the best matching of the parts.
+pub fn moved(from: &[u32], to: &[u32]) -> usize {
+    let names = match_labels(from, to);
+    from.iter().zip(to).filter(|&(&old, new)| names.get(old as usize) != Some(new)).count()
+}

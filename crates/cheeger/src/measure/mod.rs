@@ -7,7 +7,7 @@ mod parts;
 
 pub(crate) use crate::graph::compact;
 pub use agreement::Agreement;
-pub use matching::{best_matching, match_labels};
+pub use matching::{best_matching, match_labels, moved};
 pub use modularity::modularity;
 pub use parts::{
     Parts, boundaries, cut, ensure_one_each, leaving, leaving_each, normalized_cut,

@@ -100,7 +100,7 @@ fn rearrangement_keeps_its_invariants() {
             },
         )
         .unwrap();
-        assert!(found.energy_history.is_sorted_by(|a, b| a >= b) && !found.sizes.contains(&0));
+        assert!(!found.sizes.contains(&0));
         assert!(
             labels
                 .iter()
@@ -130,15 +130,36 @@ fn a_path_is_cut_into_cells_of_equal_eigenvalue() {
 }
 
 #[test]
-fn cells_that_are_only_smoothed_on_the_full_mesh_halve_a_rectangle() {
+fn large_cells_are_rearranged_on_the_full_mesh() {
     let options = ClusterOptions {
         laplacian: Some(Laplacian::Combinatorial),
         ..options(Method::Dirichlet, 2)
     };
-    let found = cluster(&generate::grid(150, 400).unwrap(), &options).unwrap();
+    let grid = generate::grid(150, 400).unwrap();
+    let found = cluster(&grid, &options).unwrap();
     let half = 2.0 - 2.0 * (PI / 401.0).cos();
     assert_close(found.dirichlet_energy.unwrap(), 2.0 * half, 0.01);
-    assert!(!found.energy_history.is_empty());
+    let [left, right] = [0, 1].map(|cell| {
+        let cell: Vec<u32> = members(&found.labels, cell).into_iter().map(|v| v as u32).collect();
+        let alpha = found.parameters["alpha"];
+        dirichlet::relaxed_eigenpair(&grid, Laplacian::Combinatorial, &cell, alpha).unwrap()
+    });
+    assert_close(*found.energy_history.last().unwrap(), left.value + right.value, 2e-3);
+    let prefers_other =
+        |v: &usize| u32::from(right.vector[*v] > left.vector[*v]) != found.labels[*v];
+    // Steps end when under a hundredth of the vertices move.
+    assert!((0..60_000).filter(prefers_other).count() < 600);
+}
+
+#[test]
+fn seeds_agree_on_the_energy_of_a_mesh() {
+    let grid = generate::grid(70, 110).unwrap();
+    let energy = |seed| {
+        let options = ClusterOptions { seed, ..options(Method::Dirichlet, 11) };
+        cluster(&grid, &options).unwrap().dirichlet_energy.unwrap()
+    };
+    let energies = [0, 1, 2, 3].map(energy);
+    energies.iter().for_each(|&energy| assert_close(energy, energies[0], 0.02));
 }
 
 #[test]

@@ -123,16 +123,7 @@ pub fn reveal(truth: &[u32], each: usize, rng: &mut Rng) -> Vec<u32> {
 pub fn moons(k: usize) -> (Graph, Vec<u32>) {
     let (points, truth) =
         generate::moons(&generate::MoonsOptions { k, ..Default::default() }).unwrap();
-    if k < 5 {
-        return (cheeger::NeighborGraph::new(&points, &Default::default()).unwrap().graph, truth);
-    }
-    let at: Vec<Vec<f64>> = (0..truth.len()).map(|v| points.point(v)).collect();
-    let square = |u: usize, v: usize| (at[u][0] - at[v][0]).powi(2) + (at[u][1] - at[v][1]).powi(2);
-    let pairs = (0..at.len())
-        .flat_map(|u| (0..u).map(move |v| (u, v)))
-        .filter(|&(u, v)| square(u, v) < 0.36);
-    let edges = pairs.map(|(u, v)| (u as u32, v as u32, (-square(u, v) / 0.02).exp()));
-    (Graph::from_weighted_edges(at.len(), edges).unwrap(), truth)
+    (cheeger::NeighborGraph::new(&points, &Default::default()).unwrap().graph, truth)
 }
 
 pub fn normal(rng: &mut Rng) -> f64 {

@@ -3,7 +3,7 @@
 
 use super::settle::lower_cost;
 use crate::cluster::{Task, seeds, spectral};
-use crate::multilevel::ratio::Cost;
+use crate::multilevel::ratio::Isoperimetric;
 use crate::{Graph, Result, measure, parallel, random};
 
 /// How much heavier than those they replace the boundaries of a more even answer may be.
@@ -14,20 +14,20 @@ const CLEAN: f64 = 0.02;
 const BUDGET: usize = 120_000;
 const MOST_STARTS: usize = 12;
 
-/// `labels`, or an answer of lower [`Evenness`] cost whose own boundaries weigh little more.
+/// `labels`, or an answer of lower [`Isoperimetric`] cost whose own boundaries weigh little more.
 pub fn reconsider(task: &Task<'_>, labels: Vec<u32>, are_real: bool) -> Result<Vec<u32>> {
     let (graph, k): (&Graph, _) = (&task.graph, task.k);
     // Random starts know nothing of labels.
     let most = if task.known.is_empty() { MOST_STARTS } else { 2 };
     let starts = most.min(BUDGET / (task.size() * k));
-    let cost = Evenness { others: (k - 1) as f64, total: task.masses.iter().sum() };
-    let present = cost.sum(task, &labels);
+    let cost = Isoperimetric::new(k, task.masses.iter().sum());
+    let present = cost.sum(graph, &task.masses, &labels);
     if starts == 0 || present == 0.0 || (are_real && is_clean(graph, &labels)) {
         return Ok(labels);
     }
     let search = |start: usize| -> Result<Vec<u32>> {
         let rival = match start {
-            0 if task.known.is_empty() => spectral::cluster(task)?.labels,
+            0 if task.known.is_empty() => spectral::search(task)?.labels,
             0 => {
                 let mut grown = task.known.clone();
                 seeds::grow_from_labels(graph, &mut grown);
@@ -43,7 +43,7 @@ pub fn reconsider(task: &Task<'_>, labels: Vec<u32>, are_real: bool) -> Result<V
     let (mut best, mut least) = (None, present);
     for rival in parallel::tabulate_by(starts, 1, |start| search(start).ok()).into_iter().flatten()
     {
-        let cut = cost.sum(task, &rival);
+        let cut = cost.sum(graph, &task.masses, &rival);
         if cut < least
             && smallest(&rival) >= smallest(&labels)
             && cut_only_by(graph, &rival, &labels) < ALLOWANCE * cut_only_by(graph, &labels, &rival)
@@ -53,33 +53,6 @@ pub fn reconsider(task: &Task<'_>, labels: Vec<u32>, are_real: bool) -> Result<V
     }
     task.options.monitor.check()?;
     Ok(best.unwrap_or(labels))
-}
-
-/// A cluster's cut over the lesser of `k − 1` times its mass and the mass of the rest. It is least
-/// at equal masses, and for two clusters is the Cheeger ratio.
-#[derive(Clone, Copy)]
-struct Evenness {
-    others: f64,
-    total: f64,
-}
-
-impl Cost for Evenness {
-    #[inline]
-    fn of(&self, cut: f64, mass: f64) -> f64 {
-        cut / (self.others * mass).min(self.total - mass).max(f64::MIN_POSITIVE)
-    }
-}
-
-impl Evenness {
-    fn sum(&self, task: &Task<'_>, labels: &[u32]) -> f64 {
-        let mut clusters = vec![(0.0, 0.0); task.k];
-        for (v, &label) in labels.iter().enumerate() {
-            let leaving = task.graph.edges_of(v).filter(|edge| labels[edge.0] != label);
-            clusters[label as usize].0 += leaving.map(|edge| edge.1).sum::<f64>();
-            clusters[label as usize].1 += task.masses[v];
-        }
-        clusters.iter().map(|&(cut, mass)| self.of(cut, mass)).sum()
-    }
 }
 
 pub fn is_clean(graph: &Graph, labels: &[u32]) -> bool {

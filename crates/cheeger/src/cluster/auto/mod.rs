@@ -16,7 +16,7 @@ mod width;
 
 use serde::Serialize;
 
-use super::{Outcome, Task, seeds};
+use super::{EnergyGraph, Outcome, Task, seeds};
 use crate::error::ensure;
 use crate::multilevel::Watch;
 use crate::{NONE, Result};
@@ -72,11 +72,8 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         made += 1;
     }
 
-    let mut outcome = Outcome {
-        objective: settle::objective(task),
-        start: "the given partition",
-        ..Outcome::default()
-    };
+    let mut outcome = Outcome { objective: settle::objective(task), ..Outcome::default() };
+    outcome.start.description = "the given partition";
     let (mut labels, mut real_groups) = (task.init.clone(), k);
     if labels.is_empty() {
         let mut merger = Merger::new(&ground, &atoms);
@@ -87,7 +84,7 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         let real = Phase { threshold: ground.threshold(), ..Phase::down_to(k.max(1)) };
         let lenient = (k > 0).then(|| merger.clone());
         merger.merge(real)?;
-        outcome.start = "merged atoms";
+        outcome.start.description = "merged atoms";
         match lenient {
             None => (labels, outcome.candidates) = (merger.labels(), candidates(merger)?),
             Some(mut lenient) => {
@@ -99,7 +96,8 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
                     outcome.notes.extend(reach_k(task, &mut lenient, real_groups)?);
                     labels = lenient.labels();
                 } else {
-                    (labels, outcome.start) = labelled::classify(task, &ground, lenient, merger)?;
+                    (labels, outcome.start.description) =
+                        labelled::classify(task, &ground, lenient, merger)?;
                 }
             }
         }
@@ -113,6 +111,11 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         labels = super::limits::fit_sizes(task, labels, size)?;
     }
     labels = seeds::complete(&task.graph, labels, k, &task.known);
+    outcome.start.labels.clone_from(&labels);
+    if task.density.is_some() {
+        outcome.energy_graph =
+            Some(EnergyGraph::of(&ground.graph, "the points' wider neighbourhoods"));
+    }
     if task.k > 0 && task.init.is_empty() && (task.known.is_empty() || task.density.is_some()) {
         labels = settle::straighten(task, &ground, labels, real_groups == 1)?;
         let is_limited = options.min_size.is_some() || options.max_size.is_some();

@@ -4,18 +4,16 @@
 //! sides, where `g` is the number of hops to the other side. That is a minimum s–t cut. With
 //! more clusters, each pair that touches takes such a step in turn.
 
-use super::start;
-use crate::cluster::{Outcome, Task};
+use super::FLOOR;
+use crate::cluster::{Beginning, Outcome, Task};
 use crate::graph::flow::{Network, Side};
 use crate::graph::{Ties, boundary};
 use crate::measure::{self, ensure_one_each};
 use crate::parallel::Share;
 use crate::{Graph, Laplacian, NONE, Result};
 
-/// By default a frozen flow doubles its time step this often,
+/// By default a frozen flow doubles its time step this often.
 const DOUBLINGS: usize = 2;
-/// and no cluster falls under this share of its starting size.
-const FLOOR: f64 = 0.8;
 
 /// The curvature `Δχ` of each vertex's own cluster: the weight that leaves the vertex for other
 /// clusters, over its mass.
@@ -32,12 +30,13 @@ fn curvatures(graph: &Graph, masses: &[f64], labels: &[u32]) -> Vec<f64> {
 
 pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let (options, graph, k) = (task.options, &task.graph, task.k);
-    let mut labels = start(task)?;
+    let start = Beginning::of(task)?;
+    let mut labels = start.labels.clone();
     let sharpest = curvatures(graph, &task.masses, &labels).into_iter().fold(0.0, f64::max);
     let mut tau =
         options.flow.tau.unwrap_or(2.0 / if sharpest > 0.0 { sharpest } else { task.rate() });
-    let (mut doublings, share) =
-        if options.flow.tau.is_some() { (0, 0.0) } else { (DOUBLINGS, FLOOR) };
+    let mut doublings = if options.flow.tau.is_some() { 0 } else { DOUBLINGS };
+    let share = options.flow.floor.unwrap_or(FLOOR);
     let mut sizes = measure::sizes(&labels, k);
     let floors: Vec<usize> =
         sizes.iter().map(|&size| ((share * size as f64) as usize).max(1)).collect();
@@ -71,8 +70,8 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         labels,
         objective: "cut",
         history,
-        parameters: vec![("tau", tau)],
-        ..Outcome::default()
+        parameters: vec![("tau", tau), ("floor", share), ("steps", steps as f64)],
+        ..start.outcome()
     })
 }
 

@@ -4,12 +4,16 @@
 //! pays half of `uᵀLu + Σ m (u² − 1)² / 2ε + Σ m μ (u − y)²`. For two clusters the halves are
 //! equal, and this is the two-class functional.
 
-use super::{Flow, Stop, run, start};
+use super::{Flow, Stop, run};
 use crate::cluster::fields::{
     Fields, Medium, Potential, Quad, Solver, flat_mut, project_on_simplex,
 };
-use crate::cluster::{Outcome, Task};
+use crate::cluster::{Beginning, Outcome, Task};
 use crate::{NONE, Result};
+
+/// From an even mixture, ε comes down through these multiples, with up to this many steps at each.
+const WIDENINGS: [f64; 4] = [64.0, 16.0, 4.0, 2.0];
+const WIDE_STEPS: usize = 12;
 
 struct Phases<'a, 'b> {
     medium: &'a Medium<'a>,
@@ -26,7 +30,19 @@ struct Phases<'a, 'b> {
 
 pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let (options, n, k) = (task.options, task.size(), task.k);
-    let mut labels = start(task)?;
+    let mut start = Beginning::of(task)?;
+    let mut labels = start.labels.clone();
+    let mut fields = Fields::indicators(&labels, k);
+    let is_mixed = task.starts_alone() && !task.known.is_empty();
+    if is_mixed {
+        start = Beginning {
+            labels: task.known.clone(),
+            description: "the known labels, and an even mixture elsewhere, with epsilon lowered in stages",
+        };
+        for v in (0..n).filter(|&v| task.known[v] == NONE) {
+            fields.row_mut(v).fill(1.0 / k as f32);
+        }
+    }
     let medium = Medium::new(&task.graph, &task.masses, task.small_world);
     let epsilon = options.flow.epsilon.unwrap_or(task.rate().recip());
     let fidelity = options.flow.fidelity.unwrap_or(100.0 / epsilon);
@@ -35,17 +51,22 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
             medium: &medium,
             solver,
             known: &task.known,
-            inverse_epsilon: medium.rate(epsilon.recip()),
+            inverse_epsilon: 0.0,
             fidelity: medium.rate(fidelity),
             potential: Fields::zeros(n, k),
             right: Fields::zeros(n, k),
-            fields: Fields::indicators(&labels, k),
+            fields,
             totals: None,
         };
         flow.totals = task.known.is_empty().then(|| flow.current_totals());
-        let pulls: Vec<f32> = (0..n).map(|v| 2.0 * flow.inverse_epsilon + flow.pull(v)).collect();
-        flow.potential.update(|v, row, _| row.fill(Quad::splat(pulls[v])));
         let stop = Stop { steps: options.flow.steps.unwrap_or(300), change: 1e-4, moved: 1e-4 };
+        // A narrow well would freeze an even mixture before the labels had reached it.
+        for widening in WIDENINGS.into_iter().filter(|_| is_mixed) {
+            flow.set_epsilon(widening * epsilon);
+            let stop = Stop { steps: WIDE_STEPS, ..stop };
+            run(&mut flow, &task.graph, &mut labels, &task.known, stop, &options.monitor)?;
+        }
+        flow.set_epsilon(epsilon);
         let history =
             run(&mut flow, &task.graph, &mut labels, &task.known, stop, &options.monitor)?;
         Ok(Outcome {
@@ -53,13 +74,24 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
             objective: "Ginzburg–Landau energy",
             history,
             fields: options.keep_fields.then(|| flow.fields.to_block(|_| 1.0)),
-            parameters: vec![("epsilon", epsilon), ("fidelity", fidelity)],
-            ..Outcome::default()
+            parameters: vec![
+                ("epsilon", epsilon),
+                ("fidelity", fidelity),
+                ("steps", stop.steps as f64),
+            ],
+            ..start.outcome()
         })
     })
 }
 
 impl Phases<'_, '_> {
+    fn set_epsilon(&mut self, epsilon: f64) {
+        self.inverse_epsilon = self.medium.rate(epsilon.recip());
+        let pull = |v: usize| 2.0 * self.inverse_epsilon + self.pull(v);
+        let pulls: Vec<f32> = (0..self.medium.size()).map(pull).collect();
+        self.potential.update(|v, row, _| row.fill(Quad::splat(pulls[v])));
+    }
+
     fn pull(&self, vertex: usize) -> f32 {
         if self.known.get(vertex).is_some_and(|&class| class != NONE) { self.fidelity } else { 0.0 }
     }

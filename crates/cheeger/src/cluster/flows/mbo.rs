@@ -8,9 +8,9 @@ use std::f64::consts::PI;
 
 use cheeger_linalg::{Matrix, multiply};
 
-use super::{Flow, Stop, run, start};
+use super::{FLOOR, Flow, Stop, run};
 use crate::cluster::fields::{Fields, Medium, flat_mut};
-use crate::cluster::{Outcome, Task};
+use crate::cluster::{Beginning, Outcome, Task};
 use crate::eigen::{self, Pairs, Request};
 use crate::{NONE, Result, measure, parallel, random};
 
@@ -18,8 +18,6 @@ use crate::{NONE, Result, measure, parallel, random};
 /// the truncation does most of the smoothing.
 const TIME: f64 = 3.0;
 const TRUNCATED_TIME: f64 = 0.1;
-/// By default a cluster keeps this share of its starting size, as the flow would shrink it away.
-const FLOOR: f64 = 0.8;
 
 enum Heat {
     /// The Chebyshev coefficients of `exp(−τΔ)` on `[0, 2δ]`, and two fields to work in.
@@ -39,7 +37,8 @@ struct Mbo<'a> {
 
 pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let (options, n, k) = (task.options, task.size(), task.k);
-    let mut labels = start(task)?;
+    let start = Beginning::of(task)?;
+    let mut labels = start.labels.clone();
     let medium = Medium::new(&task.graph, &task.masses, task.small_world);
     let default = if options.flow.eigenvectors.is_some() { TRUNCATED_TIME } else { TIME };
     let tau = options.flow.tau.unwrap_or(default / task.rate());
@@ -62,15 +61,15 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
             Heat::Full(exponential_series(spread), [Fields::zeros(n, k), Fields::zeros(n, k)])
         }
     };
-    let floors = match (&options.flow.class_sizes, options.flow.tau) {
-        (Some(sizes), _) => sizes
-            .iter()
-            .map(|size| (size / sizes.iter().sum::<f64>() * n as f64 + 1e-6) as usize)
-            .collect(),
-        (None, None) => {
-            measure::sizes(&labels, k).iter().map(|&size| (FLOOR * size as f64) as usize).collect()
-        }
-        (None, Some(_)) => vec![0; k],
+    let mut parameters = vec![("tau", tau)];
+    parameters.extend(options.flow.eigenvectors.map(|count| ("eigenvectors", count.min(n) as f64)));
+    let floors = if let Some(sizes) = &options.flow.class_sizes {
+        let total: f64 = sizes.iter().sum();
+        sizes.iter().map(|size| (size / total * n as f64 + 1e-6) as usize).collect()
+    } else {
+        let floor = options.flow.floor.unwrap_or(FLOOR);
+        parameters.push(("floor", floor));
+        measure::sizes(&labels, k).iter().map(|&size| (floor * size as f64) as usize).collect()
     };
     let mut flow = Mbo { task, medium, heat, tau, floors, fields: Fields::zeros(n, k) };
     if options.flow.class_sizes.is_some() {
@@ -80,14 +79,15 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     }
     let stop =
         Stop { steps: options.flow.steps.unwrap_or(100), change: f64::INFINITY, moved: 1e-4 };
+    parameters.push(("steps", stop.steps as f64));
     let history = run(&mut flow, &task.graph, &mut labels, &task.known, stop, &options.monitor)?;
     Ok(Outcome {
         labels,
         objective: "heat content",
         history,
         fields: options.keep_fields.then(|| flow.fields.to_block(|_| 1.0)),
-        parameters: vec![("tau", tau)],
-        ..Outcome::default()
+        parameters,
+        ..start.outcome()
     })
 }
 

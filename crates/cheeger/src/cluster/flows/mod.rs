@@ -9,17 +9,10 @@ pub mod reaction_diffusion;
 pub mod total_variation;
 
 use super::fields::Fields;
-use super::{Task, auto, seeds};
 use crate::{Graph, Monitor, Result};
 
-/// The partition that a flow starts from: the user's, or else that of the default method. The
-/// flows only move boundaries, so they keep whatever a poor start has merged or split.
-pub fn start(task: &Task<'_>) -> Result<Vec<u32>> {
-    match task.init.is_empty() {
-        true => Ok(auto::cluster(task)?.labels),
-        false => Ok(seeds::complete(&task.graph, task.init.clone(), task.k, &task.known)),
-    }
-}
+/// By default a cluster keeps this share of its starting size, as a flow would shrink it away.
+const FLOOR: f64 = 0.8;
 
 /// Dynamics on one field for each cluster.
 pub trait Flow {

@@ -6,9 +6,9 @@
 //! With smoothing, `(n / 4k) Σ m ‖Fᵢ‖⁴` is added, after that paper. It flattens each column over
 //! its cluster; without it a column peaks in the cluster's core and gives up the fringe.
 
-use super::{Flow, Stop, run, start};
+use super::{Flow, Stop, run};
 use crate::cluster::fields::{Fields, Medium, Potential, Quad, Solver, flat_mut};
-use crate::cluster::{Outcome, Task};
+use crate::cluster::{Beginning, Outcome, Task};
 use crate::dirichlet::Cells;
 use crate::eigen::Request;
 use crate::parallel::Share;
@@ -17,6 +17,10 @@ use cheeger_linalg::{Matrix, add_gram};
 
 /// The default β.
 const SMOOTHING: f64 = 0.8;
+/// No entry falls under this over √n, or it would take hundreds of steps to grow back.
+const LEAST: f32 = 0.02;
+/// The similarity's solver goes on from its last answer, so a few steps keep up with the factor.
+const SOLVER_STEPS: usize = 4;
 
 struct Factor<'a, 'b> {
     medium: &'a Medium<'a>,
@@ -31,9 +35,11 @@ struct Factor<'a, 'b> {
 
 pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let (options, n, k) = (task.options, task.size(), task.k);
-    let mut labels = start(task)?;
+    let start = Beginning::of(task)?;
+    let mut labels = start.labels.clone();
     let medium = Medium::new(&task.graph, &task.masses, task.small_world);
     let beta = options.flow.smoothing.unwrap_or(SMOOTHING);
+    let steps = options.flow.steps.unwrap_or(500);
     let decay = f64::from(medium.max_degree()) * medium.rate_unit() * (1.0 - beta) / beta;
     let (history, factor) = medium.with_solver(k, decay, &options.monitor, |solver| {
         let mut factor = Fields::indicators(&labels, k);
@@ -55,7 +61,6 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
             factor,
             right: Fields::zeros(n, k),
         };
-        let steps = options.flow.steps.unwrap_or(500);
         let stop = Stop { steps, change: 1e-4, moved: 1e-4 };
         let history =
             run(&mut flow, &task.graph, &mut labels, &task.known, stop, &options.monitor)?;
@@ -68,11 +73,15 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     };
     Ok(Outcome {
         labels,
-        objective: "factorisation error, less a constant",
+        objective: if beta == 0.0 {
+            "factorisation error, less a constant"
+        } else {
+            "factorisation error and a term that evens out the rows, less a constant"
+        },
         history,
         fields,
-        parameters: vec![("smoothing", beta)],
-        ..Outcome::default()
+        parameters: vec![("smoothing", beta), ("steps", steps as f64)],
+        ..start.outcome()
     })
 }
 
@@ -116,7 +125,13 @@ impl Factor<'_, '_> {
                     .for_each(|(right, &f)| *right = f * (decay * medium.mass[v]));
             },
         );
-        self.solver.solve(&mut self.image, Potential::Uniform(decay), &self.right, 30, 0.1)
+        self.solver.solve(
+            &mut self.image,
+            Potential::Uniform(decay),
+            &self.right,
+            SOLVER_STEPS,
+            0.1,
+        )
     }
 
     /// The weight of the term that evens out the rows. At twice this it would outweigh the
@@ -158,6 +173,7 @@ impl Flow for Factor<'_, '_> {
         };
         let (by_image, by_length, evenness) = (mixing(0), mixing(2 * k), self.evenness());
         let (image, known, factor) = (&self.image, self.known, &self.factor);
+        let least = LEAST / (self.medium.size() as f32).sqrt();
         let mass = &self.medium.mass;
         let [norms, _] =
             self.right.update(
@@ -175,15 +191,14 @@ impl Flow for Factor<'_, '_> {
                         let growth = above.zip(below, |above, below| {
                             if above > 0.0 { (above / below).sqrt() } else { 0.0 }
                         });
-                        // The quartic term needs the shorter step.
+                        // The ratio to the power ¾. The paper's ¼ takes three times the steps.
                         let growth = if evenness > 0.0 {
-                            growth.zip(growth, |growth, _| growth.sqrt())
+                            growth.zip(growth, |growth, _| growth * growth.sqrt())
                         } else {
                             growth
                         };
-                        // Entries stay clear of the subnormal numbers, which are slow.
                         *next = factor.quads(v)[q].zip(growth, |f, growth| {
-                            if f > 0.0 && f * growth < 1e-12 { 1e-12 } else { f * growth }
+                            if f > 0.0 && f * growth < least { least } else { f * growth }
                         });
                     }
                     if let Some(&class) = known.get(v).filter(|&&class| class != NONE) {

@@ -4,9 +4,9 @@
 //! Every species takes its implicit step at once, so that one pass over the edges serves all.
 //! Such steps can overshoot together, so the step is halved until the energy falls.
 
-use super::{Flow, Stop, run, start};
+use super::{Flow, Stop, run};
 use crate::cluster::fields::{Fields, Medium, Potential, Quad, Solver, flat_mut};
-use crate::cluster::{Constraint, Outcome, Task};
+use crate::cluster::{Beginning, Constraint, Outcome, Task};
 use crate::eigen::{self, Request};
 use crate::{NONE, Result};
 
@@ -34,7 +34,8 @@ struct Species<'a, 'b> {
 
 pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let (options, n, k) = (task.options, task.size(), task.k);
-    let mut labels = start(task)?;
+    let start = Beginning::of(task)?;
+    let mut labels = start.labels.clone();
     let medium = Medium::new(&task.graph, &task.masses, task.small_world);
     let request = Request::rough(k + 1, options.seed, &options.monitor);
     let value =
@@ -48,6 +49,7 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     };
     let first = FIRST * value / (peak * peak);
     let last = options.flow.gamma.unwrap_or(first * 4f64.powi(RAISES));
+    let steps = options.flow.steps.unwrap_or(10);
     let tau = options.flow.tau.unwrap_or(10.0 / value);
     medium.with_solver(k, value, &options.monitor, |solver| {
         let mut densities = Fields::zeros(n, k);
@@ -70,7 +72,7 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         let raises = (last / first).log(4.0).round().clamp(0.0, 40.0) as i32;
         for gamma in (0..=raises).rev().map(|left| last / 4f64.powi(left)) {
             flow.gamma = medium.rate(gamma * size * size);
-            let stop = Stop { steps: options.flow.steps.unwrap_or(10), change: 1e-7, moved: 0.0 };
+            let stop = Stop { steps, change: 1e-7, moved: 0.0 };
             history.extend(run(
                 &mut flow,
                 &task.graph,
@@ -85,8 +87,8 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
             objective: "competition energy, which rises with each raise of gamma",
             history,
             fields: options.keep_fields.then(|| flow.densities.to_block(|_| size)),
-            parameters: vec![("gamma", last), ("tau", tau)],
-            ..Outcome::default()
+            parameters: vec![("gamma", last), ("tau", tau), ("steps", steps as f64)],
+            ..start.outcome()
         })
     })
 }

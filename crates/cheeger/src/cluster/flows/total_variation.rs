@@ -4,20 +4,26 @@
 //! where `T` is the total variation and `B` the asymmetric distance from a median. Each outer
 //! step solves a proximal problem by accelerated primal–dual iteration.
 
-use super::{Flow, Stop, run, start};
+use super::{Flow, Stop, run};
 use crate::cluster::fields::{Fields, Medium, Potential, Quad, flat_mut, project_on_simplex};
-use crate::cluster::{Outcome, Task};
+use crate::cluster::{Beginning, Outcome, Task};
 use crate::graph::Groups;
 use crate::laplacian::{Lanes, with_lanes};
+use crate::multilevel::ratio::Isoperimetric;
 use crate::parallel::Share;
 use crate::parallel::{self, CHUNK, simd};
-use crate::{NONE, Result, measure, random};
+use crate::{NONE, Result, random};
 
 /// The outer time step times the mean degree. It gives the step of the paper on ten neighbours.
 const REACH: f64 = 14.0;
 /// Inner steps between two tests of the descent, and the most tests.
 const BURST: usize = 10;
 const BURSTS: usize = 10;
+/// The paper's number of starts, as far as they visit this many edges and fields in one step each.
+const OWN_STARTS: usize = 30;
+const OWN_WORK: usize = 30_000_000;
+/// The same for further starts within the answer of `auto`, which seldom gain.
+const FURTHER_WORK: usize = 1_000_000;
 
 /// One field's terms of the energy.
 #[derive(Clone, Copy)]
@@ -41,65 +47,79 @@ struct Relaxation<'a> {
 
 pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let (options, k) = (task.options, task.k);
-    let first = start(task)?;
+    let first = Beginning::of(task)?;
     let medium = Medium::new(&task.graph, &task.masses, task.small_world);
     let work = (task.size() + task.graph.edge_count()) * k;
-    let guided = !task.init.is_empty() || !task.known.is_empty();
-    let starts = options.starts.unwrap_or(if guided {
-        1
-    } else {
-        (1_000_000 / work).min(task.size() / 10).clamp(1, 10)
+    let starts = options.starts.unwrap_or(match task.starts_alone() {
+        _ if !task.init.is_empty() || !task.known.is_empty() => 1,
+        true => (OWN_WORK / work).min(task.size() / 10).clamp(2, OWN_STARTS),
+        false => (FURTHER_WORK / work).min(task.size() / 10).clamp(1, 10),
     });
-    let mut best: Option<(f64, Outcome)> = None;
-    for index in 0..starts {
-        let mut labels = first.clone();
-        let fields = if index == 0 {
+    let (cost, ones) = (Isoperimetric::new(k, task.size() as f64), vec![1.0; task.size()]);
+    let stop = Stop { steps: options.flow.steps.unwrap_or(200), change: 1e-4, moved: 1.0 };
+    let attempt = |index: usize| -> Result<(f64, Outcome)> {
+        let (mut start, mut labels) = (first.clone(), first.labels.clone());
+        let fields = if index == 0 && !task.starts_alone() {
             Fields::indicators(&labels, k)
         } else {
-            seeded(task, &medium, &first, index)?
+            let (sources, description) = sources(task, &labels, index);
+            let fields = diffused(task, &medium, &sources)?;
+            fields.relabel(task.graph.team(), &mut labels, &task.known);
+            start = Beginning { labels: labels.clone(), description };
+            fields
         };
-        fields.relabel(task.graph.team(), &mut labels, &task.known);
         let duals = vec![0.0; 2 * task.graph.edge_count() * fields.width()];
         let mut flow =
             Relaxation { task, medium: &medium, terms: terms(&medium, &fields), fields, duals };
-        let stop = Stop { steps: options.flow.steps.unwrap_or(200), change: 1e-4, moved: 1.0 };
         let history =
             run(&mut flow, &task.graph, &mut labels, &task.known, stop, &options.monitor)?;
-        let parts = measure::boundaries(&task.graph, &labels, k)
-            .into_iter()
-            .zip(measure::sizes(&labels, k));
-        let energy: f64 =
-            parts.map(|(cut, size)| cut / ((k - 1) * size).min(labels.len() - size) as f64).sum();
-        if best.as_ref().is_none_or(|(least, _)| energy < *least) {
-            let fields = options.keep_fields.then(|| flow.fields.to_block(|_| 1.0));
-            let parameters = vec![("starts", starts as f64)];
-            best = Some((
-                energy,
-                Outcome {
-                    labels,
-                    objective: "relaxed balanced cut",
-                    history,
-                    fields,
-                    parameters,
-                    ..Outcome::default()
-                },
-            ));
-        }
+        let energy = cost.sum(&task.graph, &ones, &labels);
+        let outcome = Outcome {
+            labels,
+            objective: "relaxed balanced cut",
+            history,
+            fields: options.keep_fields.then(|| flow.fields.to_block(|_| 1.0)),
+            parameters: vec![("starts", starts as f64), ("steps", stop.steps as f64)],
+            ..start.outcome()
+        };
+        Ok((energy, outcome))
+    };
+    // A small graph is one chunk, so its starts run side by side. A large one has memory for one.
+    let mut best: Option<(f64, Outcome)> = None;
+    for lot in parallel::spans(starts, if task.size() < 2 * CHUNK { OWN_STARTS } else { 1 }) {
+        best = best.into_iter().chain(lot.par_try(attempt)?).min_by(|a, b| a.0.total_cmp(&b.0));
     }
     Ok(best.map(|(_, outcome)| outcome).unwrap_or_default())
 }
 
-/// A further start: one random vertex of each cluster, diffused by `(I + L)⁻¹`.
-fn seeded(task: &Task<'_>, medium: &Medium<'_>, labels: &[u32], index: usize) -> Result<Fields> {
+/// Unit sources: the known labels of an own start, and one random vertex of each other cluster.
+fn sources(task: &Task<'_>, labels: &[u32], index: usize) -> (Fields, &'static str) {
     let mut rng = random::stream(task.options.seed, index as u64);
-    let (mut sources, mut fields) =
-        (Fields::zeros(labels.len(), task.k), Fields::zeros(labels.len(), task.k));
+    let mut sources = Fields::zeros(labels.len(), task.k);
+    let uses_labels = task.starts_alone() && !task.known.is_empty();
+    let known = Groups::new(if uses_labels { &task.known } else { &[] }, task.k);
     for (cluster, members) in Groups::new(labels, task.k).iter().enumerate() {
-        sources.row_mut(members[rng.usize(..members.len())] as usize)[cluster] = 1.0;
+        let drawn = [members[rng.usize(..members.len())]];
+        let chosen = Some(known.members(cluster)).filter(|known| !known.is_empty());
+        let chosen = chosen.unwrap_or(&drawn);
+        chosen
+            .iter()
+            .for_each(|&v| sources.row_mut(v as usize)[cluster] = 1.0 / chosen.len() as f32);
     }
-    let decay = task.rate() / 100.0;
+    let description = match (uses_labels, task.starts_alone()) {
+        (true, _) => "the known labels, diffused",
+        (false, true) => "one random vertex of each spectral cluster, diffused",
+        _ if task.init.is_empty() => "one random vertex of each cluster of auto, diffused",
+        _ => "one random vertex of each given part, diffused",
+    };
+    (sources, description)
+}
+
+/// The share of each source in their sum, after diffusion by a resolvent.
+fn diffused(task: &Task<'_>, medium: &Medium<'_>, sources: &Fields) -> Result<Fields> {
+    let (mut fields, decay) = (Fields::zeros(task.size(), task.k), task.rate() / 100.0);
     medium.with_solver(task.k, decay, &task.options.monitor, |solver| {
-        solver.solve(&mut fields, Potential::Uniform(medium.rate(decay)), &sources, 100, 1e-3)
+        solver.solve(&mut fields, Potential::Uniform(medium.rate(decay)), sources, 100, 1e-3)
     })?;
     fields.update(|v, row, _| {
         let total = row.iter().map(|quad| quad.total().abs()).sum::<f32>().max(1e-30);
@@ -262,31 +282,53 @@ impl Flow for Relaxation<'_> {
 impl Relaxation<'_> {
     /// `Y ← clip(Y + step · K z Γ)`, and `divergence ← KᵀY`.
     fn update_duals(&mut self, z: &Fields, gains: &[Quad], step: f32, divergence: &mut Fields) {
-        let (graph, weights, width) = (self.medium.graph, self.medium.weights(), z.width());
+        with_lanes!(z.width(), L => self.update_duals_in::<L>(z, gains, step, divergence));
+    }
+
+    fn update_duals_in<const L: usize>(
+        &mut self,
+        z: &Fields,
+        gains: &[Quad],
+        step: f32,
+        divergence: &mut Fields,
+    ) {
+        let (graph, weights, panels) = (self.medium.graph, self.medium.weights(), z.width() / L);
         let (offsets, neighbors, _) = graph.csr();
         let ends = |chunk: usize| offsets[z.rows().min(chunk * CHUNK)] as usize;
         let lengths =
-            (0..z.rows().div_ceil(CHUNK)).map(|chunk| (ends(chunk + 1) - ends(chunk)) * width);
-        let chunks = parallel::split(&mut self.duals, lengths)
-            .into_iter()
-            .zip(divergence.values_mut().chunks_mut(CHUNK * width));
-        with_lanes!(width, L => chunks.enumerate().par_each(|(chunk, (duals, out))| simd(#[inline(always)] || {
-            let panels = width / L;
-            let (z, gains): (&[Lanes<f32, L>], &[Lanes<f32, L>]) = (bytemuck::cast_slice(z.values()), bytemuck::cast_slice(gains));
-            let (duals, out): (&mut [Lanes<f32, L>], &mut [Lanes<f32, L>]) = (bytemuck::cast_slice_mut(duals), bytemuck::cast_slice_mut(out));
-            let mut duals = duals.iter_mut();
-            for (v, out) in (chunk * CHUNK..).zip(out.chunks_exact_mut(panels)) {
-                for (panel, out) in out.iter_mut().enumerate() {
-                    let (own, gain, mut sum) = (z[v * panels + panel], gains[panel] * step, Lanes::zero());
-                    for (at, y) in graph.row(v).zip(&mut duals) {
-                        let weight = weights.map_or(1.0, #[inline(always)] |weights| weights[at]);
-                        let free = *y + (own - z[neighbors[at] as usize * panels + panel]) * gain * weight;
-                        *y = free.zip(free, |y, _| if y < -1.0 { -1.0 } else { y }).zip(Lanes::splat(1.0), |y, top| if y > top { top } else { y });
-                        sum += *y * weight;
+            (0..z.rows().div_ceil(CHUNK)).map(|chunk| (ends(chunk + 1) - ends(chunk)) * panels);
+        let duals: &mut [Lanes<f32, L>] = bytemuck::cast_slice_mut(&mut self.duals);
+        let out: &mut [Lanes<f32, L>] = bytemuck::cast_slice_mut(divergence.values_mut());
+        let chunks =
+            parallel::split(duals, lengths).into_iter().zip(out.chunks_mut(CHUNK * panels));
+        let (z, gains): (&[Lanes<f32, L>], &[Lanes<f32, L>]) =
+            (bytemuck::cast_slice(z.values()), bytemuck::cast_slice(gains));
+        let clip = |y: f32, _| {
+            let y = if y < -1.0 { -1.0 } else { y };
+            if y > 1.0 { 1.0 } else { y }
+        };
+        chunks.enumerate().par_each(|(chunk, (duals, out))| {
+            simd(
+                #[inline(always)]
+                || {
+                    let mut duals = duals.iter_mut();
+                    for (v, out) in (chunk * CHUNK..).zip(out.chunks_exact_mut(panels)) {
+                        for (panel, out) in out.iter_mut().enumerate() {
+                            let (own, gain, mut sum) =
+                                (z[v * panels + panel], gains[panel] * step, Lanes::zero());
+                            for (at, y) in graph.row(v).zip(&mut duals) {
+                                let weight =
+                                    if let Some(weights) = weights { weights[at] } else { 1.0 };
+                                let rise = own - z[neighbors[at] as usize * panels + panel];
+                                let free = *y + rise * gain * weight;
+                                *y = free.zip(free, clip);
+                                sum += *y * weight;
+                            }
+                            *out = sum;
+                        }
                     }
-                    *out = sum;
-                }
-            }
-        })));
+                },
+            )
+        });
     }
 }

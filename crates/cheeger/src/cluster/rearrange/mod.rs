@@ -1,7 +1,8 @@
 //! Partitions of least Dirichlet energy, by rearrangement (Osting, White and Oudet, 2014).
 //!
 //! Starts are compared on a coarse graph, where a cell has about a hundred vertices. The best
-//! is rearranged again on each finer graph, and a graph that was not coarsened is polished on the exact energy.
+//! is rearranged again on each finer graph, up to the input. A graph that was not coarsened is
+//! then polished on the exact energy.
 
 mod polish;
 mod relaxed;
@@ -10,26 +11,37 @@ mod starts;
 mod upscale;
 
 use super::fields::Medium;
-use super::{Outcome, Task, flows, seeds, spectral};
+use super::{Beginning, Outcome, Task, seeds, spectral};
 use crate::eigen::{self, Problem, Request};
 use crate::graph::{profile, restrict};
+use crate::parallel::Share;
 use crate::{Result, measure};
 use relaxed::{Relaxed, State};
 
 /// The default α over eigenvalue k + 1. With known labels it is higher, so that the fields of
-/// large classes do not blur over small ones.
+/// large classes do not blur over small ones, nor a class shrink to its densest part.
 const ALPHA: f64 = 2.0;
+const LABELLED_ALPHA: f64 = 50.0;
+/// The default α on a graph of necks, over the mean of the cells' cut over mass.
 const STIFF_ALPHA: f64 = 8.0;
 /// A cell with less than this share of the mean mass has been given up.
 const STARVED: f64 = 0.1;
-/// Cells of more vertices than this have their shape from the graph below. Rearranging them
-/// again would move the exact energy by about a thousandth, either way, so they are only smoothed.
-const RESOLVED_CELL: usize = 10_000;
+/// Cells of more vertices than this have their shape from the graph below.
+const RESOLVED_CELL: usize = 2000;
+/// The leaders are compared on the finest graph where a step visits this many edges and fields.
+const CHOICE_WORK: usize = 2_000_000;
 /// Up to this many vertices, a tree is searched like any other graph.
 const TINY_TREE: usize = 100;
 
-/// A partition that has settled, and the α that it settled under.
-type Settled = (State, f64);
+/// A partition that has settled.
+struct Settled {
+    state: State,
+    alpha: f64,
+    /// How many starts were tried.
+    starts: usize,
+    /// How many vertices then moved on the exact energy.
+    polished: usize,
+}
 
 pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let mut settled;
@@ -37,22 +49,29 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         settled = from_cuts(task)?.1;
     } else {
         settled = coarse_to_fine(task)?;
-        if is_starved(task, &settled.0.labels) {
+        if is_starved(task, &settled.state.labels) {
             let (energy, rival) = from_cuts(task)?;
-            if energy < polish::energy(task, &settled.0.labels)? {
+            if energy < polish::energy(task, &settled.state.labels)? {
                 settled = rival;
             }
         }
     }
-    let (State { labels, fields, history }, alpha) = settled;
+    let Settled { state: State { labels, fields, history, start, .. }, alpha, starts, polished } =
+        settled;
     let total_mass = task.graph.team().total(task.size(), |v| task.masses[v]);
+    let steps = task.options.flow.steps.unwrap_or(relaxed::STEPS);
+    let counts = [("starts", starts), ("steps", steps), ("polished", polished)];
     Ok(Outcome {
         labels,
         objective: "relaxed Dirichlet energy",
         history,
         fields: task.options.keep_fields.then(|| fields.to_block(|_| total_mass.sqrt().recip())),
-        parameters: vec![("alpha", alpha)],
-        ..Outcome::default()
+        parameters: counts
+            .map(|(name, count)| (name, count as f64))
+            .into_iter()
+            .chain([("alpha", alpha)])
+            .collect(),
+        ..start.outcome()
     })
 }
 
@@ -61,29 +80,35 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
 ///
 /// Returns the exact energy too. Where the relaxation raises that, the start stays.
 fn from_cuts(task: &Task<'_>) -> Result<(f64, Settled)> {
-    let rated = |labels: Vec<u32>| polish::energy(task, &labels).map(|energy| (energy, labels));
-    let lower = |a: (f64, Vec<u32>), b: (f64, Vec<u32>)| if b.0 < a.0 { b } else { a };
-    let start = if task.init.is_empty() && task.known.is_empty() {
-        lower(rated(starts::low_cut(task)?)?, rated(spectral::cluster(task)?.labels)?)
-    } else {
-        rated(flows::start(task)?)?
-    };
-    let labels = start.1.clone();
-    let mean = measure::normalized_cut(&task.graph, &task.masses, &labels, task.k) / task.k as f64;
+    let mut starts =
+        vec![if task.is_unguided() { starts::low_cut(task)? } else { Beginning::of(task)? }];
+    if task.is_unguided() {
+        let labels = spectral::search(task)?.labels;
+        starts.push(Beginning { labels, description: "the spectral clusters" });
+    }
+    let energies: Vec<f64> =
+        starts.iter().map(|start| polish::energy(task, &start.labels)).collect::<Result<_>>()?;
+    let (tried, best) = (starts.len(), usize::from(energies[energies.len() - 1] < energies[0]));
+    let mut state = State::new(starts.swap_remove(best), task.k);
+    let mean =
+        measure::normalized_cut(&task.graph, &task.masses, &state.labels, task.k) / task.k as f64;
     let alpha = task.options.flow.alpha.unwrap_or(STIFF_ALPHA * mean.max(1e-7 * task.rate()));
     let medium = Medium::new(&task.graph, &task.masses, task.small_world);
-    let mut state = State::new(labels, task.k);
     Relaxed { task, medium: &medium, alpha, pins: &task.known, precision: 1e-2 }
         .settle(&mut state)?;
-    let (energy, mut labels) = lower(start, rated(state.labels)?);
-    let energy = polish::polish(task, &mut labels)?.unwrap_or(energy);
-    Ok((energy, (State { labels, ..state }, alpha)))
+    let (energy, rearranged) = (polish::energy(task, &state.labels)?, state.labels.clone());
+    if energy >= energies[best] {
+        state.labels.clone_from(&state.start.labels);
+    }
+    let energy = polish::polish(task, &mut state.labels)?.unwrap_or(energy.min(energies[best]));
+    let polished = differing(task, &rearranged, &state.labels);
+    Ok((energy, Settled { state, alpha, starts: tried, polished }))
 }
 
 fn coarse_to_fine(task: &Task<'_>) -> Result<Settled> {
     let (options, k) = (task.options, task.k);
     let finest = Problem::free(&task.graph, &task.masses);
-    let upscale::Coarser { levels: coarser, symmetric } = upscale::coarsen(task)?;
+    let upscale::Coarser { levels: coarser, is_symmetric } = upscale::coarsen(task)?;
     let level = |depth: usize| depth.checked_sub(1).map_or(&finest, |above| &coarser[above].1);
     let medium =
         |depth: usize| Medium::new(&level(depth).graph, &level(depth).mass, task.small_world);
@@ -92,44 +117,65 @@ fn coarse_to_fine(task: &Task<'_>) -> Result<Settled> {
     let request =
         Request { tolerance: 0.2, ..Request::rough(k + 1, options.seed, &options.monitor) };
     let pairs = eigen::eigenpairs(&coarsest.graph, &coarsest.mass, &request)?;
-    let factor = if task.known.is_empty() { ALPHA } else { STIFF_ALPHA };
+    let factor = if task.known.is_empty() { ALPHA } else { LABELLED_ALPHA };
     let alpha = options.flow.alpha.unwrap_or(factor * pairs.values[k].max(1e-7 * task.rate()));
-    let mut state = if task.init.is_empty() && task.known.is_empty() {
-        starts::best(
-            &Relaxed { task, medium: &medium(coarser.len()), alpha, pins: &[], precision: 1e-4 },
-            &pairs.vectors,
-            symmetric,
-        )?
+    let (starts, mut leaders) = if task.is_unguided() {
+        let medium = &medium(coarser.len());
+        let relaxed = Relaxed { task, medium, alpha, pins: &[], precision: 1e-4 };
+        starts::search(relaxed, &pairs.vectors, is_symmetric)?
     } else {
-        let labels = coarser.iter().fold(flows::start(task)?, |labels, (groups, coarse)| {
+        let start = Beginning::of(task)?;
+        let labels = coarser.iter().fold(start.labels.clone(), |labels, (groups, coarse)| {
             restrict(&labels, groups, coarse.size())
         });
-        State::new(seeds::complete(&coarsest.graph, labels, k, &[]), k)
+        let labels = seeds::complete(&coarsest.graph, labels, k, &[]);
+        (1, vec![State::new(Beginning { labels, ..start }, k)])
     };
 
     for depth in (0..=coarser.len()).rev() {
-        let medium = medium(depth);
-
-        if let Some((groups, _)) = coarser.get(depth) {
-            state.prolong(groups, &medium);
-            if level(depth).total() > RESOLVED_CELL * k && !state.history.is_empty() {
-                continue;
+        let (medium, problem) = (&medium(depth), level(depth));
+        // Once the cells are in place, steps on a large graph cost most and gain least.
+        let is_large = !coarser.is_empty() && (depth == 0 || problem.total() > RESOLVED_CELL * k);
+        let precision = if is_large { 1e-3 } else { 2e-4 };
+        let relaxed = Relaxed { task, medium, alpha, pins: &task.known, precision };
+        let advance = |mut state: State| {
+            if let Some((groups, _)) = coarser.get(depth) {
+                state.prolong(groups, medium);
+                relaxed.settle(&mut state)?;
+            } else if state.history.is_empty() && (depth == 0 || state.is_fresh) {
+                relaxed.settle(&mut state)?;
             }
-        } else if !state.history.is_empty() || (depth > 0 && task.init.is_empty()) {
-            // The start has settled on this graph already.
-            continue;
+            Ok(state)
+        };
+        // Ranks have one leader, and must not call each other from two threads.
+        leaders = leaders
+            .into_iter()
+            .map_if(problem.graph.halo().is_none(), advance)
+            .into_iter()
+            .collect::<Result<_>>()?;
+        // The relaxation and the coarse graphs both misjudge partitions by a few percent.
+        let is_last_choice = depth == 0
+            || level(depth - 1).graph.halo().is_some()
+            || (depth < coarser.len() && starts::work(&level(depth - 1).graph, k) > CHOICE_WORK);
+        if leaders.len() > 1 && is_last_choice {
+            let energies =
+                leaders.iter().par_try(|state| polish::energy_on(task, problem, &state.labels))?;
+            let best = (0..leaders.len()).min_by(|&a, &b| energies[a].total_cmp(&energies[b]));
+            leaders = vec![leaders.swap_remove(best.unwrap_or(0))];
         }
-
-        // Once the cells are in place, steps on the full graph cost most and gain least.
-        let precision = if depth == 0 && !coarser.is_empty() && !symmetric { 1e-3 } else { 2e-4 };
-        Relaxed { task, medium: &medium, alpha, pins: &task.known, precision }
-            .settle(&mut state)?;
     }
-    // On a fine mesh single moves gain nothing that shows.
-    if coarser.is_empty() {
+    let mut state = leaders.swap_remove(0);
+    let rearranged = state.labels.clone();
+    // On a fine mesh single moves gain nothing that shows, and they lead away from known classes.
+    if coarser.is_empty() && task.known.is_empty() {
         polish::polish(task, &mut state.labels)?;
     }
-    Ok((state, alpha))
+    let polished = differing(task, &rearranged, &state.labels);
+    Ok(Settled { state, alpha, starts, polished })
+}
+
+fn differing(task: &Task<'_>, one: &[u32], other: &[u32]) -> usize {
+    task.graph.team().count(one.iter().zip(other).filter(|(a, b)| a != b).count())
 }
 
 /// Whether some cell has next to none of the mass.

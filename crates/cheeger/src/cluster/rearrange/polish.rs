@@ -6,24 +6,32 @@
 
 use crate::cluster::Task;
 use crate::dirichlet::Cells;
-use crate::eigen::Request;
+use crate::eigen::{Problem, Request};
 use crate::graph::{Ties, boundary};
 use crate::{NONE, Result, measure};
 
-/// Sweeps over the boundary.
-const SWEEPS: usize = 5;
+/// Sweeps over the boundary between two solves, and the most such rounds. They end when one saves
+/// under this share of the energy.
+const SWEEPS: usize = 10;
+const ROUNDS: usize = 8;
+const GAIN: f64 = 1e-3;
 /// Up to this many vertices, every move is also tried with exact solves.
 const TINY: usize = 40;
 
-fn solve(task: &Task<'_>, labels: &[u32]) -> Result<Cells> {
+fn solve(task: &Task<'_>, problem: &Problem<'_>, labels: &[u32]) -> Result<Cells> {
     let request =
         Request { tolerance: 0.02, ..Request::rough(1, task.options.seed, &task.options.monitor) };
-    Cells::new(&task.graph, &task.masses, labels, None, &request)
+    Cells::new(&problem.graph, &problem.mass, labels, None, &request)
 }
 
 /// The Dirichlet energy, to a few digits.
 pub fn energy(task: &Task<'_>, labels: &[u32]) -> Result<f64> {
-    Ok(solve(task, labels)?.eigenvalues(task.k).iter().sum())
+    energy_on(task, &Problem::free(&task.graph, &task.masses), labels)
+}
+
+/// The same on a coarse graph.
+pub fn energy_on(task: &Task<'_>, problem: &Problem<'_>, labels: &[u32]) -> Result<f64> {
+    Ok(solve(task, problem, labels)?.eigenvalues(task.k).iter().sum())
 }
 
 /// Returns the energy that it reached. It leaves a graph on many ranks as it is, unmeasured.
@@ -31,20 +39,31 @@ pub fn polish(task: &Task<'_>, labels: &mut Vec<u32>) -> Result<Option<f64>> {
     if task.graph.halo().is_some() {
         return Ok(None);
     }
-    let cells = solve(task, labels)?;
-    let mut least: f64 = cells.eigenvalues(task.k).iter().sum();
-    let mut offer = |labels: &mut Vec<u32>, next: Vec<u32>| -> Result<bool> {
-        if next == *labels {
-            return Ok(false);
-        }
-        let energy = energy(task, &next)?;
-        let is_lower = energy < (1.0 - 1e-9) * least;
-        if is_lower {
-            (*labels, least) = (next, energy);
-        }
-        Ok(is_lower)
+    let problem = Problem::free(&task.graph, &task.masses);
+    let rated = |labels: &[u32]| -> Result<(f64, Cells)> {
+        let cells = solve(task, &problem, labels)?;
+        Ok((cells.eigenvalues(task.k).iter().sum::<f64>(), cells))
     };
-    offer(labels, swept(task, labels, &cells))?;
+    let mut best = rated(labels)?;
+    // Takes labels of less energy, and returns the share that they save.
+    let offer = |labels: &mut Vec<u32>, best: &mut (f64, Cells), next: Vec<u32>| -> Result<f64> {
+        if next == *labels {
+            return Ok(0.0);
+        }
+        let found = rated(&next)?;
+        if found.0 >= (1.0 - 1e-9) * best.0 {
+            return Ok(0.0);
+        }
+        let gain = 1.0 - found.0 / best.0;
+        (*labels, *best) = (next, found);
+        Ok(gain)
+    };
+    for _ in 0..ROUNDS {
+        let next = swept(task, labels, &best.1);
+        if offer(labels, &mut best, next)? < GAIN {
+            break;
+        }
+    }
     let mut improving = task.size() <= TINY;
     while std::mem::take(&mut improving) {
         for v in (0..task.size()).filter(|&v| is_free(task, v)) {
@@ -55,11 +74,11 @@ pub fn polish(task: &Task<'_>, labels: &mut Vec<u32>) -> Result<Option<f64>> {
             for cell in cells {
                 let (old, mut next) = (labels[v], labels.clone());
                 next[v] = cell;
-                improving |= next.contains(&old) && offer(labels, next)?;
+                improving |= next.contains(&old) && offer(labels, &mut best, next)? > 0.0;
             }
         }
     }
-    Ok(Some(least))
+    Ok(Some(best.0))
 }
 
 fn is_free(task: &Task<'_>, vertex: usize) -> bool {

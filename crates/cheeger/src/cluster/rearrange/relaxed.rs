@@ -3,21 +3,34 @@
 //! The eigenvectors need not be exact. A few steps of inverse iteration lower each Rayleigh
 //! quotient, and giving each vertex to its greatest field lowers their sum again.
 
-use crate::Result;
-use crate::cluster::Task;
 use crate::cluster::fields::{Fields, Medium, Potential, Quad, Solver};
 use crate::cluster::flows::{Flow, Stop, run};
+use crate::cluster::{Beginning, Task};
+use crate::{Result, parallel};
+
+/// The most steps on one graph, by default.
+pub const STEPS: usize = 100;
 
 /// A partition with its fields, whose mean square is 1, and its relaxed energy after each step.
 pub struct State {
     pub labels: Vec<u32>,
     pub fields: Fields,
     pub history: Vec<f64>,
+    pub start: Beginning,
+    /// Whether the fields are still indicators.
+    pub is_fresh: bool,
 }
 
 impl State {
-    pub fn new(labels: Vec<u32>, k: usize) -> Self {
-        Self { fields: Fields::indicators(&labels, k), labels, history: Vec::new() }
+    pub fn new(start: Beginning, k: usize) -> Self {
+        let labels = start.labels.clone();
+        Self {
+            fields: Fields::indicators(&labels, k),
+            labels,
+            history: Vec::new(),
+            start,
+            is_fresh: true,
+        }
     }
 
     pub fn energy(&self) -> f64 {
@@ -26,7 +39,9 @@ impl State {
 
     /// Moves to a finer graph, and smooths the steps out of the fields.
     pub fn prolong(&mut self, groups: &[u32], medium: &Medium<'_>) {
-        self.labels = groups.iter().map(|&group| self.labels[group as usize]).collect();
+        for labels in [&mut self.labels, &mut self.start.labels] {
+            *labels = parallel::tabulate(groups.len(), |v| labels[groups[v] as usize]);
+        }
         self.fields = self.fields.prolonged(groups);
         let mut smoothed = Fields::zeros(groups.len(), self.fields.k);
         for damping in [0.6, 1.0, 0.6] {
@@ -50,6 +65,7 @@ impl State {
 }
 
 /// The relaxed problem on one graph.
+#[derive(Clone, Copy)]
 pub struct Relaxed<'a> {
     pub task: &'a Task<'a>,
     pub medium: &'a Medium<'a>,
@@ -75,11 +91,12 @@ impl Relaxed<'_> {
                 right,
             };
             // Fields that are still indicators would hold every vertex where it is.
-            for _ in 0..if state.history.is_empty() { 2 } else { 0 } {
+            for _ in 0..if state.is_fresh { 2 } else { 0 } {
                 flow.advance(&state.labels)?;
             }
+            state.is_fresh = false;
             let stop = Stop {
-                steps: options.flow.steps.unwrap_or(100),
+                steps: options.flow.steps.unwrap_or(STEPS),
                 change: self.precision,
                 moved: 10.0 * self.precision,
             };

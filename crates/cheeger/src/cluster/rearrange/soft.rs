@@ -12,12 +12,18 @@ const STEP: f32 = 0.6;
 /// Fields stay above this, so that their eighth powers stay clear of the subnormal numbers.
 const FLOOR: f64 = 1e-4;
 
-/// Takes `steps` steps, and returns the soft energy. The fields end with a mean square near 1.
+/// Progress is judged over this many steps. As many follow without momentum, so that the energy
+/// is that of a resting state.
+const BURST: usize = 20;
+const MOST_STEPS: usize = 2000;
+
+/// Steps until a burst lowers the soft energy by less than the share `stall`, and returns that
+/// energy. The fields end with a mean square near 1.
 pub fn flow(
     medium: &Medium<'_>,
     fields: &mut Fields,
     alpha: f64,
-    steps: usize,
+    stall: f64,
     monitor: &Monitor,
 ) -> Result<f64> {
     let (n, alpha, floor) = (medium.size() as f64, medium.rate(alpha), fields.row_of(|_| FLOOR));
@@ -25,7 +31,8 @@ pub fn flow(
     fields.scale(|j| (n / norms[j]).sqrt());
     let (mut ahead, mut next) = (fields.clone(), fields.clone());
     let mut values = vec![f64::from(alpha) / 3.0; fields.k];
-    for step in 0..steps {
+    let (mut step, mut steps, mut marks) = (0, MOST_STEPS, [f64::INFINITY; 2]);
+    while step < steps {
         monitor.check()?;
         let rates = fields.row_of(|j| values[j]);
         let [energies, norms] = medium.apply(
@@ -55,8 +62,15 @@ pub fn flow(
         );
         values = energies.iter().zip(&norms).map(|(energy, norm)| energy / norm).collect();
         let scales = fields.row_of(|j| (n / norms[j]).sqrt());
-        // The last steps lose their momentum, so that the energy is that of a resting state.
-        let top = if step + 20 < steps { 0.99 } else { 0.7 };
+        if step % BURST == BURST - 1 {
+            // Under momentum the energy swings, so it is held against that of two bursts before.
+            let energy: f64 = values.iter().sum();
+            if marks[0] - energy < stall * energy {
+                steps = steps.min(step + BURST);
+            }
+            marks = [marks[1], energy.min(marks[1])];
+        }
+        let top = if step + BURST < steps { 0.99 } else { 0.7 };
         let momentum = (step as f32 / (step as f32 + 8.0)).min(top);
         next.scale(|j| f64::from(scales[j / 4].0[j % 4]));
         ahead.update(
@@ -71,6 +85,7 @@ pub fn flow(
             },
         );
         std::mem::swap(fields, &mut next);
+        step += 1;
     }
     *fields = ahead;
     Ok(values.iter().sum::<f64>() * medium.rate_unit())

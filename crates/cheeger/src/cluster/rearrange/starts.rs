@@ -1,105 +1,160 @@
-//! The best of many starts, on the coarsest graph.
+//! The search among starts, which goes on while it makes progress.
 
 use super::relaxed::{Relaxed, State};
 use super::soft;
-use crate::cluster::fields::Fields;
-use crate::cluster::{Task, auto, kmeans, seeds, spectral};
+use crate::cluster::fields::{Fields, Medium};
+use crate::cluster::{Beginning, Task, auto, kmeans, seeds, spectral};
 use crate::parallel::{self, Share};
 use crate::{Block, Graph, NONE, Result, measure, random};
 
-/// The most starts by default.
+/// The most drawn starts by default.
 const STARTS: usize = 10;
-/// The default starts together visit about this many edges and fields in each step.
-const START_WORK: usize = 1_000_000;
-/// Soft steps for each start, and further ones for the two best.
-const TRIAL_STEPS: usize = 80;
-const FINAL_STEPS: usize = 100;
-/// The same on a symmetric domain, where the motions are slower. Most starts there freeze with a
-/// fault in the pattern, and the others pull ahead late.
-const SYMMETRIC_STEPS: [usize; 2] = [800, 800];
+/// The default starts together visit about this many edges and fields in each step. Where cells
+/// are free to slide, most starts freeze with a fault in their pattern, and more are needed.
+const START_WORK: usize = 2_000_000;
+const SLIDING_WORK: usize = 20_000_000;
+/// Soft steps end when their progress falls to these shares: for a start, and for a leader or a
+/// start that can slide.
+const ROUGH: f64 = 4e-3;
+const FINE: f64 = 1e-4;
+/// The α of soft steps over that of hard ones.
+const SOFT_ALPHA: f64 = 2.0;
+/// Moves of single cells end after this many pairs in a row that gain under this share.
+const PATIENCE: usize = 2;
+const GAIN: f64 = 1e-3;
+/// How many partitions are kept. The fields of all would be most of the memory.
+const LEADERS: usize = 3;
 
-/// Starts alternate between k-means on the eigenvectors and Voronoi cells, but on a graph that
-/// is not coarsened the second has a low normalised cut. Then single cells of the best are moved.
-pub fn best(relaxed: &Relaxed<'_>, eigenvectors: &Block, symmetric: bool) -> Result<State> {
-    let Relaxed { task, medium, alpha, .. } = *relaxed;
-    let (options, k, graph) = (task.options, task.k, medium.graph);
-    let team = graph.team();
-    let work = team.count(medium.size() + graph.edge_count()) * Fields::zeros(0, k).width();
-    let starts = options.starts.unwrap_or(if symmetric {
-        STARTS
-    } else {
-        (START_WORK / work).clamp(2, STARTS)
-    });
-    let [trial_steps, final_steps] =
-        if symmetric { SYMMETRIC_STEPS } else { [TRIAL_STEPS, FINAL_STEPS] };
-    let is_soft = team.is_alone() && !task.small_world && medium.size() >= 20 * k;
-    let soften = |(_, mut state): (f64, State), steps: usize| {
-        let energy = soft::flow(medium, &mut state.fields, 2.0 * alpha, steps, &options.monitor)?;
-        state.fields.relabel(team, &mut state.labels, &[]);
-        Ok((energy, state))
-    };
-    let try_start = |labels: Vec<u32>| {
-        let mut state = State::new(seeds::complete(graph, labels, k, &[]), k);
-        if is_soft {
-            return soften((0.0, state), trial_steps);
-        }
-        relaxed.settle(&mut state)?;
-        Ok((state.energy(), state))
-    };
-    let directions = spectral::directions(eigenvectors, k);
-    let start = |index: usize| {
-        let seed = random::hash(options.seed, index as u64);
-        let by_cut = index == 1 && graph.total_vertices() == task.total();
-        try_start(if index.is_multiple_of(2) || !(by_cut || team.is_alone()) {
-            kmeans::kmeans(
-                team,
-                &directions,
-                k,
-                if is_soft { 1 } else { 4 },
-                seed,
-                &options.monitor,
-            )?
-            .labels
-        } else if by_cut {
-            low_cut(task)?
-        } else {
-            seeds::voronoi(graph, k, &mut random::stream(seed, 0))
-        })
-    };
-
-    // Only the two best are kept, as the fields of many starts would be most of the memory.
-    let mut leaders: Vec<(f64, State)> = Vec::new();
-    let admit = |leaders: &mut Vec<(f64, State)>, found: Vec<(f64, State)>| {
-        leaders.extend(found);
-        leaders.sort_by(|a, b| a.0.total_cmp(&b.0));
-        leaders.truncate(2);
-    };
-    for lot in parallel::spans(starts, rayon::current_num_threads()) {
-        admit(&mut leaders, team.run(lot, start)?);
+/// The number of starts that were tried, and the best few with the best first.
+pub fn search(
+    relaxed: Relaxed<'_>,
+    eigenvectors: &Block,
+    can_slide: bool,
+) -> Result<(usize, Vec<State>)> {
+    let Relaxed { task, medium: Medium { graph, .. }, .. } = relaxed;
+    let (budget, stall) = if can_slide { (SLIDING_WORK, FINE) } else { (START_WORK, ROUGH) };
+    let count = task.options.starts.unwrap_or((budget / work(graph, task.k)).clamp(2, STARTS));
+    let is_soft =
+        graph.team().is_alone() && !task.small_world && graph.vertex_count() >= 20 * task.k;
+    let mut search = Search { relaxed, is_soft, leaders: Vec::new() };
+    let directions = spectral::directions(eigenvectors, task.k);
+    for lot in parallel::spans(count, rayon::current_num_threads()) {
+        let settled =
+            |index| search.settled(State::new(search.draw(index, &directions)?, task.k), stall);
+        search.admit(graph.team().run(lot, settled)?);
     }
-    for round in 0..if k > 2 && !symmetric && team.is_alone() { starts as u64 / 5 } else { 0 } {
-        let moved = |index: u64| {
-            try_start(move_cell(
-                graph,
-                &leaders[0].1.labels,
-                k,
-                &mut random::stream(!options.seed, index),
-            ))
-        };
-        let found = (2 * round..2 * round + 2).par_try(moved)?;
-        admit(&mut leaders, found);
-    }
+    let can_move = task.k > 2 && graph.team().is_alone();
+    let moves = search.move_cells(if can_move { 2 * count / 5 } else { 0 }, stall)?;
     if is_soft {
-        let found = leaders.drain(..).par_try(|leader| soften(leader, final_steps))?;
-        admit(&mut leaders, found);
+        let leaders = std::mem::take(&mut search.leaders);
+        search.admit(leaders.into_iter().par_try(|(_, state)| search.settled(state, FINE))?);
     }
-    Ok(leaders.swap_remove(0).1)
+    Ok((count + moves, search.leaders.into_iter().map(|(_, state)| state).collect()))
+}
+
+/// The edges and fields that one step visits.
+pub fn work(graph: &Graph, k: usize) -> usize {
+    graph.team().count(graph.vertex_count() + graph.edge_count()) * Fields::zeros(0, k).width()
+}
+
+struct Search<'a> {
+    relaxed: Relaxed<'a>,
+    /// Whether cells move with soft labels, which a small world's ragged borders do not need.
+    is_soft: bool,
+    leaders: Vec<(f64, State)>,
+}
+
+impl Search<'_> {
+    /// Starts alternate between k-means and Voronoi cells, but on a graph that is not coarsened
+    /// the second has a low normalised cut.
+    fn draw(&self, index: usize, directions: &Block) -> Result<Beginning> {
+        let Relaxed { task, medium: Medium { graph, .. }, .. } = self.relaxed;
+        let (seed, k, team) = (random::hash(task.options.seed, index as u64), task.k, graph.team());
+        if index == 1 && graph.total_vertices() == task.total() {
+            return low_cut(task);
+        }
+        if index % 2 == 1 && team.is_alone() {
+            let labels = seeds::voronoi(graph, k, &mut random::stream(seed, 0));
+            return Ok(Beginning { labels, description: "Voronoi cells of random centres" });
+        }
+        let tries = if self.is_soft { 1 } else { 4 };
+        let means = kmeans::kmeans(team, directions, k, tries, seed, &task.options.monitor)?;
+        let labels = seeds::complete(graph, means.labels, k, &[]);
+        Ok(Beginning { labels, description: "k-means on the eigenvectors" })
+    }
+
+    /// Lets a partition settle, if softly until its progress falls to `stall`, and rates it.
+    fn settled(&self, mut state: State, stall: f64) -> Result<(f64, State)> {
+        let Relaxed { task, medium, alpha, .. } = self.relaxed;
+        if !self.is_soft {
+            self.relaxed.settle(&mut state)?;
+            return Ok((state.energy(), state));
+        }
+        let energy = soft::flow(
+            medium,
+            &mut state.fields,
+            SOFT_ALPHA * alpha,
+            stall,
+            &task.options.monitor,
+        )?;
+        state.fields.relabel(medium.graph.team(), &mut state.labels, &[]);
+        state.is_fresh = false;
+        Ok((energy, state))
+    }
+
+    /// Keeps the best, and of two that are nearly one partition only the better.
+    fn admit(&mut self, found: Vec<(f64, State)>) {
+        // On many ranks each further leader would hold up all the others.
+        let most = if self.relaxed.medium.graph.team().is_alone() { LEADERS } else { 1 };
+        for (energy, state) in found {
+            let place = self.leaders.partition_point(|leader| leader.0 <= energy);
+            let is_twin = |leader: &(f64, State)| most > 1 && is_alike(&leader.1, &state);
+            if !self.leaders[..place].iter().any(is_twin) {
+                self.leaders.retain(|leader| !is_twin(leader));
+                self.leaders.insert(place, (energy, state));
+                self.leaders.truncate(most);
+            }
+        }
+    }
+
+    /// Moves single cells of the best, in at most `rounds` pairs. Returns how many it tried.
+    fn move_cells(&mut self, rounds: usize, stall: f64) -> Result<usize> {
+        let Relaxed { task, medium: Medium { graph, .. }, .. } = self.relaxed;
+        let (mut round, mut idle) = (0, 0);
+        while round < rounds && idle < PATIENCE {
+            let (least, best) = (self.leaders[0].0, &self.leaders[0].1);
+            let found = (2 * round..2 * round + 2).par_try(|index| {
+                let rng = &mut random::stream(!task.options.seed, index as u64);
+                let labels = seeds::complete(
+                    graph,
+                    move_cell(graph, &best.labels, task.k, rng),
+                    task.k,
+                    &[],
+                );
+                let description = "the best of its starts, with one cell moved";
+                self.settled(State::new(Beginning { labels, description }, task.k), stall)
+            })?;
+            self.admit(found);
+            idle = if self.leaders[0].0 < (1.0 - GAIN) * least { 0 } else { idle + 1 };
+            round += 1;
+        }
+        Ok(2 * round)
+    }
+}
+
+/// Whether two partitions differ in under a twentieth of the vertices, whatever their numbers.
+fn is_alike(one: &State, other: &State) -> bool {
+    20 * measure::moved(&one.labels, &other.labels) < one.labels.len()
 }
 
 /// A partition with a low normalised cut, which bounds the Dirichlet energy from above.
-pub fn low_cut(task: &Task<'_>) -> Result<Vec<u32>> {
-    let start = auto::cluster(task)?.labels;
-    auto::move_pieces(task, (&task.graph, &task.masses), (start, task.k), true)
+pub fn low_cut(task: &Task<'_>) -> Result<Beginning> {
+    let (labels, description) = match task.starts_alone() {
+        true => (spectral::search(task)?.labels, "the spectral clusters, with their cut lowered"),
+        false => (auto::cluster(task)?.labels, "the answer of auto, with its cut lowered"),
+    };
+    let labels = auto::move_pieces(task, (&task.graph, &task.masses), (labels, task.k), true)?;
+    Ok(Beginning { labels, description })
 }
 
 /// Dissolves a small cell into its neighbours, and splits a large one.

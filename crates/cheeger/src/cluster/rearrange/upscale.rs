@@ -17,7 +17,7 @@ use crate::{Block, Graph, Result, random};
 /// The coarsest graph keeps at least this many vertices for each cell.
 const CELL: usize = 40;
 /// On a symmetric domain nothing holds the cells in place, and the grain of a coarse graph would
-/// decide between patterns. It keeps this many, if that is at most `AFFORDABLE` vertices times cells.
+/// decide between patterns. It keeps this many, as far as `AFFORDABLE` vertices times cells allow.
 const SYMMETRIC_CELL: usize = 200;
 const AFFORDABLE: usize = 500_000;
 /// How many eigenvectors the weights are fitted to, the constant one included.
@@ -30,8 +30,8 @@ const WINDOW: usize = 1 << 15;
 pub struct Coarser {
     /// Each graph, with the group of every vertex of the one before.
     pub levels: Vec<(Vec<u32>, Problem<'static>)>,
-    /// Whether the domain is symmetric, as a repeated λ₂ shows, and worth a longer search.
-    pub symmetric: bool,
+    /// Whether the domain has no longest direction, as a repeated λ₂ shows.
+    pub is_symmetric: bool,
 }
 
 /// A small world is not coarsened, since its aggregates straddle its clusters.
@@ -45,10 +45,9 @@ pub fn coarsen(task: &Task<'_>) -> Result<Coarser> {
     let rough = Request::rough(WIDTH, options.seed, &options.monitor);
     let request = Request { tolerance: 0.5, settled: 0.01, ..rough };
     let pairs = eigen::eigenpairs(&task.graph, &task.masses, &request)?;
-    let finer = SYMMETRIC_CELL * task.k;
-    let symmetric =
-        task.k > 6 && pairs.values[2] <= 1.02 * pairs.values[1] && finer * task.k <= AFFORDABLE;
-    let least = if symmetric { finer } else { least };
+    let is_symmetric = pairs.values[2] <= 1.02 * pairs.values[1];
+    let finer = (SYMMETRIC_CELL * task.k).min(AFFORDABLE / task.k);
+    let least = if is_symmetric { least.max(finer) } else { least };
     // Each vector gets the same energy, and so the same say.
     let scales: [f64; WIDTH] = std::array::from_fn(|j| match pairs.values[j] {
         value if value > 0.0 => value.sqrt().recip(),
@@ -81,7 +80,7 @@ pub fn coarsen(task: &Task<'_>) -> Result<Coarser> {
                 groups.iter_mut().for_each(|group| *group += last.graph.first_vertex() as u32);
                 *last = last.gathered();
             }
-            return Ok(Coarser { levels, symmetric });
+            return Ok(Coarser { levels, is_symmetric });
         }
         let summed = fine.contracted(&groups, count);
         let (order, places) = fast_order(&summed.graph, false);

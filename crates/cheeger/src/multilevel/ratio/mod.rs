@@ -7,4 +7,4 @@ mod tally;
 
 pub use level::Level;
 pub use scheme::improve_by_cycle;
-pub use tally::{Cost, Tally};
+pub use tally::{Cost, Isoperimetric, Tally};

@@ -2,12 +2,41 @@
 
 use super::Level;
 use crate::search::{Move, Objective};
-use crate::{NONE, measure};
+use crate::{Graph, NONE, measure};
 
 /// What one part costs.
 pub trait Cost: Copy + Send + Sync {
     /// The cost of a part of this mass, with this weight on the edges that leave it.
     fn of(&self, cut: f64, mass: f64) -> f64;
+}
+
+/// A part's cut over the lesser of `k − 1` times its mass and the mass of the rest. It is least at
+/// equal masses, and for two parts is the Cheeger ratio.
+#[derive(Clone, Copy)]
+pub struct Isoperimetric {
+    k: usize,
+    total: f64,
+}
+
+impl Isoperimetric {
+    pub fn new(k: usize, total: f64) -> Self {
+        Self { k, total }
+    }
+
+    /// The cost of a partition on one machine.
+    pub fn sum(&self, graph: &Graph, masses: &[f64], labels: &[u32]) -> f64 {
+        let totals = measure::totals(labels, self.k, masses);
+        let cuts = measure::boundaries(graph, labels, self.k);
+        cuts.into_iter().zip(totals).map(|(cut, mass)| self.of(cut, mass)).sum()
+    }
+}
+
+impl Cost for Isoperimetric {
+    #[inline]
+    fn of(&self, cut: f64, mass: f64) -> f64 {
+        let lighter = ((self.k - 1) as f64 * mass).min(self.total - mass);
+        if lighter > 0.0 { cut / lighter } else { f64::INFINITY }
+    }
 }
 
 #[derive(Clone, Copy)]
