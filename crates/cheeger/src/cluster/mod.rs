@@ -231,17 +231,17 @@ fn solve(task: &Task<'_>) -> Result<Outcome> {
         let outcome = if method == Method::Auto {
             auto::cluster(task)?
         } else {
-            let given = if task.init.is_empty() {
-                vec![crate::NONE; task.size()]
-            } else {
-                task.init.clone()
+            let mut labels = task.init.clone();
+            if labels.is_empty() || task.k == 1 {
+                labels = vec![0; task.size()];
+            }
+            let labels = seeds::complete(&task.graph, labels, task.k, &task.known);
+            let history = vec![measure::cut(&task.graph, &labels)];
+            let start = Beginning {
+                labels: labels.clone(),
+                description: "a partition that no step can improve",
             };
-            let labels = match task.k {
-                1 => vec![0; task.size()],
-                k => seeds::complete(&task.graph, given, k, &task.known),
-            };
-            let start = Beginning { labels: labels.clone(), description: "the only answer" };
-            Outcome { labels, k: task.k, objective: "nothing", ..start.outcome() }
+            Outcome { labels, k: task.k, objective: "cut", history, ..start.outcome() }
         };
         let fields = task
             .options

@@ -198,7 +198,9 @@ fn copies_stay_together_and_limit_k() {
 fn a_parameter_of_another_method_is_refused() {
     let mut options = options(Method::Mbo, 2);
     options.flow.alpha = Some(1.0);
-    assert!(cluster(&cycle(9), &options).unwrap_err().to_string().contains("alpha has no effect"));
+    assert!(
+        cluster(&cycle(9), &options).unwrap_err().to_string().contains("`alpha` has no effect")
+    );
 }
 
 #[test]

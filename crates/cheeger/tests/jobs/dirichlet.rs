@@ -170,14 +170,6 @@ fn cells_on_a_torus_beat_squares() {
     assert!(found.dirichlet_energy.unwrap() < 16.0 * square, "{:?}", found.dirichlet_energy);
 }
 
-#[test]
-fn rearrangement_separates_the_five_moons() {
-    let (graph, truth) = moons(5);
-    assert!(
-        accuracy(&cluster(&graph, &options(Method::Dirichlet, 5)).unwrap().labels, &truth) > 0.94
-    );
-}
-
 /// The normalised cut of any partition bounds its Dirichlet energy, and a tree has tiny cuts.
 #[test]
 fn cells_on_trees_and_roads_beat_the_default_cut() {

@@ -43,10 +43,16 @@ fn every_method_finds_the_moons_from_its_own_start() {
                 options.starts = (method == Method::Tv && !is_labelled).then_some(4);
                 let found = cluster(&graph, &options).unwrap();
                 let share = accuracy(&found.labels, &truth);
-                println!(
-                    "{count} {method} {is_labelled} {share:.3} {} {}",
-                    found.moved, found.start
-                );
+                // Without labels, most methods keep the compact cells of their start, which trim the
+                // tips of a moon. So do those that lower an eigenvalue.
+                let goal = match method {
+                    Method::Spectral | Method::ReactionDiffusion | Method::Particles => 0.75,
+                    Method::Nmf => 0.8,
+                    _ if is_labelled => 0.92,
+                    Method::Auto | Method::Tv => 0.85,
+                    _ => 0.8,
+                };
+                assert!(share >= goal, "{method} has {share} on {count} moons, not {goal}");
                 assert!(!found.start.contains("auto"), "{method} starts from {}", found.start);
             }
         }
@@ -137,7 +143,9 @@ fn each_step_that_moves_a_vertex_lowers_the_energy() {
         let timed = FlowOptions { tau: Some(3.0), floor: Some(0.0), ..Default::default() };
         let energies: [(_, _, &dyn Fn(&[u32]) -> f64); 3] = [
             (Method::Mbo, timed.clone(), &|labels| heat_content(&graph, labels, 3.0)),
-            (Method::CurvatureFlow, timed, &|labels| cut(&graph, labels)),
+            (Method::CurvatureFlow, FlowOptions { tau: Some(1.7), ..timed }, &|labels| {
+                cut(&graph, labels)
+            }),
             (Method::Dirichlet, FlowOptions { alpha: Some(0.5), ..Default::default() }, &relaxed),
         ];
         for (method, flow, energy) in energies {

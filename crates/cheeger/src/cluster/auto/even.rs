@@ -14,16 +14,16 @@ const CLEAN: f64 = 0.02;
 const BUDGET: usize = 120_000;
 const MOST_STARTS: usize = 12;
 
-/// `labels`, or an answer of lower [`Isoperimetric`] cost whose own boundaries weigh little more.
-pub fn reconsider(task: &Task<'_>, labels: Vec<u32>, are_real: bool) -> Result<Vec<u32>> {
+/// An answer of lower [`Isoperimetric`] cost whose own boundaries weigh little more.
+pub fn reconsider(task: &Task<'_>, labels: &[u32], are_real: bool) -> Result<Option<Vec<u32>>> {
     let (graph, k): (&Graph, _) = (&task.graph, task.k);
     // Random starts know nothing of labels.
     let most = if task.known.is_empty() { MOST_STARTS } else { 2 };
     let starts = most.min(BUDGET / (task.size() * k));
     let cost = Isoperimetric::new(k, task.masses.iter().sum());
-    let present = cost.sum(graph, &task.masses, &labels);
-    if starts == 0 || present == 0.0 || (are_real && is_clean(graph, &labels)) {
-        return Ok(labels);
+    let present = cost.sum(graph, &task.masses, labels);
+    if starts == 0 || present == 0.0 || (are_real && is_clean(graph, labels)) {
+        return Ok(None);
     }
     let search = |start: usize| -> Result<Vec<u32>> {
         let rival = match start {
@@ -33,7 +33,7 @@ pub fn reconsider(task: &Task<'_>, labels: Vec<u32>, are_real: bool) -> Result<V
                 seeds::grow_from_labels(graph, &mut grown);
                 seeds::complete(graph, grown, k, &task.known)
             }
-            1 => labels.clone(),
+            1 => labels.to_vec(),
             _ => seeds::voronoi(graph, k, &mut random::stream(0, start as u64)),
         };
         (0..2).try_fold(rival, |rival, _| lower_cost(task, (graph, &task.masses), (rival, k), cost))
@@ -45,14 +45,14 @@ pub fn reconsider(task: &Task<'_>, labels: Vec<u32>, are_real: bool) -> Result<V
     {
         let cut = cost.sum(graph, &task.masses, &rival);
         if cut < least
-            && smallest(&rival) >= smallest(&labels)
-            && cut_only_by(graph, &rival, &labels) < ALLOWANCE * cut_only_by(graph, &labels, &rival)
+            && smallest(&rival) >= smallest(labels)
+            && cut_only_by(graph, &rival, labels) < ALLOWANCE * cut_only_by(graph, labels, &rival)
         {
             (best, least) = (Some(rival), cut);
         }
     }
     task.options.monitor.check()?;
-    Ok(best.unwrap_or(labels))
+    Ok(best)
 }
 
 pub fn is_clean(graph: &Graph, labels: &[u32]) -> bool {

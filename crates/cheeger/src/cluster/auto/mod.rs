@@ -16,7 +16,7 @@ mod width;
 
 use serde::Serialize;
 
-use super::{EnergyGraph, Outcome, Task, seeds};
+use super::{Beginning, EnergyGraph, Outcome, Task, seeds};
 use crate::error::ensure;
 use crate::multilevel::Watch;
 use crate::{NONE, Result};
@@ -121,8 +121,12 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         let is_limited = options.min_size.is_some() || options.max_size.is_some();
         let is_open = task.density.is_some()
             || (task.small_world && real_groups > k && ground.places.is_none());
-        if is_open && !is_limited {
-            labels = even::reconsider(task, labels, real_groups >= k)?;
+        if is_open
+            && !is_limited
+            && let Some(rival) = even::reconsider(task, &labels, real_groups >= k)?
+        {
+            let description = "a more even partition than the merged atoms";
+            (outcome.start, labels) = (Beginning { labels: rival.clone(), description }, rival);
         }
     }
     outcome.history = settle::settle(task, &ground, &mut labels, k)?;

@@ -117,8 +117,11 @@ fn coarse_to_fine(task: &Task<'_>) -> Result<Settled> {
     let request =
         Request { tolerance: 0.2, ..Request::rough(k + 1, options.seed, &options.monitor) };
     let pairs = eigen::eigenpairs(&coarsest.graph, &coarsest.mass, &request)?;
-    let factor = if task.known.is_empty() { ALPHA } else { LABELLED_ALPHA };
-    let alpha = options.flow.alpha.unwrap_or(factor * pairs.values[k].max(1e-7 * task.rate()));
+    let next = pairs.values[k].max(1e-7 * task.rate());
+    // Over the rate of a walk, α would freeze the labels.
+    let labelled = (LABELLED_ALPHA * next).min(task.rate()).max(ALPHA * next);
+    let alpha =
+        options.flow.alpha.unwrap_or(if task.known.is_empty() { ALPHA * next } else { labelled });
     let (starts, mut leaders) = if task.is_unguided() {
         let medium = &medium(coarser.len());
         let relaxed = Relaxed { task, medium, alpha, pins: &[], precision: 1e-4 };
