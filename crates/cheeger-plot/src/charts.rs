@@ -245,7 +245,10 @@ fn matrix(subject: &Subject, parts: &Parts, width: f32) -> Chart {
             subject.values.title
         ),
         None => {
-            format!("The {many} are ordered along both sides by their entry in the Fiedler vector.")
+            format!(
+                "The {many} are ordered along both sides by their entry in the {}.",
+                subject.vector_name()
+            )
         }
     };
     if side < n {

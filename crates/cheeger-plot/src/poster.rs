@@ -79,8 +79,7 @@ fn paragraph(figure: &mut Figure, text: &str, size: f32, colour: Rgb) {
 fn legend(subject: &Subject, parts: &Parts, map: &Map, width: f32) -> Figure {
     let mut figure = Figure::new(width, 26.0);
     if subject.labels().is_none() {
-        let name =
-            if subject.values.columns.len() > 1 { "Fiedler vector" } else { "first eigenvector" };
+        let name = subject.vector_name();
         let left = text_width(name, 12.0) + 80.0;
         figure.text(name, [0.0, 17.0], 12.0, INK, Anchor::Start);
         for step in 0..50u8 {

@@ -137,9 +137,17 @@ impl<'a> Subject<'a> {
             .fold(f64::MIN_POSITIVE, f64::max)
     }
 
-    /// The real column that says most of a vertex: its confidence or its Fiedler entry.
+    /// The real column that says most of a vertex: its confidence, its Fiedler entry or, where a
+    /// boundary is held at 0, its entry in the first eigenvector.
     pub(crate) fn main_column(&self) -> usize {
-        usize::from(self.labels().is_none() && self.values.columns.len() > 1)
+        let is_held =
+            matches!(&self.findings.detail, Detail::Spectrum(all) if all.first() > Some(&0.0));
+        usize::from(self.labels().is_none() && self.values.columns.len() > 1 && !is_held)
+    }
+
+    /// What the main column of a result without parts is.
+    pub(crate) fn vector_name(&self) -> &'static str {
+        ["first eigenvector", "Fiedler vector"][self.main_column()]
     }
 
     pub(crate) fn real(&self, vertex: usize) -> f64 {

@@ -50,8 +50,13 @@ struct Level {
 pub fn pack(subject: &Subject, scene: &Scene, parts: &Parts) -> io::Result<Data> {
     let (levels, own_level) = levels(subject, parts);
     let everyone: Vec<usize> = subject.vertices().collect();
-    let all_items = packed(item_entries(subject, &levels, &everyone))?;
-    let (mut most, lists_all) = (MOST_DRAWN, size(&all_items) <= 3 * ROOM / 4);
+    // A run of the vertices tells whether packing them all is worth trying.
+    let probe = &everyone[everyone.len() / 2..][..everyone.len() / 32];
+    let could_fit = 32 * size(&packed(item_entries(subject, &levels, probe))?) <= 2 * ROOM;
+    let all_items =
+        could_fit.then(|| packed(item_entries(subject, &levels, &everyone))).transpose()?;
+    let all_items = all_items.filter(|pack| size(pack) <= 3 * ROOM / 4);
+    let (mut most, lists_all) = (MOST_DRAWN, all_items.is_some());
     loop {
         let sample = Sample::new(subject, scene, parts, most);
         let drawn: Vec<usize> =
@@ -69,9 +74,7 @@ pub fn pack(subject: &Subject, scene: &Scene, parts: &Parts) -> io::Result<Data>
         (about["items"], about["total"]) = (items.len().into(), everyone.len().into());
         entries.push(("about".into(), about.to_string().into_bytes()));
         let mut pack = packed(entries)?;
-        pack.extend(
-            all_items.iter().filter(|_| lists_all).map(|(name, text)| (name.clone(), text.clone())),
-        );
+        pack.extend(all_items.clone().unwrap_or_default());
         if size(&pack) <= ROOM || most < 1000 {
             let mut caption = sample.caption;
             if items.len() < everyone.len() {
@@ -262,6 +265,7 @@ fn point_entries(
         "image": image.as_ref().map(|image| json!({ "stride": sample.stride, "height": image.height() })),
         "modes": modes,
         "allModes": count,
+        "mode": if subject.labels().is_none() { subject.main_column() as i32 } else { -1 },
         "modeSteps": MODE_STEPS,
         "ramp": (-100..=100).map(|step| hex(colour::of_share(f64::from(step) / 100.0))).collect::<Vec<_>>(),
     })

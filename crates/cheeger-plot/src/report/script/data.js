@@ -43,7 +43,7 @@ async function load() {
   data.pointOf = new Int32Array(data.about.items).fill(NONE);
   data.item.forEach((item, point) => item !== NONE && (data.pointOf[item] = point));
   state.level = data.about.level;
-  if (!level()) state.mode = Math.min(1, data.about.modes.length - 1);
+  state.mode = data.about.mode;
 }
 
 // The level on show, which a result without parts lacks.

@@ -50,7 +50,11 @@ function moved() {
   drawing.request ||= requestAnimationFrame(() => {
     if (drawing.cost < QUICK) return redraw();
     drawing.request = 0;
-    if (view.basis !== drawing.painted.basis) repaint(1);
+    // The last frame cannot be turned, and no longer covers a view that has gone far.
+    const { basis, centre, zoom } = drawing.painted;
+    const [x, y] = screenOf(centre);
+    const shift = Math.max(Math.abs(x / view.width - 0.5), Math.abs(y / view.height - 0.5));
+    if (view.basis !== basis || shift > 0.35 || view.zoom < 0.6 * zoom) repaint(1);
     compose();
     drawing.timer = setTimeout(redraw, REST);
   });
