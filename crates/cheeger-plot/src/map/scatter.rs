@@ -66,9 +66,11 @@ pub fn draw(subject: &Subject, scene: &Scene, parts: &Parts) -> Map {
     } else {
         7.0
     };
-    // The dots of a fine mesh close up, so that the near side of a solid hides the far one.
+    // The dots of a fine mesh close up, so that the near side of a solid hides the far one. A flat
+    // layout shows its edges while there is room, since they tell how it is distorted.
+    let is_open = listed || (!given && !scene.spatial && spacing > 4.0);
     let closed =
-        grain.filter(|_| !listed).map(|grain| (0.8 * grain).clamp(0.62 * spacing, 2.0 * spacing));
+        grain.filter(|_| !is_open).map(|grain| (0.8 * grain).clamp(0.62 * spacing, 2.0 * spacing));
     let radius = closed.unwrap_or(0.2 * spacing).clamp(0.6, largest);
     let scatter = Scatter { subject, scene, parts, places, area, radius, fabric };
     let [inner, cut] = [false, true].map(|cut| scatter.edges(cut, !of_points));

@@ -49,7 +49,11 @@ impl Job for Args {
             answer.key("tree", &found.tree);
             answer.row("separator tree", format!("{nodes} nodes, with {top} vertices in the root"));
         }
-        answer.findings.parts = Some(top_of_tree(&found));
+        answer.findings.parts = Some(if found.tree.len() > 1 {
+            top_of_tree(&found)
+        } else {
+            eighths(&found.positions)
+        });
         answer.findings.detail = Detail::Ordering(found.positions.clone());
         answer.values = Some(Values::labels("position", found.positions));
         Ok(answer)
@@ -72,6 +76,12 @@ fn describe(fill: &Fill) -> Answer {
     answer.findings.headline =
         format!("A factor with {} nonzeros, in {flops} flops.", fill.factor_nonzeros);
     answer
+}
+
+/// For a picture of an ordering with no separators: how early each vertex is eliminated.
+fn eighths(positions: &[u32]) -> Values {
+    let eighth = |&at: &u32| (8 * u64::from(at) / positions.len() as u64) as u32;
+    Values::labels("eighth", positions.iter().map(eighth).collect())
 }
 
 /// For a picture: the subdomains below the top three levels, and their separators as part 0.
@@ -110,8 +120,7 @@ pub(crate) fn score(dataset: &Dataset, labels: &Labels) -> Result<Answer> {
         positions.iter_mut().for_each(|position| *position -= 1);
     }
     let mut answer = describe(&fill(&dataset.graph, &positions)?);
-    let eighths = positions.iter().map(|&at| (8 * u64::from(at) / positions.len() as u64) as u32);
-    answer.findings.parts = Some(Values::labels("eighth", eighths.collect()));
+    answer.findings.parts = Some(eighths(&positions));
     answer.findings.detail = Detail::Ordering(positions);
     Ok(answer)
 }
