@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::data::hundredths;
-use crate::Subject;
 use crate::draw::hex;
 use crate::parts::{Parts, WIDEST_NET};
 use crate::words::{clipped, number};
+use crate::{Detail, Subject};
 
 const MOST_ROWS: usize = 12;
 
@@ -40,7 +40,8 @@ fn part_cell(subject: &Subject, parts: &Parts, label: usize) -> Cell {
 }
 
 pub fn all(subject: &Subject, parts: &Parts) -> Vec<Table> {
-    if subject.labels().is_none() {
+    // An ordering has parts only to be drawn: it minimises no cut, and doubts no vertex.
+    if subject.labels().is_none() || matches!(subject.findings.detail, Detail::Ordering(_)) {
         return Vec::new();
     }
     let tables = [cuts(subject, parts), least_certain(subject, parts)];
