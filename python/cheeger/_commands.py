@@ -13,7 +13,7 @@ from . import _native
 from ._anndata import anndata_source, is_anndata
 from ._decomposition import decomposed
 from ._inputs import Source, is_path, source_of, vertex_weights_of
-from ._labels import Labels
+from ._labels import Labels, held_marks, masses_of
 from ._meshes import is_mesh, mesh_source
 from ._nets import netlist_source
 from ._results import (
@@ -36,7 +36,17 @@ if TYPE_CHECKING:
 _Result = TypeVar("_Result", bound=Result)
 _Parameters = ParamSpec("_Parameters")
 
-_LABEL_KEYWORDS = ("labels", "init", "fixed", "absorbing", "truth", "parts")
+_LABEL_KEYWORDS = ("labels", "init", "fixed", "absorbing", "truth", "parts", "held")
+_FILE_KEYWORDS = (
+    "output",
+    "halo",
+    "node_parts",
+    "fields",
+    "hierarchy",
+    "mass",
+    "mass_output",
+    "stiffness_output",
+)
 _KEPT = ("fields", "hierarchy")
 _WEIGHED = ("partition", "score", "convert")
 _OWN_KEYWORDS = """
@@ -98,8 +108,9 @@ def _take_labels(name: str, source: Source, options: dict[str, Any]) -> dict[str
         for key in _LABEL_KEYWORDS
         if options.get(key) is not None and not is_path(options[key])
     }
-    # The keywords stay, so that a command without them refuses them. The parts are required.
-    options.update({key: "-" if key == "parts" else None for key in given})
+    # The keywords stay, so that a command without them refuses them. The parts are required, and
+    # held vertices decide how a mesh is read.
+    options.update({key: "-" if key in ("parts", "held") else None for key in given})
     return {
         key: Labels(key, value, lambda: _ids_before(name, source, options))
         for key, value in given.items()
@@ -166,16 +177,20 @@ def _run(name: str, kind: type[_Result], graph: Any, given: dict[str, Any]) -> _
     plot, report = (options.pop(key, None) for key in ("plot", "report"))
     paths = (
         source.path,
-        *map(
-            options.get, ("output", "halo", "node_parts", "fields", "hierarchy", *_LABEL_KEYWORDS)
-        ),
+        *map(options.get, (*_FILE_KEYWORDS, *_LABEL_KEYWORDS)),
     )
     files = [os.path.realpath(path) for path in paths if path is not None and is_path(path)]
     for picture, is_plot in ((plot, True), (report, False)):
         if picture is not None:
             picture_path(picture, files, is_plot=is_plot)
     progress = options.pop("progress", False)
+    if (mass := options.get("mass")) is not None and not is_path(mass):
+        options["mass"] = None
+    if (held := options.get("held")) is not None and not is_path(held):
+        options["held"] = held_marks(held)
     labels = _take_labels(name, source, options)
+    if mass is not None and not is_path(mass):
+        source.masses = masses_of(mass, lambda: _ids_before(name, source, options))
     vectors = {key: (value.indices, value.names) for key, value in labels.items()}
 
     listener = progress if callable(progress) else _show_progress if progress else None
@@ -221,11 +236,17 @@ def _own_ids(result: Clustering, read: Sequence[Any]) -> Any:
 def spectrum(
     graph: Any = None, k: int | None = None, **options: Unpack[keywords.Spectrum]
 ) -> Spectrum:
-    """The k smallest eigenpairs of the Laplacian, counting λ₁ = 0.
+    """The k smallest eigenpairs of the Laplacian, counting λ₁ = 0 where the boundary is free.
 
     >>> path = [[0, 1, 0], [1, 0, 1], [0, 1, 0]]
     >>> cheeger.spectrum(path, k=3).eigenvalues.round(9)
     array([0., 1., 3.])
+
+    `mass` takes a vector, a mapping from ids or a path, and `held` ids, a mask or a path.
+
+    >>> found = cheeger.spectrum(path, k=1, held=[0, 2], mass=[1, 4, 1])
+    >>> found.eigenvalues, found.eigenvectors[:, 0], found.stiffness.diagonal()
+    (array([0.5]), array([0. , 0.5, 0. ]), array([1., 2., 1.]))
     """
     return _run("spectrum", Spectrum, graph, _with(options, k=k))
 
@@ -276,7 +297,9 @@ def cluster(
 
 @_documented
 def partition(
-    graph: Any = None, k: int | Sequence[int] | str | None = None, **options: Unpack[keywords.Partition]
+    graph: Any = None,
+    k: int | Sequence[int] | str | None = None,
+    **options: Unpack[keywords.Partition],
 ) -> Partition:
     """k balanced parts with a small cut.
 

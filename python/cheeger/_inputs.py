@@ -55,6 +55,7 @@ class Source:
     points: Array | SparsePoints | None = None
     dense = False
     vertex_weights: tuple[Array, int] | None = None
+    masses: Array | None = None
     nodes: Sequence[Any] | None = None
     """The user's own ids, unless they count from 0 or come from a file."""
     texts: list[str] | None = None

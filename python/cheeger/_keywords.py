@@ -49,12 +49,20 @@ class Spectral(Job, total=False):
     laplacian: str | float | None
 
 
-class Spectrum(Spectral, total=False):
+class Domain(Spectral, total=False):
+    boundary: Literal["neumann", "dirichlet"] | None
+    held: Any
+    mass: Any
+
+
+class Spectrum(Domain, total=False):
+    stiffness_output: Path | None
+    mass_output: Path | None
     tolerance: float | None
     largest: bool
 
 
-class Bisect(Spectral, total=False):
+class Bisect(Domain, total=False):
     rounding: Literal["sweep", "median", "zero"] | None
     around: Any
     no_refine: bool
@@ -112,7 +120,7 @@ class Order(Job, total=False):
     tree: bool
 
 
-class Score(Spectral, total=False):
+class Score(Domain, total=False):
     ordering: bool
     truth: Any
     resolution: float | None

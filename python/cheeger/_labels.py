@@ -29,6 +29,41 @@ class Labels:
         ]
 
 
+def held_marks(held: Any) -> Any:
+    """Labels that mark the held vertices, from their ids or from a mask of booleans."""
+    if is_instance(held, "pandas", "Series") and held.dtype == bool:
+        return held.map({True: 1, False: -1})
+    if isinstance(held, Mapping):
+        raise TypeError("held is a list of ids, a mask of booleans or a path, not a mapping")
+    items = held.tolist() if hasattr(held, "tolist") else held
+    items = list(items) if np.iterable(items) else [items]
+    if items and all(isinstance(item, bool | np.bool_) for item in items):
+        return np.where(items, 1, -1)
+    return dict.fromkeys(items, 1)
+
+
+def masses_of(given: Any, ids: Callable[[], Sequence[Any]]) -> Array:
+    """A mass for each row, from a vector, a diagonal matrix, or a mapping or Series from ids."""
+    if is_instance(given, "pandas", "Series"):
+        given = _series_by_id(given, ids())
+    if isinstance(given, Mapping):
+        given = _by_row("mass", given, ids())
+    if hasattr(given, "tocoo"):
+        entries = given.tocoo()
+        if np.any(entries.data[entries.row != entries.col]):
+            raise ValueError("mass is not diagonal; lump it, as with mass.sum(axis=1)")
+        given = given.diagonal()
+    try:
+        masses = np.ascontiguousarray(given, np.float64)
+    except (TypeError, ValueError):
+        raise TypeError(
+            f"mass is a vector, a mapping from ids or a path, not {given!r:.40}"
+        ) from None
+    if masses.size != max(masses.shape):
+        raise ValueError(f"mass has the shape {masses.shape}; give one mass for each vertex")
+    return masses.ravel()
+
+
 def _series_by_id(series: Any, ids: Sequence[Any]) -> Any:
     """A Series is matched by its index, unless that merely counts rows that have other ids."""
     counts_rows = is_instance(series.index, "pandas", "RangeIndex")

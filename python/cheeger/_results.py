@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -158,10 +159,41 @@ class _Labelled(Result):
         return groups
 
 
-class Spectrum(Result):
-    """The smallest eigenpairs of `L x = λ M x`."""
+class _Spectral(Result):
+    """An answer that rests on `L x = λ M x`."""
 
     laplacian: str | float
+
+    def _problem(self) -> _native.Outcome:
+        if self._outcome is None:
+            raise AttributeError(
+                "a pickled or copied result keeps only the matrices that were read"
+            )
+        return self._outcome
+
+    @cached_property
+    def mass(self) -> Array:
+        """The diagonal of M, under which eigenvectors are orthonormal; 0 if left out."""
+        return np.frombuffer(self._problem().masses(str(self.laplacian)))
+
+    @cached_property
+    def stiffness(self) -> Any:
+        """L as a SciPy CSR array. A held vertex has only its diagonal entry."""
+        from scipy import sparse
+
+        offsets, columns, values = self._problem().stiffness()
+        starts = np.frombuffer(offsets, np.int64)
+        index = np.int32 if starts[-1] < 2**31 else np.int64
+        parts = np.frombuffer(values), np.frombuffer(columns, np.uint32).astype(index)
+        return sparse.csr_array((*parts, starts.astype(index)), shape=(len(starts) - 1,) * 2)
+
+
+class Spectrum(_Spectral):
+    """The smallest eigenpairs of `L x = λ M x`."""
+
+    boundary: str = "neumann"
+    held: int = 0
+    """The number of vertices that were held at zero."""
     eigenvalues: Array
     eigenvectors: Array
     """One column for each eigenvalue, orthonormal under the masses."""
@@ -169,9 +201,12 @@ class Spectrum(Result):
     tolerance: float
     algebraic_connectivity: float
     largest_eigenvalue: float | None = None
+    plan: Record
 
     def _take_arrays(self, outcome: _native.Outcome) -> None:
         self.eigenvectors = matrix_of(outcome.columns())
+        # A pickle needs the masses to make sense of the vectors.
+        self.mass = self.mass
 
     @property
     def fiedler_vector(self) -> Array:
@@ -181,10 +216,9 @@ class Spectrum(Result):
         return self.eigenvectors[:, 1]
 
 
-class Bisection(_Labelled):
+class Bisection(_Labelled, _Spectral):
     """A cut in two, with bounds on how far it is from the best."""
 
-    laplacian: str | float
     masses: Array
     ratio: float
     unrefined_ratio: float
@@ -280,14 +314,15 @@ class Ordering(Result):
         self.permutation[self.positions[rows]] = rows
 
 
-class Score(Result):
+class Score(_Spectral):
     """Every measure and bound for a partition."""
 
     factor_nonzeros: int | None = None
     """For an ordering, which has this and the next two in place of the rest."""
     factor_flops: float | None = None
     tree_height: int | None = None
-    laplacian: str | float
+    boundary: str = "neumann"
+    held: int = 0
     k: int
     parts: Array
     """The user's name for each part."""

@@ -7,7 +7,7 @@ use cheeger::construct::{Image, Mesh};
 use cheeger::{Graph, Hypergraph, NONE, Points};
 
 use crate::error::refuse;
-use crate::{Error, Ids, Result};
+use crate::{Error, ErrorKind, Ids, Result};
 
 /// Which graph of a finite-element mesh is used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
@@ -33,6 +33,8 @@ pub struct Elements {
     pub nodes: Option<Vec<[f64; 3]>>,
     /// Whether the rows are its elements or its nodes.
     pub graph: MeshGraph,
+    /// Whether the graph of the nodes has the weights and masses of linear elements.
+    pub is_domain: bool,
     pub(crate) common_nodes: Option<usize>,
     /// The same number of weights for each element, or none.
     pub(crate) weights: Vec<f64>,
@@ -191,7 +193,13 @@ impl Dataset<'_> {
     /// Leaves out the vertices that a surface or a mesh lists but does not use. They are no part
     /// of the shape, and each would add an eigenvalue 0. The rows stay.
     pub fn leave_out_unused(&mut self) -> Result<()> {
+        let vertices: Vec<u32>;
         let (corners, place) = match &self.geometry.elements {
+            Some(Elements { mesh, is_domain: true, .. }) => {
+                vertices =
+                    (0..mesh.elements().count()).flat_map(|at| mesh.corners(at)).copied().collect();
+                (&vertices[..], "corner of an element")
+            }
             Some(elements) if elements.graph == MeshGraph::Nodes => {
                 (elements.mesh.elements().items(), "element")
             }
@@ -241,7 +249,11 @@ impl Dataset<'_> {
     /// Puts the user's id and file into an error of a job on this graph.
     pub fn explain(&self, error: Error) -> Error {
         let error = error.with_vertex_name(|vertex| self.id(vertex));
-        if error.kind() == crate::ErrorKind::Refused { error.in_file(&self.name) } else { error }
+        if matches!(error.kind(), ErrorKind::Refused | ErrorKind::Memory) {
+            error.in_file(&self.name)
+        } else {
+            error
+        }
     }
 
     /// Leaves out every vertex outside the largest connected component. The rows stay.

@@ -15,6 +15,8 @@ pub enum ErrorKind {
     Usage,
     /// The operating system refused.
     System(io::ErrorKind),
+    /// The job needs more memory than is free.
+    Memory,
     /// The job was cancelled.
     Cancelled,
 }
@@ -102,6 +104,7 @@ impl From<cheeger::Error> for Error {
                 Self::usage(error.to_string())
             }
             cheeger::Error::Cancelled => Self::new(ErrorKind::Cancelled, "cancelled"),
+            cheeger::Error::Memory(problem) => Self::new(ErrorKind::Memory, problem),
             cheeger::Error::Vertex { vertex, problem } => {
                 let mut error = Self::refused(problem);
                 error.0.vertex = Some(vertex);

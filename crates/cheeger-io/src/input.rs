@@ -1,6 +1,6 @@
 //! What was read, before it is turned into a graph.
 
-use cheeger::construct::{Image, Surface};
+use cheeger::construct::{Image, Surface, SurfaceTally};
 use cheeger::graph::Tally;
 use cheeger::{Graph, Hypergraph, NONE, Points};
 
@@ -96,6 +96,16 @@ impl<'a> Input<'a> {
         Self { notes: read.1.notes(), ..Self::new(description, Content::Graph(read.0), ids) }
     }
 
+    /// Makes the nodes of a mesh its rows. As a domain, it gets the Laplacian of its shape.
+    pub fn put_on_nodes(&mut self, is_domain: bool) {
+        let Content::Mesh(elements) = &mut self.content else { return };
+        if elements.graph == MeshGraph::Elements {
+            let numbered = || Ids::from_zero(elements.mesh.node_count());
+            self.ids = elements.annex.node_ids.clone().unwrap_or_else(numbered);
+        }
+        (elements.graph, elements.is_domain) = (MeshGraph::Nodes, is_domain);
+    }
+
     /// Makes the graph. `connect` joins points to their neighbours, and may add notes.
     pub fn build(
         self,
@@ -123,7 +133,9 @@ impl<'a> Input<'a> {
             Content::Surface(surface) => {
                 surface_graph(surface, unweighted, &mut geometry, &mut notes)
             }
-            Content::Mesh(elements) => mesh_graph(elements, &mut geometry, &mut description),
+            Content::Mesh(elements) => {
+                mesh_graph(elements, &mut geometry, &mut description, &mut notes)
+            }
             Content::Image(image) => geometry.image.insert(image).graph().map_err(Into::into),
             Content::Netlist(nets) => {
                 let ones = vec![1.0; nets.net_count()];
@@ -169,25 +181,42 @@ fn surface_graph(
 ) -> Result<Graph> {
     let (graph, tally) =
         if unweighted { (surface.edge_graph()?, Default::default()) } else { surface.graph()? };
+    note_changes(tally, ("triangle", "with a repeated corner"), notes);
+    let (positions, triangles) = surface.into_parts();
+    (geometry.positions, geometry.triangles) = (Some(positions), triangles);
+    Ok(graph)
+}
+
+fn note_changes(tally: SurfaceTally, collapsed: (&str, &str), notes: &mut Vec<String>) {
     for (count, verb, noun, rest) in [
-        (tally.collapsed, "dropped", "triangle", "with a repeated corner"),
+        (tally.collapsed, "dropped", collapsed.0, collapsed.1),
         (tally.flips, "flipped", "edge", "inside the surface, so that no weight is negative"),
         (tally.zeros, "dropped", "edge", "of zero cotangent weight"),
     ] {
         notes.extend((count > 0).then(|| format!("{verb} {} {rest}", counted(count, noun))));
     }
-    let (positions, triangles) = surface.into_parts();
-    (geometry.positions, geometry.triangles) = (Some(positions), triangles);
-    Ok(graph)
 }
 
 fn mesh_graph(
     elements: Elements,
     geometry: &mut Geometry,
     description: &mut String,
+    notes: &mut Vec<String>,
 ) -> Result<Graph> {
-    let Elements { mesh, nodes, graph, common_nodes, weights, .. } =
+    let Elements { mesh, nodes, graph, is_domain, common_nodes, weights, .. } =
         geometry.elements.insert(elements);
+    if *is_domain {
+        let Some(positions) = nodes else {
+            crate::error::refuse!(
+                "the mesh has no coordinates, so it is no domain; choose another `laplacian`"
+            );
+        };
+        let (graph, tally) = mesh.domain_graph(positions)?;
+        note_changes(tally, ("element", "with no inside"), notes);
+        *description += ", as a domain on its nodes";
+        geometry.positions.clone_from(nodes);
+        return Ok(graph);
+    }
     if *graph == MeshGraph::Nodes {
         *description += ", as the graph of its nodes";
         geometry.positions.clone_from(nodes);

@@ -8,6 +8,7 @@
 mod annex;
 mod cells;
 mod dataset;
+mod domain;
 mod error;
 mod format;
 mod ids;
@@ -27,6 +28,6 @@ pub use options::{Decimal, IdSource, Missing, ReadOptions, Role};
 pub use read::{Shard, agree, read, read_bytes, read_shard};
 pub use write::{
     Decomposition, INTERRUPT, Interrupt, Values, check_output, check_plain_output,
-    check_values_output, colour, write_graph, write_points, write_shards, write_values,
-    write_whole,
+    check_values_output, colour, write_graph, write_points, write_shards, write_stiffness,
+    write_values, write_whole,
 };

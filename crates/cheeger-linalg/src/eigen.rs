@@ -22,6 +22,15 @@ pub struct SymmetricEigen {
 impl SymmetricEigen {
     /// Decomposes the symmetric part of `matrix`. `None` if an entry is not finite.
     pub fn new(matrix: &Matrix) -> Option<Self> {
+        Self::decompose(matrix, LARGEST_ROTATED)
+    }
+
+    /// The same, for a caller that needs no eigenvalue far below the greatest.
+    pub fn normwise(matrix: &Matrix) -> Option<Self> {
+        Self::decompose(matrix, 0)
+    }
+
+    fn decompose(matrix: &Matrix, largest_rotated: usize) -> Option<Self> {
         let n = matrix.rows();
         if !matrix.values().iter().all(|value| value.is_finite()) {
             return None;
@@ -30,7 +39,7 @@ impl SymmetricEigen {
         let scaled =
             Matrix::from_fn(n, n, |i, j| (matrix[(i, j)] / scale + matrix[(j, i)] / scale) / 2.0);
         let graded = (0..n).any(|i| scaled[(i, i)].abs() * GRADED < 1.0);
-        let mut eigen = if n <= 4 || (graded && n <= LARGEST_ROTATED) {
+        let mut eigen = if n <= 4 || (graded && n <= largest_rotated) {
             rotate(scaled)
         } else {
             let eigen = view(scaled.values(), n).self_adjoint_eigen(Side::Lower).ok()?;

@@ -24,6 +24,20 @@ pub fn multiply_transposed(a: &[f32], b: &[f32], width: usize, out: &mut [f32]) 
     matmul(view_mut(out, b.nrows()), Accum::Replace, a, b.transpose(), 1.0, Par::Seq);
 }
 
+/// `out += a bᵀ` on a rectangle of `rows` by `columns`. All three are stored column after column,
+/// `stride` apart, and `a` and `b` have `depth` columns.
+pub fn add_outer(
+    out: &mut [f64],
+    [a, b]: [&[f64]; 2],
+    [rows, columns, depth]: [usize; 3],
+    stride: usize,
+) {
+    let a = MatRef::from_column_major_slice_with_stride(a, rows, depth, stride);
+    let b = MatRef::from_column_major_slice_with_stride(b, columns, depth, stride);
+    let out = MatMut::from_column_major_slice_with_stride_mut(out, rows, columns, stride);
+    matmul(out, Accum::Add, a, b.transpose(), 1.0, Par::Seq);
+}
+
 pub(crate) fn view<T>(values: &[T], columns: usize) -> MatRef<'_, T> {
     MatRef::from_row_major_slice(values, values.len() / columns.max(1), columns)
 }

@@ -15,8 +15,13 @@ use mpi::traits::Communicator;
 
 const COMMANDS: [&str; 4] = ["spectrum", "bisect", "cluster", "partition"];
 /// The flags that need the whole input on one machine. The library refuses further options.
-const ONE_MACHINE: [&str; 21] = [
+const ONE_MACHINE: [&str; 26] = [
     "around",
+    "boundary",
+    "held",
+    "mass",
+    "mass_output",
+    "stiffness_output",
     "hierarchy",
     "directed",
     "two_mode",

@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use cheeger::Monitor;
-use cheeger_io::{Content, Format};
+use cheeger_io::{Content, Format, Input};
 use cheeger_run::commands::{self, bisect, cluster, compare, order, partition, score, spectrum};
-use cheeger_run::{Answer, Dataset, Job, LabelSource, Labels, Reading, Result, keyword};
+use cheeger_run::{
+    Answer, Dataset, DomainArgs, Job, LabelSource, Labels, Reading, Result, keyword,
+};
 use clap::Args;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -72,11 +74,23 @@ fn place(given: &mut Given, keyword: &str, place: &mut Option<LabelSource>) {
 /// A job as Python calls it.
 trait Function: Job + Args + DeserializeOwned + Send + 'static {
     fn prepare(&mut self, _given: &mut Given) {}
+
+    fn domain_args(&mut self) -> Option<&mut DomainArgs> {
+        None
+    }
 }
 
-impl Function for spectrum::Args {}
+impl Function for spectrum::Args {
+    fn domain_args(&mut self) -> Option<&mut DomainArgs> {
+        Some(&mut self.domain)
+    }
+}
 
-impl Function for bisect::Args {}
+impl Function for bisect::Args {
+    fn domain_args(&mut self) -> Option<&mut DomainArgs> {
+        Some(&mut self.domain)
+    }
+}
 
 impl Function for order::Args {}
 
@@ -106,6 +120,10 @@ impl Function for partition::Args {
 }
 
 impl Function for score::Args {
+    fn domain_args(&mut self) -> Option<&mut DomainArgs> {
+        Some(&mut self.domain)
+    }
+
     fn prepare(&mut self, given: &mut Given) {
         let mut parts = None;
         place(given, "parts", &mut parts);
@@ -159,6 +177,10 @@ fn run_job<J: Function>(
         parse::<Call<J>>(name, None, options)?;
     let reading = Reading { label_files, ..reading };
     job.prepare(&mut labels);
+    if let Some(domain) = job.domain_args() {
+        place(&mut labels, "held", &mut domain.held);
+        domain.given_masses = source.masses.as_ref().map(|masses| masses.values().to_vec());
+    }
     // The source travels back even with an error, so that its arrays are released under the GIL.
     let (outcome, _source) = work(options.py(), threads, progress, move |monitor| {
         let mut options = reading.options.clone();
@@ -186,13 +208,25 @@ pub fn read_ids<'py>(
     source: Source,
     options: &Bound<'py, PyDict>,
 ) -> PyResult<(Bound<'py, PyAny>, usize)> {
-    let (mut reading, threads) = with_job!(name, J => parse::<Call<J>>(name, None, options)
-        .map(|call| (call.options.reading, call.threads)))?;
-    (reading.options.pattern_if_needed, reading.options.keeps_links) = (true, true);
-    let input = work(options.py(), threads, None, move |_| source.read(&reading.options))?;
+    let input = with_job!(name, J => read_input::<J>(name, source, options))?;
     let dimension =
         if let Content::Points(points) = &input.content { points.dimension() } else { 0 };
     Ok((ids_to_python(options.py(), &input.ids)?, dimension))
+}
+
+fn read_input<J: Function>(
+    name: &str,
+    source: Source,
+    options: &Bound<'_, PyDict>,
+) -> PyResult<Input<'static>> {
+    let Parsed { options: Call { job, mut reading, .. }, threads, .. } =
+        parse::<Call<J>>(name, None, options)?;
+    (reading.options.pattern_if_needed, reading.options.keeps_links) = (true, true);
+    work(options.py(), threads, None, move |_| {
+        let mut input = source.read(&reading.options)?;
+        job.domain().map_or(Ok(()), |domain| domain.prepare(&mut input, &reading))?;
+        Ok(input)
+    })
 }
 
 /// Converts one file into another.

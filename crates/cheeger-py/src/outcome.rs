@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use cheeger::{Coordinates, Monitor, NONE};
+use cheeger::{Coordinates, Laplacian, Monitor, NONE};
 use cheeger_io::{Ids, Result, Values, write_whole};
 use cheeger_run::{Front, PlotKind};
 use pyo3::IntoPyObjectExt;
@@ -112,6 +112,29 @@ impl Outcome {
         let rows: Vec<_> = (0..dataset.graph.vertex_count()).map(row).collect();
         let weights = weights.map(|weights| to_bytes(python, weights));
         (to_bytes(python, offsets), to_bytes(python, neighbors), weights, to_bytes(python, &rows))
+    }
+
+    /// The mass of each row under the Laplacian of this name, and 0 for a row that was left out.
+    fn masses<'py>(&self, python: Python<'py>, laplacian: &str) -> PyResult<Bytes<'py>> {
+        let dataset = &self.kept.dataset;
+        let kind = if laplacian == Laplacian::Given.to_string() {
+            Ok(Laplacian::Given)
+        } else {
+            laplacian.parse()
+        };
+        let masses = self.draw(python, move |kept, _| Ok(kind?.masses(&kept.dataset.graph)?))?;
+        Ok(to_bytes(python, &dataset.by_row(&dataset.shared_among_welded(masses), 1, 0.0)))
+    }
+
+    /// The stiffness matrix in compressed rows, with offsets of 64 bits.
+    fn stiffness<'py>(&self, python: Python<'py>) -> (Bytes<'py>, Bytes<'py>, Bytes<'py>) {
+        let matrix = python.detach(|| self.kept.dataset.stiffness());
+        let offsets: Vec<u64> = matrix.offsets.iter().map(|&offset| offset as u64).collect();
+        (
+            to_bytes(python, &offsets),
+            to_bytes(python, &matrix.columns),
+            to_bytes(python, &matrix.values),
+        )
     }
 
     /// Dense points, with NumPy's name for their type and their dimension.

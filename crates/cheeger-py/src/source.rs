@@ -24,6 +24,7 @@ pub struct Source {
     description: String,
     /// The distinct ids as text, unless they count from 0 or come from a file.
     texts: Option<Vec<String>>,
+    pub masses: Option<Array<f64>>,
     vertex_weights: Option<(Array<f64>, usize)>,
     net_weights: Option<Array<f64>>,
     /// Whether it is a dense array, which must be a graph's matrix even for `partition`.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use cheeger::{Monitor, Progress};
 use cheeger_io::{Error, ErrorKind, Result};
-use pyo3::exceptions::{PyKeyboardInterrupt, PyRuntimeError, PyValueError};
+use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -104,6 +104,7 @@ pub fn exception(error: Error) -> PyErr {
     let message = cheeger_run::Front::Python.word(&error.to_string());
     match error.kind() {
         ErrorKind::System(kind) => std::io::Error::new(kind, message).into(),
+        ErrorKind::Memory => PyMemoryError::new_err(message),
         ErrorKind::Cancelled => PyKeyboardInterrupt::new_err(()),
         _ => PyValueError::new_err(message),
     }

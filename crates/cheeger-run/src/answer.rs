@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
+use cheeger::Boundary;
 use cheeger_io::{Dataset, Values};
 use cheeger_plot::{Findings, number};
 use serde::Serialize;
@@ -50,6 +51,18 @@ impl Answer {
     /// Adds a line with a name on the left and its value in an aligned column.
     pub fn row(&mut self, name: &str, value: impl Display) -> &mut Self {
         self.line(format!("{name:<23} {value}"))
+    }
+
+    /// Adds a line on the boundary, unless it is free.
+    pub fn boundary(&mut self, boundary: Boundary, held: usize) -> &mut Self {
+        match (boundary, held) {
+            (Boundary::Neumann, _) => self,
+            (Boundary::Dirichlet, 0) => {
+                self.row("boundary", "dirichlet, by the diagonal of the matrix")
+            }
+            _ => self
+                .row("boundary", format!("dirichlet, at {}", counted(held, "vertex", "vertices"))),
+        }
     }
 
     /// Reports the nets that these labels cut, if the input is a circuit. The shell does so for

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use cheeger::Monitor;
 use cheeger_io::{Coverage, Dataset, Labels, Result};
 
-use crate::Answer;
+use crate::{Answer, Domain};
 
 /// The options of a command, and its work.
 pub trait Job: Sync {
@@ -22,6 +22,16 @@ pub trait Job: Sync {
     /// Whether the job can use negative weights, directions and modes.
     fn keeps_links(&self) -> bool {
         false
+    }
+
+    /// The Laplacian, the boundary and the masses, for a job that has them.
+    fn domain(&self) -> Option<Domain<'_>> {
+        None
+    }
+
+    /// Where the stiffness matrix is to be written.
+    fn stiffness_path(&self) -> Option<&Path> {
+        None
     }
 
     /// Refuses wrong options before the input is read.

@@ -5,6 +5,7 @@
 
 mod answer;
 pub mod commands;
+mod domain;
 mod front;
 mod job;
 pub mod neighbors;
@@ -15,6 +16,7 @@ mod summary;
 pub use answer::{Answer, id_json, list};
 pub use cheeger_io::{Coverage, Dataset, Error, Labels, Result, Values};
 pub use cheeger_plot::{PlotKind, number};
+pub use domain::{Domain, DomainArgs};
 pub use front::{Front, keyword};
 pub use job::{Job, LabelSource};
 pub use pictures::{Pictures, check_picture};

@@ -8,7 +8,7 @@ use cheeger::Monitor;
 use cheeger_io::{ErrorKind, Input, ReadOptions, check_output, check_values_output, write_values};
 
 use crate::neighbors::{self, NeighborArgs};
-use crate::{Answer, Dataset, Error, Job, Result, Seconds, Summary};
+use crate::{Answer, Dataset, Domain, Error, Job, Result, Seconds, Summary};
 
 /// How the input is read and becomes a graph.
 #[derive(Clone, Debug, Default, clap::Args, serde::Deserialize)]
@@ -102,20 +102,23 @@ pub fn run<'a, J: Job>(
 ) -> Result<Outcome<'a>> {
     let mut clock = Stopwatch(Instant::now());
     job.check()?;
+    job.domain().map_or(Ok(()), Domain::check)?;
     if !results.is_empty() && !J::HAS_VALUES {
         return Err(Error::usage("this command has no result for each vertex; leave out `output`"));
     }
     let results = || results.iter().map(PathBuf::as_path);
-    let outputs: Vec<_> = results().chain(job.side_paths()).collect();
+    let of_values = || results().chain(job.side_paths());
+    let outputs: Vec<_> = of_values().chain(job.stiffness_path()).collect();
     check_outputs(&outputs, if let Origin::File(path) = origin { Some(path) } else { None })?;
     check_not_inputs(&outputs, &reading.label_files)?;
     let purpose = Purpose::Job {
         reads_patterns: J::READS_PATTERNS,
         knows_nets: J::KNOWS_NETS,
         keeps_links: job.keeps_links(),
+        domain: job.domain(),
     };
     let (dataset, mut seconds) = load(origin, reading, purpose, monitor, &mut clock)?;
-    outputs.iter().try_for_each(|path| check_values_output(path, &dataset))?;
+    of_values().try_for_each(|path| check_values_output(path, &dataset))?;
     let mut answer = job.run(&dataset, monitor).map_err(|error| dataset.explain(error))?;
     if let Some(labels) = answer
         .values
@@ -135,17 +138,19 @@ pub fn run<'a, J: Job>(
             notes => answer.notes.extend(notes?),
         }
     }
+    job.stiffness_path().map_or(Ok(()), |path| cheeger_io::write_stiffness(path, &dataset))?;
     seconds.write = clock.lap();
     Ok(Outcome { dataset, answer, seconds })
 }
 
 /// What an input is loaded for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Purpose {
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose<'a> {
     Job {
         reads_patterns: bool,
         knows_nets: bool,
         keeps_links: bool,
+        domain: Option<Domain<'a>>,
     },
     /// To be written again, with every vertex that it lists.
     Conversion,
@@ -155,7 +160,7 @@ pub(crate) enum Purpose {
 pub(crate) fn load<'a>(
     origin: Origin<'_, 'a>,
     reading: &Reading,
-    purpose: Purpose,
+    purpose: Purpose<'_>,
     monitor: &Monitor,
     clock: &mut Stopwatch,
 ) -> Result<(Dataset<'a>, Seconds)> {
@@ -171,7 +176,7 @@ pub(crate) fn load<'a>(
     }
     options.nearest = Some(reading.neighbors.neighbors);
     monitor.report("reading", 0.0)?;
-    let input = match origin {
+    let mut input = match origin {
         Origin::File(path) => cheeger_io::read(path, &options)?,
         Origin::Memory(mut input) => {
             input.unweighted |= options.unweighted;
@@ -180,9 +185,22 @@ pub(crate) fn load<'a>(
     };
     let mut seconds = Seconds { read: clock.lap(), ..Seconds::default() };
     monitor.report("building the graph", 0.0)?;
-    let mut dataset = input
-        .build(|points, notes| neighbors::connect(points, &reading.neighbors, monitor, notes))?;
-    if purpose != Purpose::Conversion {
+    let domain = if let Purpose::Job { domain, .. } = purpose { domain } else { None };
+    domain.map_or(Ok(()), |domain| domain.prepare(&mut input, reading))?;
+    let mut border = None;
+    let mut dataset = input.build(|points, notes| {
+        if !domain.is_some_and(Domain::is_shape) {
+            return neighbors::connect(points, &reading.neighbors, monitor, notes);
+        }
+        let (graph, on_border) = crate::domain::cloud(points, monitor, notes)?;
+        border = Some(on_border);
+        Ok(graph)
+    })?;
+    let rows = |border: Vec<u32>| {
+        border.iter().filter_map(|&v| Some(dataset.row(v as usize)? as u32)).collect()
+    };
+    let border = border.map(rows);
+    if !matches!(purpose, Purpose::Conversion) {
         dataset.leave_out_unused()?;
     }
     if dataset.netlist.is_some() && !matches!(purpose, Purpose::Job { knows_nets: true, .. }) {
@@ -194,6 +212,9 @@ pub(crate) fn load<'a>(
     seconds.build = clock.lap();
     if reading.largest_component {
         dataset.keep_largest_component()?;
+    }
+    if let Some(domain) = domain {
+        domain.apply(&mut dataset, border).map_err(|error| dataset.explain(error))?;
     }
     dataset.components();
     monitor.report("solving", 0.0)?;

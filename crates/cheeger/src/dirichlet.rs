@@ -187,7 +187,8 @@ pub(crate) struct Cells {
 }
 
 impl Cells {
-    /// Solves each piece, with an optional potential added. Vertices labelled [`NONE`] get 0.
+    /// Solves each piece, with an optional potential added. Vertices that are held or labelled
+    /// [`NONE`] get 0.
     pub fn new(
         graph: &Graph,
         masses: &[f64],
@@ -195,6 +196,8 @@ impl Cells {
         potential: Option<&[f64]>,
         request: &Request<'_>,
     ) -> Result<Self> {
+        let (free, graph) = (graph.unlabel_held(labels), graph.signed());
+        let labels = free.as_deref().unwrap_or(labels);
         let (team, n, labels) =
             (graph.team(), graph.vertex_count(), &graph.with_ghosts(labels, 1)[..]);
         let components = graph.components_where(|u, v| labels[u] == labels[v]);
@@ -208,7 +211,8 @@ impl Cells {
             let leak = |&v: &u32| {
                 let extra =
                     potential.map_or(0.0, |potential| potential[v as usize] * masses[v as usize]);
-                extra + measure::leaving(graph, labels, v as usize)
+                let tie = graph.ground().map_or(0.0, |ground| ground[v as usize]);
+                extra + tie + measure::leaving(graph, labels, v as usize)
             };
             let ground: Vec<f64> = members.iter().map(leak).collect();
             let own: Vec<f64> = members.iter().map(|&v| masses[v as usize]).collect();
@@ -255,9 +259,12 @@ impl Cells {
         })
     }
 
-    /// The Dirichlet eigenvalue of each of `k` parts: the least over its pieces.
+    /// The Dirichlet eigenvalue of each of `k` parts: the least over its pieces, and infinite if
+    /// all its vertices are held.
     pub fn eigenvalues(&self, k: usize) -> Vec<f64> {
-        self.least_pieces(k).iter().map(|&piece| self.pieces[piece as usize].value).collect()
+        let value =
+            |&at: &u32| self.pieces.get(at as usize).map_or(f64::INFINITY, |piece| piece.value);
+        self.least_pieces(k).iter().map(value).collect()
     }
 
     /// For each of `k` parts, the piece with the least eigenvalue.

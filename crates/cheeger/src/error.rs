@@ -58,6 +58,9 @@ pub enum Error {
     /// A solver could not reach the accuracy that it promises.
     #[error("{0}")]
     NotConverged(String),
+    /// The job needs more memory than is free. Nothing large was allocated.
+    #[error("{0}")]
+    Memory(String),
     /// The job's [`Monitor`](crate::Monitor) was cancelled.
     #[error("cancelled")]
     Cancelled,

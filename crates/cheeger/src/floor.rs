@@ -1,7 +1,9 @@
 //! Floors under the cut of any partition, from the least eigenvalues.
 
+use crate::eigen::{Request, eigenpairs};
 use crate::measure::{compact, ensure_one_each, totals};
-use crate::{Graph, Laplacian, Monitor, Result, SpectrumOptions, spectrum};
+use crate::spectrum::ensure_two_vertices;
+use crate::{Graph, Laplacian, Monitor, Result, parallel};
 
 /// A loose solve is enough for a bound, which is lowered by as much.
 const TOLERANCE: f64 = 0.02;
@@ -30,16 +32,13 @@ impl Floor {
         ensure_one_each(graph, labels.len(), "labels")?;
         let (labels, names) = compact(labels);
         let affordable = 2_000_000 / (graph.vertex_count() + graph.edge_count()).max(1);
-        let options = SpectrumOptions {
-            k: names.len().min(affordable).clamp(2, 64),
-            laplacian: Some(laplacian),
-            tolerance: Some(TOLERANCE),
-            monitor: monitor.clone(),
-            ..SpectrumOptions::default()
-        };
-        let values = spectrum(graph, &options)?.eigenvalues;
+        ensure_two_vertices(graph)?;
+        let (masses, count) = (laplacian.masses(graph)?, names.len().min(affordable).clamp(2, 64));
+        let request = Request { tolerance: TOLERANCE, ..Request::exact(count, 0, monitor) };
+        // The eigenvalues within a wall would bound no cut.
+        let values = parallel::enter(|| eigenpairs(graph.signed(), &masses, &request))?.values;
         let least = |index: usize| values[index.min(values.len() - 1)] * (1.0 - TOLERANCE);
-        Ok(Self::new(&totals(&labels, names.len(), &laplacian.masses(graph)?), least))
+        Ok(Self::new(&totals(&labels, names.len(), &masses), least))
     }
 
     /// From the mass of each part, and a lower bound on each eigenvalue, counted from 0.

@@ -2,12 +2,14 @@
 
 use serde::Serialize;
 
-use crate::bisect::sorted;
+use crate::bisect::{prefix_cuts, sorted, upper_bound};
 use crate::dirichlet::Cells;
-use crate::eigen::{self, DEFAULT_TOLERANCE, Problem, Request};
+use crate::eigen::{self, DEFAULT_TOLERANCE, Pairs, Problem, Request};
 use crate::measure::{Agreement, Parts, boundaries, compact, ensure_one_each, totals};
-use crate::spectrum::{ensure_tolerance, ensure_two_vertices};
-use crate::{Error, Graph, Hypergraph, Laplacian, Monitor, NONE, NetCut, Result, parallel};
+use crate::spectrum::{ensure_tolerance, ensure_two_vertices, within_walls};
+use crate::{
+    Boundary, Error, Graph, Hypergraph, Laplacian, Monitor, NONE, NetCut, Result, parallel,
+};
 
 /// The bounds use at most this many eigenvalues. The last stands in for any later ones, which
 /// keeps the bounds true.
@@ -18,8 +20,8 @@ const MAX_EIGENVALUES: usize = 64;
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[serde(default)]
 pub struct ScoreOptions {
-    /// The vertex masses: normalized (the default), combinatorial, area (the default on a
-    /// surface), or a power of the degree from 0 to 1.
+    /// The vertex masses: normalized (the default), combinatorial, a power of the degree from 0 to
+    /// 1, or area: the Laplacian of a surface (its default), a mesh or a point cloud itself.
     #[cfg_attr(feature = "clap", arg(long, value_name = "KIND"))]
     pub laplacian: Option<Laplacian>,
     /// The largest residual of each eigenpair, relative to its eigenvalue.
@@ -60,6 +62,10 @@ impl Default for ScoreOptions {
 pub struct Score {
     /// The masses that were used.
     pub laplacian: Laplacian,
+    /// Whether the graph had a wall.
+    pub boundary: Boundary,
+    /// The number of vertices that were held at zero.
+    pub held: usize,
     /// The number of parts.
     pub k: usize,
     /// The number of vertices in each part.
@@ -89,15 +95,19 @@ pub struct Score {
     pub disconnected_parts: usize,
     /// The sum of the Dirichlet eigenvalues.
     pub dirichlet_energy: f64,
-    /// The Dirichlet eigenvalue of each part.
+    /// The Dirichlet eigenvalue of each part, within the graph's walls. They are NaN if the solver
+    /// failed.
     pub dirichlet_eigenvalues: Vec<f64>,
-    /// The least eigenvalues of the graph, on which the bounds rest.
+    /// The least eigenvalues of the graph within its walls. Empty if the solver failed.
     pub eigenvalues: Vec<f64>,
     /// How good any partition can be.
     pub bounds: ScoreBounds,
     /// The agreement with the truth, if that was given.
     #[serde(flatten)]
     pub agreement: Option<Agreement>,
+    /// What the reader of these figures should know.
+    #[serde(skip)]
+    pub notes: Vec<String>,
 }
 
 /// Bounds from the spectrum. The lower ones are estimates: they hold unless the solver missed
@@ -114,9 +124,11 @@ pub struct ScoreBounds {
     pub cut_lower: f64,
     /// No partition with these masses cuts more, by λₙ.
     pub cut_upper: f64,
-    /// No partition into k parts has a lower Dirichlet energy or normalised cut (Ky Fan).
+    /// No partition into k parts has a lower Dirichlet energy (Ky Fan).
     pub energy_lower: f64,
-    /// The normalised cut, which the Dirichlet energy never exceeds.
+    /// Nor a lower normalised cut. Without a wall, this is the same bound.
+    pub normalized_cut_lower: f64,
+    /// The Dirichlet energy never exceeds this. Without a wall, it is the normalised cut.
     pub energy_upper: f64,
     /// For each part, a bound under its Dirichlet eigenvalue: the least leak of a vertex over
     /// its mass (Gershgorin).
@@ -161,28 +173,41 @@ pub fn score(graph: &Graph, labels: &[u32], options: &ScoreOptions) -> Result<Sc
             tolerance: options.tolerance,
             ..Request::exact(count, options.seed, &options.monitor)
         };
-        let pairs = eigen::eigenpairs(graph, &masses, &request)?;
-        let largest = eigen::largest_eigenvalue(&Problem::free(graph, &masses), &request)?;
-        let cells = Cells::new(graph, &masses, labels, None, &request)?;
+        let mut notes = Vec::new();
+        let spectra = unless_failed(
+            Spectra::new(graph, &masses, &request),
+            "the bounds are the trivial ones",
+            &mut notes,
+        )?;
+        let cells = Cells::new(graph, &masses, labels, None, &request);
+        let cells = unless_failed(cells, "the Dirichlet eigenvalues are missing", &mut notes)?;
 
         let parts = Parts::new(graph, labels, k);
         let (cuts, part_masses) = (boundaries(graph, labels, k), totals(labels, k, &masses));
         let leaks: Vec<f64> = cuts.iter().zip(&part_masses).map(|(cut, mass)| cut / mass).collect();
         let total: f64 = part_masses.iter().sum();
         let spread: f64 = part_masses.iter().map(|mass| mass * (1.0 - mass / total) / 2.0).sum();
-        let least = |j: usize| {
-            let j = j.min(count - 1);
+        let under = |pairs: &Pairs, j: usize| {
+            let j = j.min(pairs.values.len() - 1);
             pairs.values[j] * (1.0 - pairs.residuals[j].clamp(1e-12, options.tolerance.max(1e-6)))
         };
+        let least = |j: usize| spectra.as_ref().map_or(0.0, |spectra| under(&spectra.free, j));
+        let walled =
+            spectra.as_ref().map(|spectra| spectra.walled.as_ref().unwrap_or(&spectra.free));
         let mut descending = part_masses.clone();
         descending.sort_by(|a, b| b.total_cmp(a));
         let donath_hoffman: f64 =
             descending.iter().enumerate().map(|(j, mass)| mass * least(j) / 2.0).sum();
         let max_degree = crate::laplacian::max_degree(graph, &masses);
-        let dirichlet_eigenvalues = cells.eigenvalues(k);
+        let dirichlet_eigenvalues =
+            cells.as_ref().map_or(vec![f64::NAN; k], |cells| cells.eigenvalues(k));
+        let (dirichlet_lower, dirichlet_upper) = leak_bounds(graph, &masses, labels, k);
+        let largest = spectra.as_ref().map_or(f64::INFINITY, |spectra| spectra.largest);
         let (part_weights, imbalance) = balance(graph, labels, &parts.sizes);
         Ok(Score {
             laplacian,
+            boundary: graph.boundary(),
+            held: graph.held_count(),
             k,
             part_weights,
             imbalance,
@@ -200,20 +225,58 @@ pub fn score(graph: &Graph, labels: &[u32], options: &ScoreOptions) -> Result<Sc
             dirichlet_eigenvalues,
             bounds: ScoreBounds {
                 lower: least(1) / 2.0,
-                upper: (2.0 * max_degree).sqrt() * pairs.values[1].sqrt(),
+                upper: spectra.as_ref().map_or(2.0 * max_degree, |Spectra { free, .. }| {
+                    upper_bound(graph, &masses, free.values[1], |v| free.vectors.row(v)[1])
+                }),
                 cut_lower: donath_hoffman.max(least(1) * spread),
                 cut_upper: (largest * (1.0 + options.tolerance)).min(2.0 * max_degree) * spread,
-                energy_lower: (0..k).map(least).sum(),
-                energy_upper: leaks.iter().sum(),
-                dirichlet_lower: least_leaks(graph, &masses, labels, k),
-                dirichlet_upper: leaks,
-                local_cheeger: local_cheeger(graph, &masses, &cells, k),
+                energy_lower: walled.map_or(0.0, |pairs| (0..k).map(|j| under(pairs, j)).sum()),
+                normalized_cut_lower: (0..k).map(least).sum(),
+                energy_upper: if graph.has_wall() { &dirichlet_upper } else { &leaks }.iter().sum(),
+                dirichlet_lower,
+                dirichlet_upper: if graph.has_wall() { dirichlet_upper } else { leaks },
+                local_cheeger: cells
+                    .map_or(vec![f64::NAN; k], |cells| local_cheeger(graph, &masses, &cells, k)),
                 proven: false,
             },
-            eigenvalues: pairs.values,
+            eigenvalues: walled.map_or(Vec::new(), |pairs| pairs.values.clone()),
             agreement,
+            notes,
         })
     })
+}
+
+/// The eigenvalues on which the bounds rest.
+struct Spectra {
+    /// With a free boundary, which bound cuts.
+    free: Pairs,
+    /// Within the graph's walls, if it has any, which bound the Dirichlet energy.
+    walled: Option<Pairs>,
+    largest: f64,
+}
+
+impl Spectra {
+    fn new(graph: &Graph, masses: &[f64], request: &Request<'_>) -> Result<Self> {
+        let walled = graph.has_wall().then(|| within_walls(graph, masses, request, false));
+        Ok(Self {
+            walled: walled
+                .transpose()?
+                .map(|(pairs, _)| Pairs { vectors: Default::default(), ..pairs }),
+            free: eigen::eigenpairs(graph.signed(), masses, request)?,
+            largest: eigen::largest_eigenvalue(&Problem::free(graph, masses), request)?,
+        })
+    }
+}
+
+/// Turns a failed solve into a note, since most measures need none.
+fn unless_failed<T>(solved: Result<T>, loss: &str, notes: &mut Vec<String>) -> Result<Option<T>> {
+    match solved {
+        Err(Error::NotConverged(cause) | Error::Memory(cause)) => {
+            notes.push(format!("{loss}, as {cause}"));
+            Ok(None)
+        }
+        solved => solved.map(Some),
+    }
 }
 
 /// The measures of a partition of a hypergraph. Lists follow the ascending order of the labels.
@@ -260,31 +323,46 @@ fn balance(graph: &Graph, labels: &[u32], sizes: &[usize]) -> (Vec<f64>, f64) {
     (loads(0), (0..graph.constraints()).map(loads).map(excess).fold(0.0, f64::max))
 }
 
-fn least_leaks(graph: &Graph, masses: &[f64], labels: &[u32], k: usize) -> Vec<f64> {
-    let mut least = vec![f64::INFINITY; k];
-    for (v, &label) in labels.iter().enumerate() {
-        let leak =
-            graph.edges_of(v).filter(|&(u, _)| labels[u] != label).fold(0.0, |sum, (_, w)| sum + w);
-        least[label as usize] = least[label as usize].min(leak / masses[v]);
+/// Bounds on each part's Dirichlet eigenvalue: the least leak of a vertex over its mass, and the
+/// leak of them all over their mass.
+fn leak_bounds(graph: &Graph, masses: &[f64], labels: &[u32], k: usize) -> (Vec<f64>, Vec<f64>) {
+    let free = graph.unlabel_held(labels);
+    let (labels, signed) = (free.as_deref().unwrap_or(labels), graph.signed());
+    let (mut least, mut sums) = (vec![f64::INFINITY; k], vec![(0.0, 0.0); k]);
+    for (v, part) in labels.iter().enumerate().filter(|(_, label)| **label != NONE) {
+        let (mut leak, mut doubt) = (graph.ground().map_or(0.0, |ground| ground[v]), 0.0);
+        signed.for_each_edge(v, |u, weight| match labels[u] == *part {
+            true => doubt += 2.0 * weight.min(0.0),
+            false => leak += weight,
+        });
+        let part = *part as usize;
+        least[part] = least[part].min((leak + doubt).max(0.0) / masses[v]);
+        sums[part] = (sums[part].0 + leak, sums[part].1 + masses[v]);
     }
-    least
+    let ratio = |(leak, mass): (f64, f64)| if mass > 0.0 { leak / mass } else { f64::INFINITY };
+    (least, sums.into_iter().map(ratio).collect())
 }
 
-/// Grows every piece at once, from the top of its eigenvector down.
+/// Grows each piece from the top of its eigenvector down.
 fn local_cheeger(graph: &Graph, masses: &[f64], cells: &Cells, k: usize) -> Vec<f64> {
-    let mut added = vec![false; masses.len()];
+    let piece = |v: u32| cells.piece_of[v as usize] as usize;
+    let mut order = sorted(&cells.vector);
+    order.reverse();
+    order.sort_by_key(|&v| piece(v));
+    let (places, mut ends) = (crate::graph::inverse(&order), vec![0; cells.pieces.len()]);
+    order.iter().zip(1..).for_each(|(&v, end)| ends[piece(v)] = end);
+    let cuts = prefix_cuts(graph, &order, |place, u| match piece(order[place]) {
+        own if own == piece(u as u32) => places[u] as usize,
+        own => ends[own],
+    });
     let (mut grown, mut least) = (vec![(0.0, 0.0); cells.pieces.len()], vec![f64::INFINITY; k]);
-    for v in sorted(&cells.vector).into_iter().rev().map(|v| v as usize) {
-        added[v] = true;
-        let piece = cells.piece_of[v];
-        let (cut, mass) = &mut grown[piece as usize];
-        graph.for_each_edge(v, |u, weight| {
-            *cut += if cells.piece_of[u] == piece && added[u] { -weight } else { weight };
-        });
-        *mass += masses[v];
-        let part = cells.pieces[piece as usize].part as usize;
-        // The running cut of a whole component may round to just under 0.
-        least[part] = least[part].min(cut.max(0.0) / *mass);
+    for (&v, cut) in order.iter().zip(cuts) {
+        let (ties, mass) = &mut grown[piece(v)];
+        *ties += graph.ground().map_or(0.0, |ground| ground[v as usize]);
+        *mass += masses[v as usize];
+        if let Some(least) = least.get_mut(cells.pieces[piece(v)].part as usize) {
+            *least = least.min((cut + *ties) / *mass);
+        }
     }
     least
 }

@@ -6,6 +6,7 @@ mod cases;
 mod circuits;
 #[cfg(unix)]
 mod docs;
+mod domains;
 mod outputs;
 mod pictures;
 mod reading;

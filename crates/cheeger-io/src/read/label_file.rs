@@ -22,14 +22,41 @@ impl Dataset<'_> {
     /// Reads labels for the graph's vertices: an `.npy` vector, one value a line, rows of id and
     /// class, or for an image a mask.
     pub fn read_labels(&self, path: &Path, coverage: Coverage) -> Result<Labels> {
-        self.read_label_rows(path)
+        Source::open(path)
+            .and_then(|source| self.labels_of_source(source, path))
             .and_then(|by_row| self.labels_by_vertex(by_row, coverage))
             .and_then(|labels| labels.without_doubt(coverage))
             .map_err(|error| error.in_file(path.display()))
     }
 
-    fn read_label_rows(&self, path: &Path) -> Result<Labels> {
+    /// A number for each row of the input, in the same forms. It is NaN where none is given.
+    pub(crate) fn read_number_rows(&self, path: &Path) -> Result<Vec<f64>> {
         let source = Source::open(path)?;
+        if Format::of_magic(source.start()) == Some(Format::Npy) {
+            let length = source.length;
+            let mut array = Array::open(source, length)?;
+            if array.shape.iter().filter(|&&length| length != 1).count() > 1 {
+                refuse!(
+                    "the array has the shape {:?}; give a vector with one value a vertex",
+                    array.shape
+                );
+            }
+            return array.numbers(|value| value);
+        }
+        let Labels { indices, names } = self.labels_of_source(source, path)?;
+        let number = |index: u32| match names.get(index as usize).map(String::as_bytes) {
+            None | Some(b"") => Ok(f64::NAN),
+            Some(name) => parse_real(name).ok_or_else(|| {
+                Error::refused(format!(
+                    "{} is not a number; write numbers such as 1234.5",
+                    shown(name)
+                ))
+            }),
+        };
+        indices.into_iter().map(number).collect()
+    }
+
+    fn labels_of_source(&self, source: Source, path: &Path) -> Result<Labels> {
         match Format::of_magic(source.start()) {
             Some(Format::Npy) => self.labels_of_array(source),
             Some(Format::Png) => {

@@ -21,6 +21,7 @@ mod source;
 mod table;
 mod text;
 mod two_mode;
+mod vertex_file;
 mod xlsx;
 
 use std::io::Cursor;

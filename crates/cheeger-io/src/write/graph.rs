@@ -93,12 +93,41 @@ pub fn write_graph(path: &Path, format: Option<Format>, dataset: &Dataset) -> Re
             "the areas of the vertices were left out; .obj, .off and .ply keep the surface",
         ),
         (
+            graph.ground().is_some(),
+            "the diagonal that the matrix adds to its Laplacian was left out",
+        ),
+        (
             surface && faceless && format != Format::Vtu,
             "the input has no faces, so only positions were written; .vtu keeps the edges",
         ),
     ];
     notes.extend(losses.into_iter().filter(|loss| loss.0).map(|loss| loss.1.into()));
     Ok(notes)
+}
+
+/// Writes the stiffness matrix on the rows of the input, in Matrix Market's format.
+pub fn write_stiffness(path: &Path, dataset: &Dataset) -> Result<()> {
+    let matrix = dataset.stiffness();
+    let n = matrix.offsets.len() - 1;
+    let lower = |row: usize| {
+        (matrix.offsets[row]..matrix.offsets[row + 1])
+            .map(|at| (matrix.columns[at] as usize, matrix.values[at]))
+            .filter(move |&(column, _)| column <= row)
+    };
+    write_whole(path, |out| {
+        writeln!(out, "%%MatrixMarket matrix coordinate real symmetric")?;
+        writeln!(out, "{n} {n} {}", (0..n).flat_map(lower).count())?;
+        write_rows(out, n, |row, line| {
+            for (column, value) in lower(row) {
+                line.integer(row + 1)
+                    .text(" ")
+                    .integer(column + 1)
+                    .text(" ")
+                    .real(value)
+                    .text("\n");
+            }
+        })
+    })
 }
 
 fn write_metis(out: &mut dyn Write, graph: &Graph) -> Result<()> {

@@ -17,7 +17,7 @@ mod vtu;
 
 pub use decomposition::Decomposition;
 pub(crate) use fields::Line;
-pub use graph::write_graph;
+pub use graph::{write_graph, write_stiffness};
 pub use results::{
     check_plain_output, check_values_output, write_points, write_shards, write_values,
 };

@@ -4,7 +4,7 @@ use cheeger::{BisectOptions, Bisection, Laplacian, Monitor, bisect};
 use cheeger_plot::Detail;
 
 use crate::answer::sizes;
-use crate::{Answer, Dataset, Job, Result, Values, number};
+use crate::{Answer, Dataset, Domain, DomainArgs, Error, Job, Result, Values, number};
 
 /// Command lines for the help.
 pub const EXAMPLES: &str = "\
@@ -19,15 +19,35 @@ Examples:
 pub struct Args {
     /// Find the community round these vertices instead, in time that depends on its size. Ids have
     /// commas between them, or are on lines of their own.
-    #[arg(long, value_name = "IDS", conflicts_with_all = ["rounding", "no_refine", "prove", "laplacian", "tolerance"])]
+    #[arg(long, value_name = "IDS", conflicts_with_all = ["rounding", "no_refine", "prove", "laplacian", "mass", "tolerance"])]
     pub around: Vec<String>,
     /// How to cut.
     #[command(flatten)]
     #[serde(flatten)]
     pub options: BisectOptions,
+    /// The boundary and the masses.
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub domain: DomainArgs,
 }
 
 impl Job for Args {
+    fn domain(&self) -> Option<Domain<'_>> {
+        Some(Domain { laplacian: self.options.laplacian, args: &self.domain })
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.domain.asks_for_wall() {
+            return Err(Error::usage(
+                "a bisection has a free boundary; leave out `boundary` and `held`",
+            ));
+        }
+        if !self.around.is_empty() && self.domain.given_masses.is_some() {
+            return Err(Error::usage("`around` and `mass` conflict; give one"));
+        }
+        Ok(())
+    }
+
     fn run(&self, dataset: &Dataset, monitor: &Monitor) -> Result<Answer> {
         if !self.around.is_empty() {
             return super::around::run(dataset, &self.around, monitor);
@@ -60,7 +80,7 @@ pub fn answer(found: Bisection, options: &BisectOptions) -> Answer {
         Laplacian::Combinatorial => "vertex",
         Laplacian::Normalized => "unit of degree",
         Laplacian::Area => "unit of area",
-        Laplacian::Power(_) => "unit of mass",
+        Laplacian::Power(_) | Laplacian::Given => "unit of mass",
     };
     answer
         .row("ratio", format!("{} of cut for each {per} on the smaller side", number(found.ratio)));

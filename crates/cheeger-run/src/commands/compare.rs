@@ -8,7 +8,9 @@ use cheeger_plot::Detail;
 use serde::Serialize;
 
 use super::cluster::Guidance;
-use crate::{Answer, Coverage, Dataset, Job, LabelSource, Result, Values, number};
+use crate::{
+    Answer, Coverage, Dataset, Domain, DomainArgs, Job, LabelSource, Result, Values, number,
+};
 
 /// Command lines for the help.
 pub const EXAMPLES: &str = "\
@@ -63,6 +65,12 @@ struct Row {
 
 impl Job for Args {
     const HAS_VALUES: bool = false;
+
+    fn domain(&self) -> Option<Domain<'_>> {
+        static FREE: DomainArgs =
+            DomainArgs { boundary: None, held: None, mass: None, given_masses: None };
+        Some(Domain { laplacian: self.laplacian, args: &FREE })
+    }
 
     fn run(&self, dataset: &Dataset, monitor: &Monitor) -> Result<Answer> {
         let Self { k, laplacian, seed, .. } = *self;

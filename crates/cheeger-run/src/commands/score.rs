@@ -3,7 +3,9 @@
 use cheeger::{Agreement, Monitor, ScoreOptions, score, score_hypergraph};
 
 use crate::answer::{counted, sizes};
-use crate::{Answer, Coverage, Dataset, Job, LabelSource, Result, Values, list, number};
+use crate::{
+    Answer, Coverage, Dataset, Domain, DomainArgs, Job, LabelSource, Result, Values, list, number,
+};
 
 /// Command lines for the help.
 pub const EXAMPLES: &str = "\
@@ -28,6 +30,10 @@ pub struct Args {
     #[command(flatten)]
     #[serde(flatten)]
     pub options: ScoreOptions,
+    /// The boundary and the masses.
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub domain: DomainArgs,
 }
 
 impl Job for Args {
@@ -36,6 +42,10 @@ impl Job for Args {
 
     fn keeps_links(&self) -> bool {
         true
+    }
+
+    fn domain(&self) -> Option<Domain<'_>> {
+        Some(Domain { laplacian: self.options.laplacian, args: &self.domain })
     }
 
     fn run(&self, dataset: &Dataset, monitor: &Monitor) -> Result<Answer> {
@@ -66,6 +76,7 @@ impl Job for Args {
         };
         let mut answer = Answer::default();
         answer.keys_of(&found).key("parts", &parts.names).row("laplacian", found.laplacian);
+        answer.boundary(found.boundary, found.held).notes.clone_from(&found.notes);
         answer.row("parts", format!("{}, of {} vertices", found.k, list(&found.sizes)));
         if dataset.graph.is_signed() {
             answer.note("only the modularity counts the negative weights; the other measures are of the positive ones");
@@ -82,7 +93,7 @@ impl Job for Args {
         answer.row(name, at_least(found.cut, bounds.cut_lower, "no partition with these masses"));
         answer.row(
             "normalised cut",
-            at_least(found.normalized_cut, bounds.energy_lower, "no partition"),
+            at_least(found.normalized_cut, bounds.normalized_cut_lower, "no partition"),
         );
         answer.row(
             "Dirichlet energy",
@@ -120,7 +131,7 @@ impl Job for Args {
             "No partition with these masses has a cut under {}, and none into as many parts has a \
              normalised cut under {}.",
             number(bounds.cut_lower),
-            number(bounds.energy_lower)
+            number(bounds.normalized_cut_lower)
         );
         answer.findings.parts = Some(Values::labels("part", parts.indices).with_names(parts.names));
         Ok(answer)

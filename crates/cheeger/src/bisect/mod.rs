@@ -8,14 +8,14 @@ mod sweep;
 
 use serde::Serialize;
 
-use crate::eigen::{self, DEFAULT_TOLERANCE, Factorable, Problem, Request};
+use crate::eigen::{self, DEFAULT_TOLERANCE, Ordered, Problem, Request};
 use crate::multilevel::Watch;
 use crate::spectrum::{ensure_tolerance, ensure_two_vertices, rounding_note};
-use crate::{Graph, Laplacian, Monitor, Result, Trace, measure, parallel};
+use crate::{Error, Graph, Laplacian, Monitor, Result, Trace, measure, parallel};
 pub use around::{Community, around};
 pub use rounding::Rounding;
-pub(crate) use sweep::sorted;
 pub use sweep::sweep_profile;
+pub(crate) use sweep::{prefix_cuts, sorted};
 
 /// Settings for [`bisect`].
 #[derive(Clone, Debug, serde::Deserialize)]
@@ -32,8 +32,8 @@ pub struct BisectOptions {
     /// Verify the lower bounds by a sparse factorisation, rounding errors included.
     #[cfg_attr(feature = "clap", arg(long))]
     pub prove: bool,
-    /// The vertex masses: combinatorial (the default), normalized, area (the default on a
-    /// surface), or a power of the degree from 0 to 1.
+    /// The vertex masses: combinatorial (the default), normalized, a power of the degree from 0 to
+    /// 1, or area: the Laplacian of a surface (its default), a mesh or a point cloud itself.
     #[cfg_attr(feature = "clap", arg(long, value_name = "KIND"))]
     pub laplacian: Option<Laplacian>,
     /// The largest residual of the Fiedler vector, relative to λ₂.
@@ -130,10 +130,15 @@ pub fn bisect(graph: &Graph, options: &BisectOptions) -> Result<Bisection> {
             tolerance: options.tolerance,
             ..Request::exact(2, options.seed, &options.monitor)
         };
-        let pairs = eigen::eigenpairs(graph, &masses, &request)?;
+        let pairs = eigen::eigenpairs(graph.signed(), &masses, &request)?;
         let (value, fiedler_vector) = (pairs.values[1], pairs.vectors.column(1));
         let mut notes: Vec<String> =
-            rounding_note(&pairs.residuals, options.tolerance).into_iter().collect();
+            rounding_note(graph, &masses, &pairs, options.tolerance).into_iter().collect();
+        notes.extend(
+            graph
+                .has_wall()
+                .then(|| "a bisection cuts the edges alone, and ignores ties to zero".into()),
+        );
 
         let rounded = match value {
             0.0 => split::separate_components(graph, &masses, options)?,
@@ -165,7 +170,6 @@ pub fn bisect(graph: &Graph, options: &BisectOptions) -> Result<Bisection> {
                 Err(reason) => notes.push(format!("the lower bounds stay estimates, as {reason}")),
             }
         }
-        let max_degree = crate::laplacian::max_degree(graph, &masses);
         let [a, b] = best.masses;
         let sizes = graph.team().counts(measure::sizes(&best.labels, 2));
         Ok(Bisection {
@@ -177,9 +181,10 @@ pub fn bisect(graph: &Graph, options: &BisectOptions) -> Result<Bisection> {
             unrefined_ratio,
             algebraic_connectivity: value,
             bounds: Bounds {
-                lower: least / 2.0,
-                upper: (2.0 * max_degree).sqrt() * value.sqrt(),
-                cut_lower: least * a * (b / (a + b)),
+                // Subnormal eigenvalues have too few digits for the margin.
+                lower: (least / 2.0).min(best.ratio()),
+                upper: upper_bound(graph, &masses, value, |v| fiedler_vector[v]),
+                cut_lower: (least * a * (b / (a + b))).min(best.weight),
                 proven,
             },
             plan,
@@ -198,12 +203,31 @@ fn prove(
     monitor: &Monitor,
 ) -> Result<Result<f64, &'static str>> {
     monitor.report("proof", 0.0)?;
-    let Some(factorable) = Factorable::new(&Problem::free(graph, masses)) else {
-        return Ok(Err("the factorisation that would prove them needs more than 4 GiB"));
+    let problem = Problem::free(graph.signed(), masses);
+    let factorable = match Ordered::new(&problem, monitor)?
+        .map(|found| found.analysed(0.0, monitor))
+    {
+        None => return Ok(Err("the factorisation that would prove them needs more than 4 GiB")),
+        Some(Err(Error::Memory(_))) => {
+            return Ok(Err("the factorisation that would prove them does not fit in memory"));
+        }
+        Some(factorable) => factorable?,
     };
-    Ok(factorable
-        .lower_bound(1, estimate, monitor)?
+    Ok(eigen::lower_bound(&factorable, 1, estimate, monitor)?
         .ok_or("λ₂ is below the rounding error of a proof"))
+}
+
+/// Cheeger's bound on the sweep of the unit eigenvector `x` of λ₂ = `value`.
+pub(crate) fn upper_bound(
+    graph: &Graph,
+    masses: &[f64],
+    value: f64,
+    x: impl Fn(usize) -> f64 + Sync,
+) -> f64 {
+    // Cuts do not count the negative weights of a stiffness matrix, so neither may the energy.
+    let share = |v: usize| graph.edges_of(v).map(|(u, w)| w * (x(u) - x(v)).powi(2)).sum();
+    let energy = if graph.negative_weights() > 0 { graph.total(share) / 2.0 } else { value };
+    (2.0 * crate::laplacian::max_degree(graph, masses)).sqrt() * energy.sqrt()
 }
 
 /// Labels with their measures, summed afresh so that no search's running totals are trusted.

@@ -2,7 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::comm::{Team, sort};
+use crate::comm::sort;
+use crate::eigen::GATHERED_EDGES;
+use crate::graph::inverse;
+use crate::graph::profile::weight_range;
 use crate::parallel::{self, Share};
 use crate::{Graph, Laplacian, Result, measure};
 
@@ -77,8 +80,50 @@ fn steps(graph: &Graph, masses: &[f64], x: &[f64]) -> Vec<Step> {
     sort::merge(graph.team(), steps, |step| step.position)
 }
 
+/// For each place in `order`, the weight of the edges that are cut after it. An edge from the vertex
+/// at `place` is cut up to the place `until(place, other end)`, if that is later.
+///
+/// Each edge is added to the nodes of a segment tree that cover its stretch. Nothing is subtracted,
+/// so a cut keeps its digits however light it is beside the others.
+pub fn prefix_cuts(
+    graph: &Graph,
+    order: &[u32],
+    until: impl Fn(usize, usize) -> usize,
+) -> Vec<f64> {
+    let n = order.len();
+    let mut tree = vec![0.0; 2 * n + 1];
+    for (place, &vertex) in order.iter().enumerate() {
+        graph.for_each_edge(vertex as usize, |u, weight| {
+            let (mut low, mut high) = (n + place, n + until(place, u));
+            while low < high {
+                tree[low] += weight * (low & 1) as f64;
+                tree[high - 1] += weight * (high & 1) as f64;
+                (low, high) = (low.div_ceil(2), high / 2);
+            }
+        });
+    }
+    (2..2 * n).for_each(|node| tree[node] += tree[node / 2]);
+    tree[n..2 * n].to_vec()
+}
+
+/// The cut after each step, if the weights span too much for a running sum.
+fn exact_cuts(graph: &Graph, steps: &[Step]) -> Option<Vec<f64>> {
+    let (lightest, heaviest) = weight_range(graph);
+    let edges = graph.team().count(graph.edge_count());
+    if lightest >= 1e-20 * heaviest || (graph.halo().is_some() && edges > GATHERED_EDGES) {
+        return None;
+    }
+    let order: Vec<u32> = steps.iter().map(|step| step.position[1] as u32).collect();
+    let (order, first) =
+        (graph.team().gather(&order), graph.team().starts(steps.len())[graph.team().rank()]);
+    let (whole, places) = (graph.halo().map(|_| graph.gathered()), inverse(&order));
+    let cuts = prefix_cuts(whole.as_ref().unwrap_or(graph), &order, |_, u| places[u] as usize);
+    Some(cuts[first as usize..][..steps.len()].to_vec())
+}
+
 /// `cost(cut, mass, other mass)` after each step. That of the whole graph is infinite.
-fn costs(team: Team<'_>, steps: &[Step], cost: impl Fn(f64, f64, f64) -> f64) -> Vec<f64> {
+fn costs(graph: &Graph, steps: &[Step], cost: impl Fn(f64, f64, f64) -> f64) -> Vec<f64> {
+    let (team, exact) = (graph.team(), exact_cuts(graph, steps));
     let advance = |total: &mut Step, step: &Step| {
         total.change.add(step.change.0);
         total.change.1 += step.change.1;
@@ -97,9 +142,10 @@ fn costs(team: Team<'_>, steps: &[Step], cost: impl Fn(f64, f64, f64) -> f64) ->
         rest += step.mass;
     }
     let mut prefix = sum(&stretches[..team.rank()]);
-    for (value, step) in values.iter_mut().zip(steps) {
+    for (at, (value, step)) in values.iter_mut().zip(steps).enumerate() {
         advance(&mut prefix, step);
-        let cut = (prefix.change.0 + prefix.change.1).max(0.0);
+        let cut =
+            exact.as_ref().map_or((prefix.change.0 + prefix.change.1).max(0.0), |cuts| cuts[at]);
         *value = if *value > 0.0 { cost(cut, prefix.mass, *value) } else { f64::INFINITY };
     }
     values
@@ -115,7 +161,7 @@ pub fn sweep(
 ) -> (Vec<u32>, f64) {
     let (team, steps) = (graph.team(), steps(graph, masses, x));
     let (costs, before) =
-        (costs(team, &steps, cost), team.starts(steps.len())[team.rank()] as usize);
+        (costs(graph, &steps, cost), team.starts(steps.len())[team.rank()] as usize);
     let rank = |last: usize| {
         [costs[last], (4 * (before + last + 1)).abs_diff(2 * graph.total_vertices() + 1) as f64]
     };
@@ -172,7 +218,7 @@ pub fn ratio(cut: f64, mass: f64, other: f64) -> f64 {
 pub fn sweep_profile(graph: &Graph, laplacian: Laplacian, x: &[f64]) -> Result<Vec<f64>> {
     crate::spectrum::ensure_two_vertices(graph)?;
     measure::ensure_one_each(graph, x.len(), "values")?;
-    let mut profile = costs(graph.team(), &steps(graph, &laplacian.masses(graph)?, x), ratio);
+    let mut profile = costs(graph, &steps(graph, &laplacian.masses(graph)?, x), ratio);
     profile.pop();
     Ok(profile)
 }

@@ -1,6 +1,7 @@
 //! Finite-element meshes, as the graph of their elements or of their nodes.
 
-use super::Lists;
+use super::simplices::{self, Simplices};
+use super::{Lists, Surface, SurfaceTally};
 use crate::error::ensure;
 use crate::graph::{Entries, Listing, MAX_EDGES, Rules};
 use crate::parallel::{self, CHUNK, Share};
@@ -209,6 +210,47 @@ impl Mesh {
             face.iter().map(of).min_by_key(|elements| elements.len())?.iter().copied().find(has_all)
         };
         faces.map(host).collect()
+    }
+
+    /// The corners of each element of a mesh of segments, polygons or tetrahedra, and their dimension.
+    fn cells(&self) -> Result<(Lists, usize)> {
+        let dimension = self.shapes.first().map_or(0, |shape| shape.dimension());
+        ensure!(
+            dimension > 0
+                && (dimension < 3 || self.shapes.iter().all(|&shape| shape == Shape::Tetrahedron)),
+            Input,
+            "a mesh is a domain only if it is made of segments, triangles, quadrangles or tetrahedra; \
+             split other elements into those, or take it as a graph"
+        );
+        Ok(((0..self.elements.count()).map(|element| self.corners(element)).collect(), dimension))
+    }
+
+    /// The corners on the boundary of a mesh of segments, polygons or tetrahedra, ascending.
+    pub fn border(&self) -> Result<Vec<u32>> {
+        let (cells, dimension) = self.cells()?;
+        Ok(simplices::border(cells.iter(), dimension == 3))
+    }
+
+    /// The graph on the nodes whose Laplacian and areas are the stiffness and the lumped mass of
+    /// linear elements. Polygons make a [`Surface`]. Obtuse tetrahedra give
+    /// [negative weights](Graph::negative_weights), and flat ones count as collapsed.
+    pub fn domain_graph(&self, nodes: &[[f64; 3]]) -> Result<(Graph, SurfaceTally)> {
+        let (cells, dimension) = self.cells()?;
+        let count = self.node_count;
+        ensure!(
+            nodes.len() == count,
+            Input,
+            "there are {} positions for {count} nodes; give one for each",
+            nodes.len()
+        );
+        if dimension == 2 {
+            return Surface::new(nodes.to_vec(), &cells)?.graph();
+        }
+        super::surface::ensure_finite(nodes)?;
+        let coordinates = nodes.as_flattened();
+        let assembly = Simplices { coordinates, width: 3, cells: &cells, share: 1.0 }.assemble()?;
+        let tally = SurfaceTally { collapsed: assembly.flat, ..SurfaceTally::default() };
+        Ok((assembly.graph()?, tally))
     }
 
     /// The graph that joins all nodes of each element, which is the pattern of the stiffness

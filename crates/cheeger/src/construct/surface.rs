@@ -30,13 +30,18 @@ pub struct SurfaceTally {
     pub zeros: usize,
 }
 
+pub(super) fn ensure_finite(positions: &[[f64; 3]]) -> Result<()> {
+    let Some(vertex) = positions.iter().position(|p| !p.iter().all(|x| x.is_finite())) else {
+        return Ok(());
+    };
+    let problem = format!("lies at {:?}; give it finite coordinates", positions[vertex]);
+    Err(Error::Vertex { vertex, problem })
+}
+
 impl Surface {
     /// The surface of these polygons, each a list of indices into `positions`.
     pub fn new(positions: Vec<[f64; 3]>, polygons: &Lists) -> Result<Self> {
-        if let Some(vertex) = positions.iter().position(|p| !p.iter().all(|x| x.is_finite())) {
-            let problem = format!("lies at {:?}; give it finite coordinates", positions[vertex]);
-            return Err(Error::Vertex { vertex, problem });
-        }
+        ensure_finite(&positions)?;
         polygons.check_below(positions.len(), "vertex")?;
         let mut triangles = Vec::with_capacity(polygons.count());
         for corners in polygons.iter() {
@@ -66,6 +71,11 @@ impl Surface {
     /// The positions and the triangles.
     pub fn into_parts(self) -> (Vec<[f64; 3]>, Vec<[u32; 3]>) {
         (self.positions, self.triangles)
+    }
+
+    /// The vertices at the edges that belong to one of these triangles alone, ascending.
+    pub fn border(triangles: &[[u32; 3]]) -> Vec<u32> {
+        super::simplices::border(triangles.iter().map(|corners| &corners[..]), false)
     }
 
     /// The sides of the triangles, each of weight 1.

@@ -36,6 +36,7 @@ pub struct Attempt {
     pub estimates: Vec<Estimate>,
     /// How many leading pairs meet the request.
     pub accepted: usize,
+    pub steps: usize,
 }
 
 /// Iterates from `start` until the wanted pairs are accurate or the budget is spent.
@@ -46,17 +47,21 @@ pub fn converge<T: Real, const L: usize>(
     request: &Request<'_>,
     budget: Budget,
 ) -> Result<Attempt> {
-    let Some(mut solver) = Lobpcg::<T, L>::new(problem, start) else {
-        return Ok(Attempt::default());
+    let Some(mut solver) = Lobpcg::<T, L>::new(problem, start, request.monitor) else {
+        return request.monitor.check().map(|()| Attempt::default());
     };
     let (count, panels) = (request.count, solver.estimates.len() / L);
     let (mut record, mut record_at, mut first) = (f64::INFINITY, 0, f64::NAN);
-    let mut accepted = 0;
+    let (mut accepted, mut steps) = (0, 0);
     for step in 0..=budget.steps {
+        let before = solver.estimates.clone();
+        request.monitor.check()?;
         solver.measure();
+        steps = step;
         let estimates = solver.estimates[..count].to_vec();
-        let waiting: Vec<usize> =
-            (0..count).filter(|&j| !is_accurate(problem, &solver, j, request)).collect();
+        let waiting: Vec<usize> = (0..count)
+            .filter(|&j| !is_accurate(problem, &solver, j, before[j].change, request))
+            .collect();
         accepted = waiting.first().map_or(count, |&j| j);
         let worst = waiting.iter().map(|&j| estimates[j].residual).fold(0.0, f64::max);
         if waiting.is_empty() && !solver.delicate {
@@ -85,25 +90,39 @@ pub fn converge<T: Real, const L: usize>(
             || size_of::<T>() == size_of::<f64>()
             || ((step - record_at) % 4 == 3 && worst < 1e-4);
         if !stepped || (is_stale && solver.refresh().is_none()) {
-            return Ok(Attempt::default());
+            return request.monitor.check().map(|()| Attempt::default());
         }
     }
-    Ok(Attempt { estimates: solver.estimates.clone(), accepted, vectors: solver.into_block() })
+    Ok(Attempt {
+        estimates: solver.estimates.clone(),
+        accepted,
+        steps,
+        vectors: solver.into_block(),
+    })
 }
 
 fn is_accurate<T: Real, const L: usize>(
     problem: &Problem<'_>,
     solver: &Lobpcg<'_, T, L>,
     column: usize,
+    last_change: f64,
     request: &Request<'_>,
 ) -> bool {
     let Estimate { value, residual, change } = solver.estimates[column];
+    // Rounding can leave any value, where the true one is far below it.
+    if !(value > 0.0 && residual >= 0.0) {
+        return false;
+    }
     if change < request.settled {
         return true;
     }
     if residual <= request.tolerance {
         // Among close eigenvalues a small residual is not enough: the value must have settled.
-        return residual <= 1e-7 || change <= (5.0 * request.tolerance.powi(2)).max(1e-12);
+        // The steps to come add up like a geometric series.
+        let rate = (change / last_change).min(0.99);
+        let to_come = if request.strict { 4.0 * rate / (1.0 - rate) } else { 0.0 };
+        let settled = (5.0 * request.tolerance.powi(2) / to_come.max(1.0)).max(1e-12);
+        return residual <= 1e-7 || change <= settled;
     }
     if change.is_nan() || change > 1e-9 {
         return false;

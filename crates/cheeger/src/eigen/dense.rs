@@ -7,7 +7,7 @@ use crate::{Block, random};
 
 /// Whether a dense decomposition is quicker than iterating on a block this wide.
 pub fn is_small(problem: &Problem<'_>, width: usize) -> bool {
-    problem.total() <= 64.max(8 * width)
+    problem.total() <= (8 * width).clamp(64, 1000)
 }
 
 /// The eigenvectors of the `width` least positive eigenvalues, by a dense decomposition.
@@ -17,7 +17,7 @@ pub fn dense_vectors(problem: &Problem<'_>, width: usize) -> Option<Block> {
     let diagonal: Vec<f64> = (0..n).map(|v| problem.diagonal(v) / problem.mass[v]).collect();
     // The null vector is lifted above the spectrum, or a tiny λ₂ would mix with it.
     let top = diagonal.iter().copied().fold(0.0, f64::max);
-    let lift = if problem.ground.is_none() { 3.0 * top } else { 0.0 };
+    let lift = if problem.ground.is_none() { 5.0 * top } else { 0.0 };
     let total_root = problem.total_mass().sqrt();
     let mut matrix = Matrix::from_fn(n, n, |i, j| {
         lift * (roots[i] / total_root) * (roots[j] / total_root)

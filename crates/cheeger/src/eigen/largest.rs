@@ -3,14 +3,14 @@
 
 use super::{Problem, Request};
 use crate::laplacian::{Lanes, for_each_row};
-use crate::{Error, Result, random};
+use crate::{Result, random};
 
-/// λₙ of `L x = λ M x`, for any graph, with its residual within the request's tolerance.
+/// λₙ of `L x = λ M x`, for any graph, to the request's tolerance.
 pub fn largest_eigenvalue(problem: &Problem<'_>, request: &Request<'_>) -> Result<f64> {
     let (graph, n, operator, mass) =
         (&*problem.graph, problem.size(), problem.operator(), &problem.mass[..]);
-    // No eigenvalue exceeds twice the greatest degree over mass, so the scaled ones are at most 1.
-    let ceiling = 2.0 * crate::laplacian::max_degree(&problem.graph, mass);
+    // The scaled eigenvalues are at most 1.
+    let ceiling = ceiling(problem);
     if ceiling == 0.0 {
         return Ok(0.0);
     }
@@ -22,8 +22,11 @@ pub fn largest_eigenvalue(problem: &Problem<'_>, request: &Request<'_>) -> Resul
     next.resize(graph.extent(), Lanes::zero());
     let (mut diagonal, mut beside) = (Vec::new(), Vec::new());
     let (mut alpha, mut check_at) = (0.0, 1);
-    let steps = 1000 + 4 * problem.total();
-    let mut value = 0.0;
+    // However close the next eigenvalues are, this many steps from a random start miss the
+    // tolerance with a chance under 10⁻⁶ (Kuczyński and Woźniakowski, 1992).
+    let odds = (1.648e6 * (problem.total() as f64).sqrt()).ln();
+    let steps = (odds / (2.0 * request.tolerance.max(1e-10).sqrt())) as usize + 2;
+    let (mut value, mut history) = (0.0, Vec::<(usize, f64)>::new());
     while diagonal.len() < steps {
         let x = &current[..];
         let [norm] = operator.sum_rows(
@@ -39,9 +42,14 @@ pub fn largest_eigenvalue(problem: &Problem<'_>, request: &Request<'_>) -> Resul
             if diagonal.len() >= check_at || beta < 1e-8 {
                 let last;
                 (value, last) = top_of_tridiagonal(&diagonal, &beside);
-                if (beta * last).min(1.0 - value) <= request.tolerance * value {
-                    return Ok(value.min(1.0) * ceiling);
+                // In a cluster the residual stays large, while the error falls to a quarter or
+                // less each time that the steps double.
+                let halfway = history.iter().rfind(|(at, _)| 2 * at <= diagonal.len());
+                let rise = halfway.filter(|(at, _)| *at >= 200).map_or(1.0, |(_, old)| value - old);
+                if (beta * last).min(1.0 - value).min(10.0 * rise) <= request.tolerance * value {
+                    break;
                 }
+                history.push((diagonal.len(), value));
                 check_at = diagonal.len() + 1 + diagonal.len() / 8;
             }
             beside.push(beta);
@@ -71,10 +79,17 @@ pub fn largest_eigenvalue(problem: &Problem<'_>, request: &Request<'_>) -> Resul
         alpha = graph.team().sum(energy.0[0]);
         diagonal.push(alpha);
     }
-    Err(Error::NotConverged(format!(
-        "the largest eigenvalue, near {:.6e}, did not settle in {steps} steps; raise the tolerance",
-        value * ceiling
-    )))
+    Ok(value.min(1.0) * ceiling)
+}
+
+/// Gershgorin's bound on the eigenvalues.
+fn ceiling(problem: &Problem<'_>) -> f64 {
+    let graph = &*problem.graph;
+    let bounds = graph.tabulate(|v| {
+        let degree: f64 = graph.edges_of(v).map(|(_, weight)| weight.abs()).sum();
+        (2.0 * degree + problem.ground_at(v)) / problem.mass[v]
+    });
+    graph.team().max(bounds.into_iter().fold(0.0, f64::max))
 }
 
 /// The top eigenvalue of a tridiagonal matrix with a spectrum in `[0, 1]`, and the last entry

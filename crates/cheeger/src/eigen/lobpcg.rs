@@ -6,10 +6,10 @@
 
 use super::problem::Problem;
 use super::ritz::Subspace;
-use crate::Block;
 use crate::laplacian::{Lanes, Real};
 use crate::parallel::Share;
 use crate::parallel::{self, CHUNK, simd};
+use crate::{Block, Monitor};
 use cheeger_linalg::{Matrix, add_gram, multiply};
 
 /// Rows that go through one dense product, which keeps them in the inner caches.
@@ -36,6 +36,8 @@ pub struct Estimate {
 /// vectors are orthonormal under the masses divided by their total.
 pub struct Lobpcg<'a, T, const L: usize> {
     problem: &'a Problem<'a>,
+    /// One step on a wide block can take many seconds, so it breaks down when this is cancelled.
+    monitor: &'a Monitor,
     total_mass: f64,
     panels: usize,
     x: Vec<f64>,
@@ -53,12 +55,13 @@ pub struct Lobpcg<'a, T, const L: usize> {
 impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
     /// Starts from the span of `start`, whose width is a multiple of `L`. `None` if its
     /// columns are dependent.
-    pub fn new(problem: &'a Problem<'a>, mut start: Block) -> Option<Self> {
+    pub fn new(problem: &'a Problem<'a>, mut start: Block, monitor: &'a Monitor) -> Option<Self> {
         let (n, width) = (problem.graph.extent(), start.width);
         start.values.reserve_exact(n * width - start.values.len());
         start.values.resize(n * width, 0.0);
         let mut solver = Self {
             problem,
+            monitor,
             total_mass: problem.total_mass(),
             panels: width / L,
             p: vec![0.0; n * width],
@@ -97,6 +100,7 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
             let (block, panel) = (blocks[at / panels], at % panels);
             move |i| block[i * panels + panel]
         });
+        self.monitor.check().ok()?;
         let step = Subspace { known: &self.projected, grams: &grams, found: 0 }.step(width, &[])?;
         self.combine(&step.coefficients, count * width, &[]);
         (self.projected, self.delicate) = (step.projected, step.delicate);
@@ -153,6 +157,7 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
         active: &[usize],
     ) -> Option<()> {
         for &panel in active {
+            self.monitor.check().ok()?;
             let values = Lanes::from_fn(|lane| self.estimates[panel * L + lane].value);
             preconditioner.apply(&self.w[panel], values, &mut self.spare);
             std::mem::swap(&mut self.w[panel], &mut self.spare);
@@ -170,6 +175,7 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
             self.subtract(&overlap, active);
             grams = self.direction_grams(active);
         }
+        self.monitor.check().ok()?;
         let moving: Vec<usize> =
             active.iter().flat_map(|panel| panel * L..(panel + 1) * L).collect();
         let subspace = Subspace { known: &self.projected, grams: &grams, found: self.width() };
@@ -256,7 +262,9 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
                     let mut sums = Matrix::zeros(size, 2 * new);
                     let (mut left, mut right) =
                         (vec![constant; TILE * size], vec![0.0; TILE * 2 * new]);
-                    for first in rows.clone().step_by(TILE) {
+                    for first in
+                        rows.clone().step_by(TILE).take_while(|_| self.monitor.check().is_ok())
+                    {
                         let tile = first..rows.end.min(first + TILE);
                         for (i, left) in tile.clone().zip(left.chunks_exact_mut(size)) {
                             copy::<L>(&x[i * width..][..from_x], &mut left[1..]);
@@ -291,12 +299,15 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
 
     /// `[X, P] ← [1, X, P, W] coefficients`, with `old` columns from `X` and `P`.
     fn combine(&mut self, coefficients: &Matrix, old: usize, active: &[usize]) {
-        let (width, w) = (self.width(), &self.w);
+        let (width, w, monitor) = (self.width(), &self.w, self.monitor);
         let (size, kept) = (coefficients.rows(), coefficients.columns());
         let chunks = self.x[..self.problem.size() * width]
             .chunks_mut(CHUNK * width)
             .zip(self.p.chunks_mut(CHUNK * width));
         chunks.enumerate().par_each(|(chunk, (x, p))| {
+            if monitor.check().is_err() {
+                return;
+            }
             simd(
                 #[inline(always)]
                 || {

@@ -1,29 +1,36 @@
 //! The one eigensolver, for `L + diag(ground)` against a mass.
 //!
-//! `components` splits a graph into connected problems. `strategy` picks a preconditioner for
-//! each and changes it when `converge` finds that `lobpcg` has stalled.
+//! `components` splits a graph into connected problems, and `strategy` picks a method for each:
+//! `iterate` runs `lobpcg` with a preconditioner, and `lanczos` works on a sparse `factor`.
 
 mod chebyshev;
 mod components;
 mod converge;
 mod dense;
 mod factor;
+mod faint;
+mod hubs;
+mod iterate;
+mod lanczos;
 mod largest;
 mod lobpcg;
 mod multigrid;
 mod ordering;
+mod plan;
 mod problem;
 mod ritz;
 mod strategy;
 
-pub use components::{eigenpairs, fiedler_vector};
-pub use factor::Factorable;
+pub use components::{eigenpairs, eigenpairs_of, fiedler_vector};
+pub use factor::{Ordered, lower_bound};
+pub use faint::FAINT;
 pub use largest::largest_eigenvalue;
 pub use lobpcg::Preconditioner;
 pub use multigrid::{Cycle, Hierarchy, Levels};
 pub use ordering::fast_order;
+pub use plan::SolverPlan;
 pub use problem::Problem;
-pub use strategy::smallest;
+pub use strategy::{GATHERED_EDGES, smallest};
 
 use crate::{Block, Monitor};
 
@@ -60,7 +67,7 @@ impl<'a> Request<'a> {
 }
 
 /// Eigenpairs in ascending order.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Pairs {
     pub values: Vec<f64>,
     /// `‖Ax − λMx‖ / λ`.
@@ -70,4 +77,5 @@ pub struct Pairs {
     /// Rough vectors for the next values, if those are so close to the last that any mixture
     /// of them is nearly an eigenvector too.
     pub ties: Vec<Vec<f64>>,
+    pub plan: SolverPlan,
 }

@@ -21,6 +21,13 @@ impl<'a> Problem<'a> {
         Self { graph: Cow::Borrowed(graph), mass: Cow::Borrowed(mass), ground: None }
     }
 
+    /// The problem of a domain's stiffness matrix, with its ground and negative weights. No vertex
+    /// is held.
+    pub fn of(graph: &'a Graph, mass: &'a [f64]) -> Self {
+        let signed = graph.signed();
+        Self { ground: signed.ground().map(<[f64]>::to_vec), ..Self::free(signed, mass) }
+    }
+
     pub fn size(&self) -> usize {
         self.graph.vertex_count()
     }
@@ -57,6 +64,13 @@ impl<'a> Problem<'a> {
     #[inline]
     pub fn diagonal(&self, vertex: usize) -> f64 {
         self.graph.degree(vertex) + self.ground_at(vertex)
+    }
+
+    /// The greatest diagonal entry over its mass. With no negative weight, no eigenvalue is above
+    /// twice this.
+    pub fn max_diagonal(&self) -> f64 {
+        let ratios = self.graph.tabulate(|v| self.diagonal(v) / self.mass[v]);
+        self.graph.team().max(ratios.into_iter().fold(0.0, f64::max))
     }
 
     pub fn total_mass(&self) -> f64 {

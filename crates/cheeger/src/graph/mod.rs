@@ -4,6 +4,7 @@ mod border;
 mod build;
 mod components;
 mod contract;
+mod domain;
 pub(crate) mod flow;
 mod ghosts;
 mod groups;
@@ -27,6 +28,7 @@ pub use build::Entries;
 pub(crate) use build::edge_hash;
 pub use components::Components;
 pub(crate) use components::find;
+pub use domain::{Boundary, Stiffness};
 pub(crate) use groups::{Groups, compact, inverse, restrict};
 pub use hypergraph::{Hypergraph, MAX_PINS, NetCut};
 pub(crate) use hypergraph::{Incidence, expand};
@@ -55,6 +57,7 @@ pub struct Graph {
     vertex_weights: Option<Vec<f64>>,
     constraints: usize,
     areas: Option<Vec<f64>>,
+    domain: Option<Arc<domain::Domain>>,
     originals: Option<Vec<u32>>,
     /// Present when the vertices are points.
     nearest: Option<Arc<nearest::Nearest>>,
@@ -102,6 +105,7 @@ impl Graph {
             vertex_weights: None,
             constraints: 1,
             areas: None,
+            domain: None,
             originals: None,
             nearest: None,
             links: None,
@@ -116,19 +120,9 @@ impl Graph {
         Ok(self)
     }
 
-    /// Marks the graph as a surface, whose vertices have these areas as their default mass.
+    /// Marks the graph as a domain, whose vertices have these areas or volumes as their default mass.
     pub fn with_areas(mut self, areas: Vec<f64>) -> Result<Self> {
-        let n = self.vertex_count();
-        ensure!(
-            areas.len() == n,
-            Input,
-            "there are {} areas for {n} vertices; give one for each vertex",
-            areas.len()
-        );
-        if let Some(vertex) = areas.iter().position(|a| !(a.is_finite() && *a > 0.0)) {
-            let problem = format!("has area {}; give it a positive, finite area", areas[vertex]);
-            return Err(Error::Vertex { vertex, problem });
-        }
+        self.check_each(&areas, "area", false)?;
         self.areas = Some(areas);
         Ok(self)
     }
@@ -201,7 +195,7 @@ impl Graph {
         self.constraints
     }
 
-    /// The area of each vertex, on a surface.
+    /// The area or volume of each vertex of a domain.
     pub fn areas(&self) -> Option<&[f64]> {
         self.areas.as_deref()
     }

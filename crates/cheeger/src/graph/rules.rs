@@ -64,6 +64,8 @@ pub struct Tally {
     pub added: bool,
     /// Whether the matrix was a Laplacian.
     pub laplacian: bool,
+    /// Whether that Laplacian had a nonnegative diagonal added, which is the graph's ground.
+    pub grounded: bool,
     /// What kind of matrix it was, if only its pattern was taken.
     pub pattern_of: Option<&'static str>,
 }
@@ -72,7 +74,9 @@ impl Tally {
     /// One sentence for each thing that happened.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
-        if self.laplacian {
+        if self.grounded {
+            notes.push("the matrix is a Laplacian plus a nonnegative diagonal, which ties its vertices to zero".into());
+        } else if self.laplacian {
             notes.push("the matrix is a Laplacian and was read as its graph".into());
         }
         if let Some(kind) = self.pattern_of {
@@ -151,7 +155,8 @@ impl Refusal {
                 edge(pair)
             ),
             Self::Signed { pair, weight } => format!(
-                "the entry {weight} {} is negative, and the matrix is not a Laplacian; for \
+                "the entry {weight} {} is negative, and the matrix is not a Laplacian plus a \
+                 nonnegative diagonal; for \
                  correlations use cluster with `method=leiden`, which takes signed weights. For the \
                  pattern of a sparse matrix, pass `unweighted`",
                 edge(pair)
@@ -212,7 +217,7 @@ impl Rules {
         let is_weighted = weighted && !self.unweighted;
         let is_laplacian = || {
             matches!(listing, Listing::Matrix | Listing::Triangle)
-                && laplacian_sign(n, runs, listing == Listing::Triangle).is_some()
+                && as_laplacian(n, runs, listing == Listing::Triangle).is_some()
         };
         if let Some(relation) = self.links
             && (relation != Relation::Undirected
@@ -228,12 +233,15 @@ impl Rules {
         let matrix = matches!(listing, Listing::Matrix | Listing::Triangle);
         let lenient = matrix && self.pattern_if_needed;
         let (mut sign, mut pattern_of) = (is_weighted.then_some(1.0), None);
-        let mut laplacian = false;
+        let (mut laplacian, mut ground) = (false, None);
         if let Some((pair, weight)) = survey.negative.filter(|_| sign.is_some()) {
             if !matrix {
                 return Err(Refusal::Weight { pair, weight });
             }
-            sign = laplacian_sign(n, runs, listing == Listing::Triangle);
+            // A pattern is all that is wanted of a stiffness matrix that is to be partitioned.
+            let found = as_laplacian(n, runs, listing == Listing::Triangle)
+                .filter(|(_, ground)| ground.is_none() || !lenient);
+            (sign, ground) = found.map_or((None, None), |(sign, ground)| (Some(sign), ground));
             laplacian = sign.is_some();
             if !laplacian && !lenient {
                 return Err(Refusal::Signed { pair, weight });
@@ -262,9 +270,13 @@ impl Rules {
             mirrored: if listing == Listing::Edges { tally.mirrored } else { 0 },
             added: sign.is_some(),
             laplacian,
+            grounded: ground.is_some(),
             pattern_of,
             ..tally
         };
+        if let Some(ground) = ground {
+            return Ok((graph.with_any_ground(ground), tally));
+        }
         // A diagonal is no loop in a Laplacian or a pattern.
         if tally.loops > 0 && pattern_of.is_none() {
             return Ok((graph.with_loops(runs, sign.is_some()), tally));
@@ -302,8 +314,9 @@ impl Rules {
     }
 }
 
-/// The sign that turns the entries of `D − W` or `W − D` into weights, if they are either.
-fn laplacian_sign(n: usize, runs: &[Entries], triangle: bool) -> Option<f64> {
+/// If the entries are `D − W + diag(ground)` or its negative: the sign that turns them into weights,
+/// and the ground unless it is mere rounding.
+fn as_laplacian(n: usize, runs: &[Entries], triangle: bool) -> Option<(f64, Option<Vec<f64>>)> {
     // Files often keep six digits, and single precision seven.
     const ROUNDING: f64 = 1e-5;
     let (mut diagonal, mut rest, mut sign) = (vec![0.0; n], vec![0.0; n], None);
@@ -320,6 +333,12 @@ fn laplacian_sign(n: usize, runs: &[Entries], triangle: bool) -> Option<f64> {
             rest[v as usize] += weight;
         }
     }
-    let balanced = |(d, rest): (&f64, &f64)| (d + rest).abs() <= ROUNDING * d.abs();
-    sign.filter(|_| diagonal.iter().zip(&rest).all(balanced))
+    let sign = sign?;
+    let excess = |v: usize| -sign * (diagonal[v] + rest[v]);
+    let shares = || (0..n).filter(|&v| excess(v) != 0.0).map(|v| excess(v) / diagonal[v].abs());
+    let (least, most) = shares().fold((0.0, 0.0), |(low, high), x| (x.min(low), x.max(high)));
+    // A row that falls short shows how many digits the file has kept.
+    let noise = if least < -1e-12 { ROUNDING } else { 1e-12 };
+    let tie = |v: usize| if excess(v) > noise * diagonal[v].abs() { excess(v) } else { 0.0 };
+    (least >= -ROUNDING).then(|| (sign, (most > ROUNDING).then(|| (0..n).map(tie).collect())))
 }

@@ -8,7 +8,7 @@ use crate::{NONE, Result};
 
 impl Graph {
     /// The subgraph on these distinct vertices, numbered in the order given, with their
-    /// weights and areas.
+    /// weights, areas, masses and walls.
     pub fn subgraph(&self, vertices: &[u32]) -> Result<Self> {
         let mut places = vec![NONE; self.vertex_count()];
         for (place, &vertex) in vertices.iter().enumerate() {
@@ -27,7 +27,9 @@ impl Graph {
             constraints: self.constraints,
             areas: self.areas().map(|areas| pick(areas, 1)),
             links: self.links().map(|links| links.among(vertices, &places).into()),
-            ..self.induced(vertices, |vertex| places[vertex])
+            ..self
+                .induced(vertices, |vertex| places[vertex])
+                .with_domain_of(self, vertices, &places)
         })
     }
 

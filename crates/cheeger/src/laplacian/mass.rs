@@ -20,28 +20,44 @@ pub enum Laplacian {
     Power(f64),
     /// The mass is the vertex's [area](Graph::areas), which gives Laplace–Beltrami.
     Area,
+    /// The masses are those that the graph [was given](Graph::with_masses).
+    Given,
 }
 
 impl Laplacian {
-    /// What a job uses: the user's choice, else area on a surface, else the job's `default`.
+    /// What a job uses: the user's choice, else the graph's own masses or areas, else the job's
+    /// `default`. Given masses take the place of areas.
     pub(crate) fn choose(choice: Option<Self>, graph: &Graph, default: Self) -> Self {
-        choice.unwrap_or(if graph.areas().is_some() { Self::Area } else { default })
+        match choice.unwrap_or(if graph.areas().is_some() { Self::Area } else { default }) {
+            _ if graph.masses().is_some() && matches!(choice, None | Some(Self::Area)) => {
+                Self::Given
+            }
+            chosen => chosen,
+        }
     }
 
     /// The mass of each vertex. An isolated vertex counts with the least degree of the others,
-    /// so that every mass is positive.
+    /// so that every mass is positive. A degree includes the vertex's [ground](Graph::ground).
     pub fn masses(self, graph: &Graph) -> Result<Vec<f64>> {
         let power = match self {
             Self::Combinatorial => return Ok(vec![1.0; graph.vertex_count()]),
             Self::Normalized => 1.0,
             Self::Power(power) => checked(power)?,
             Self::Area => {
-                let remedy =
-                    "the area Laplacian needs a surface; choose combinatorial or normalized";
+                let remedy = "the area Laplacian needs a surface, a mesh or points; choose combinatorial or normalized";
                 return graph.areas().map(<[f64]>::to_vec).ok_or(Error::Option(remedy.into()));
+            }
+            Self::Given => {
+                let remedy =
+                    "the graph was given no masses; give some, or choose another Laplacian";
+                return graph.masses().map(<[f64]>::to_vec).ok_or(Error::Option(remedy.into()));
             }
         };
         let mut masses = graph.degrees();
+        masses
+            .iter_mut()
+            .zip(graph.ground().unwrap_or_default())
+            .for_each(|(mass, tie)| *mass += tie);
         if graph.team().any(masses.contains(&0.0)) {
             let least = -graph
                 .team()
@@ -101,6 +117,7 @@ impl fmt::Display for Laplacian {
             Self::Combinatorial => formatter.write_str("combinatorial"),
             Self::Normalized => formatter.write_str("normalized"),
             Self::Area => formatter.write_str("area"),
+            Self::Given => formatter.write_str("given"),
             Self::Power(power) => write!(formatter, "{power}"),
         }
     }

@@ -6,8 +6,8 @@
 
 use std::f64::consts::TAU;
 
-use cheeger_linalg::LdltPattern;
-
+use crate::eigen::{Ordered, Problem};
+use crate::laplacian::Lanes;
 use crate::{Graph, Monitor, Result};
 
 /// Past this many vertices the factorisations would take longer than the job that is drawn.
@@ -25,17 +25,10 @@ pub fn flatten(mesh: &Graph, monitor: &Monitor) -> Result<Option<Vec<[f32; 2]>>>
         holes.iter().zip(own as u32..).flat_map(|(ring, hub)| ring.iter().map(move |&v| (v, hub)));
     let graph =
         &Graph::from_edges(n, mesh.edges().map(|(u, v, _)| (u as u32, v as u32)).chain(spokes))?;
-    let (mut offsets, mut rows) = (vec![0], Vec::new());
-    for v in 0..n {
-        rows.push(v);
-        rows.extend(graph.neighbors(v).iter().map(|&u| u as usize).filter(|&u| u > v));
-        rows[offsets[v]..].sort_unstable();
-        offsets.push(rows.len());
-    }
-    let order = crate::order::for_factoring(graph)?;
-    let Some(pattern) = LdltPattern::new(offsets.clone(), rows.clone(), &order) else {
-        return Ok(None);
-    };
+    let masses = vec![1.0; n];
+    let plain = Problem::free(graph, &masses);
+    let Some(ordered) = Ordered::new(&plain, monitor)? else { return Ok(None) };
+    let factorable = ordered.analysed(0.0, monitor)?;
     let mut pins = vec![None; n];
     for (at, &vertex) in rim.iter().enumerate() {
         let (sin, cos) = (TAU * at as f64 / rim.len() as f64).sin_cos();
@@ -46,23 +39,24 @@ pub fn flatten(mesh: &Graph, monitor: &Monitor) -> Result<Option<Vec<[f32; 2]>>>
     for round in 0..rounds {
         monitor.report("layout", round as f64 / rounds as f64)?;
         let weight = |u: usize, v: usize| (stiffness[u] * stiffness[v]).sqrt();
-        let mut entries = Vec::with_capacity(rows.len());
+        let (mut weights, mut ground) = (Vec::new(), vec![0.0; n]);
         places = pins.iter().map(|pin| pin.unwrap_or_default()).collect::<Vec<[f64; 2]>>();
         for v in 0..n {
-            let mut diagonal = f64::from(pins[v].is_some());
-            for u in graph.neighbors(v).iter().map(|&u| u as usize).filter(|_| pins[v].is_none()) {
-                diagonal += weight(u, v);
-                (0..2).for_each(|axis| {
-                    places[v][axis] += weight(u, v) * pins[u].unwrap_or_default()[axis]
-                });
+            ground[v] = f64::from(pins[v].is_some());
+            for u in graph.neighbors(v).iter().map(|&u| u as usize) {
+                weights.push(if pins[u].or(pins[v]).is_some() { 0.0 } else { weight(u, v) });
+                if let (Some(pin), None) = (pins[u], pins[v]) {
+                    ground[v] += weight(u, v);
+                    (0..2).for_each(|axis| places[v][axis] += weight(u, v) * pin[axis]);
+                }
             }
-            let below =
-                |&u: &usize| if pins[u].or(pins[v]).is_some() { 0.0 } else { -weight(u, v) };
-            entries.push(diagonal);
-            entries.extend(rows[offsets[v] + 1..offsets[v + 1]].iter().map(below));
         }
-        let Some(factor) = pattern.factor(&entries) else { return Ok(None) };
-        factor.solve(places.as_flattened_mut(), 2);
+        let springs = graph.clone().with_weights(weights);
+        let problem = Problem { ground: Some(ground), ..Problem::free(&springs, &masses) };
+        let Some(factor) = factorable.reweighted(&problem, monitor)? else { return Ok(None) };
+        let mut solution = Vec::new();
+        factor.solve(|v| Lanes(places[v]), &mut solution);
+        places = factor.slots().iter().map(|&slot| solution[slot as usize].0).collect();
         stiffen(mesh, &holes, &places, &mut stiffness);
     }
     Ok(Some(places[..own].iter().map(|place| place.map(|at| at as f32)).collect()))

@@ -144,6 +144,21 @@ impl NeighborGraph {
     }
 }
 
+/// The first copy of each point, and for each point its place among those.
+pub(crate) fn distinct(points: &Points<'_>) -> (Vec<u32>, Vec<u32>) {
+    let points = points.to_dense();
+    let frame = Frame::new(&points, &NeighborOptions::default());
+    let (space, originals) = Space::distinct(&points, &frame);
+    (space.rows, originals)
+}
+
+/// The `count` nearest others of each of some distinct points.
+pub(crate) fn nearest(points: &Points<'_>, count: usize, monitor: &Monitor) -> Result<Lists> {
+    let points = points.to_dense();
+    let frame = Frame::new(&points, &NeighborOptions::default());
+    Ok(search(&Space::whole(&points, &frame), count, monitor)?.0)
+}
+
 fn validate(points: &Points<'_>, options: &NeighborOptions) -> Result<()> {
     let (n, count) = (points.count(), options.neighbors);
     crate::Range::AtLeast(1.0).check("neighbors", count as f64)?;

@@ -10,6 +10,7 @@ mod tree;
 
 pub use separator::{refine_separator, separator};
 use serde::Serialize;
+pub(crate) use symbolic::ColumnTree;
 pub use symbolic::Fill;
 pub use tree::TreeNode;
 
@@ -131,20 +132,23 @@ pub fn order(graph: &Graph, options: &OrderOptions) -> Result<Ordering> {
     })
 }
 
-/// The vertex at each position, for a factorisation of our own: by dissection where the flops
-/// that it saves pay for finding it, and otherwise by minimum degree.
-pub(crate) fn for_factoring(graph: &Graph) -> Result<Vec<u32>> {
-    const FLOPS_PER_ENTRY: f64 = 2000.0;
-    let greedy = Analysis::new(graph, minimum_degree(graph)?);
-    if greedy.fill.factor_flops
-        <= FLOPS_PER_ENTRY * graph.csr().1.len().max(graph.vertex_count()) as f64
-    {
-        return Ok(greedy.order);
-    }
-    let watch = Watch::new(&Monitor::default(), None).inner();
-    let mut best = dissected(graph, &[], &Plan::new(Effort::Fast), &watch, 0)?;
-    best.challenge(greedy, Method::MinimumDegree);
-    Ok(best.analysis.order)
+/// The columns for a factorisation of our own: by dissection where the flops that it saves pay for
+/// finding it, and otherwise by minimum degree.
+pub(crate) fn for_factoring(graph: &Graph, monitor: &Monitor) -> Result<ColumnTree> {
+    const FLOPS_PER_ENTRY: f64 = 5000.0;
+    /// Minimum degree cannot be interrupted, and takes about a second on this many edges.
+    const GREEDY_EDGES: usize = 2_000_000;
+    let columns = |order| Analysis::with_tree(graph, order).1;
+    let greedy = (graph.edge_count() <= GREEDY_EDGES).then(|| minimum_degree(graph).map(columns));
+    let cheap = FLOPS_PER_ENTRY * graph.csr().1.len().max(graph.vertex_count()) as f64;
+    let greedy = match greedy.transpose()? {
+        Some(greedy) if greedy.fill.factor_flops <= cheap => return Ok(greedy),
+        greedy => greedy,
+    };
+    let watch = Watch::new(&monitor.silent(), None).inner();
+    let own = dissected(graph, &[], &Plan::new(Effort::Fast), &watch, 0)?.analysis;
+    let greedy = greedy.filter(|greedy| greedy.fill.factor_flops < own.fill.factor_flops);
+    Ok(greedy.unwrap_or_else(|| columns(own.order)))
 }
 
 /// Rates an ordering from any tool, given as the position of each vertex, from 0.

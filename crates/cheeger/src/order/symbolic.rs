@@ -32,6 +32,11 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn new(graph: &Graph, order: Vec<u32>) -> Self {
+        Self::with_tree(graph, order).0
+    }
+
+    /// The analysis, and the columns of the factor.
+    pub fn with_tree(graph: &Graph, order: Vec<u32>) -> (Self, ColumnTree) {
         let mut positions = inverse(&order);
         let parents = elimination_tree(graph, &order, &positions);
         let n = order.len();
@@ -63,15 +68,22 @@ impl Analysis {
             factor_flops: counts.iter().map(|&count| u128::from(count).pow(2)).sum::<u128>() as f64,
             tree_height,
         };
-        Self { order, parents, fill }
+        (Self { order, parents, fill }, ColumnTree { columns, counts, fill })
     }
+}
+
+/// The elimination tree in postorder, with the nonzeros of each column of the factor.
+pub struct ColumnTree {
+    pub columns: Vec<Column>,
+    pub counts: Vec<u32>,
+    pub fill: Fill,
 }
 
 /// A column of the factor, in postorder.
 #[derive(Clone, Copy, Default)]
-struct Column {
-    vertex: u32,
-    parent: u32,
+pub struct Column {
+    pub vertex: u32,
+    pub parent: u32,
     /// Its first descendant.
     first: u32,
 }

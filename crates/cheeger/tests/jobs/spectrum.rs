@@ -6,7 +6,7 @@ use fastrand::Rng;
 use crate::support::*;
 
 /// Solves, and checks the promise from the vectors alone.
-fn solve(graph: &Graph, laplacian: Laplacian, k: usize) -> Spectrum {
+pub fn solve(graph: &Graph, laplacian: Laplacian, k: usize) -> Spectrum {
     let found = spectrum(
         graph,
         &SpectrumOptions { k, laplacian: Some(laplacian), largest: true, ..Default::default() },
@@ -36,7 +36,7 @@ fn solve(graph: &Graph, laplacian: Laplacian, k: usize) -> Spectrum {
 }
 
 #[track_caller]
-fn assert_spectrum(graph: &Graph, k: usize, all: impl Iterator<Item = f64>) {
+pub fn assert_spectrum(graph: &Graph, k: usize, all: impl Iterator<Item = f64>) {
     let mut all: Vec<f64> = all.collect();
     all.sort_by(f64::total_cmp);
     let found = solve(graph, Laplacian::Combinatorial, k);
@@ -48,7 +48,7 @@ fn assert_spectrum(graph: &Graph, k: usize, all: impl Iterator<Item = f64>) {
     assert_close(found.largest_eigenvalue.unwrap(), all[all.len() - 1], found.tolerance.max(1e-7));
 }
 
-fn wave(j: usize, period: usize) -> f64 {
+pub fn wave(j: usize, period: usize) -> f64 {
     4.0 * (PI * j as f64 / period as f64).sin().powi(2)
 }
 

@@ -117,8 +117,15 @@ pub fn mesh_input(
     let description = format!("a {kind} mesh of {}", counted(mesh.elements().count(), "element"));
     let ignored = graph == MeshGraph::Nodes && !weights.is_empty();
     let annex = Box::new(Annex { node_ids: Some(node_ids.clone()), ..Annex::default() });
-    let elements =
-        Elements { mesh, nodes, graph, common_nodes: options.common_nodes, weights, annex };
+    let elements = Elements {
+        mesh,
+        nodes,
+        graph,
+        is_domain: false,
+        common_nodes: options.common_nodes,
+        weights,
+        annex,
+    };
     let mut input = Input::new(
         description,
         Content::Mesh(elements),

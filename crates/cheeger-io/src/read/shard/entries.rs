@@ -30,7 +30,15 @@ pub fn assemble(
 ) -> Result<(Rows, Tally)> {
     let mut rules = Rules { pattern_if_needed: false, ..options.rules() };
     let is_matrix = matches!(listing, Listing::Matrix | Listing::Triangle);
-    let laplacian = is_matrix && !rules.unweighted && is_laplacian(team, starts, &entries, listing);
+    let excess = (is_matrix && !rules.unweighted)
+        .then(|| has_excess(team, starts, &entries, listing))
+        .flatten();
+    if excess == Some(true) && !options.pattern_if_needed {
+        return Err(Error::refused(
+            "the matrix is a Laplacian plus a diagonal, which many ranks do not take; run on one machine",
+        ));
+    }
+    let laplacian = excess == Some(false);
     if laplacian {
         entries.retain(|entry| entry.ends[0] != entry.ends[1]);
         entries.iter_mut().for_each(|entry| entry.weight = -entry.weight);
@@ -52,6 +60,12 @@ pub fn assemble(
     let runs = [run];
 
     let mut merged = rules.read(vertices.len(), &runs, listing, weighted);
+    // One rank's share of a signed matrix may look like a Laplacian.
+    if let Some((u, v, weight)) = runs[0].iter().find(|entry| entry.2 < 0.0)
+        && merged.as_ref().is_ok_and(|(_, tally)| tally.laplacian)
+    {
+        merged = Err(Refusal::Signed { pair: [u, v], weight });
+    }
     let signed = team.any(matches!(merged, Err(Refusal::Signed { .. })));
     let pattern = is_matrix
         && options.pattern_if_needed
@@ -107,13 +121,13 @@ fn route<T: Pod>(team: Team<'_>, items: Vec<T>, rank: impl Fn(&T) -> usize) -> V
     team.route(parcels).into_iter().flatten().collect()
 }
 
-/// Whether no entry off the diagonal is positive, some are negative, and every row sums to 0.
-fn is_laplacian(team: Team<'_>, starts: &[u64], entries: &[Entry], listing: Listing) -> bool {
+/// Whether some row sums to more than 0, if the matrix is a Laplacian plus a nonnegative diagonal.
+fn has_excess(team: Team<'_>, starts: &[u64], entries: &[Entry], listing: Listing) -> Option<bool> {
     let off = || entries.iter().filter(|entry| entry.ends[0] != entry.ends[1]);
     if !team.any(off().any(|entry| entry.weight < 0.0))
         || team.any(off().any(|entry| entry.weight > 0.0))
     {
-        return false;
+        return None;
     }
     let mirrors = off()
         .filter(|_| listing == Listing::Triangle)
@@ -128,7 +142,8 @@ fn is_laplacian(team: Team<'_>, starts: &[u64], entries: &[Entry], listing: List
         let [sum, size] = &mut sums[(row - starts[team.rank()]) as usize];
         (*sum, *size) = (*sum + f64::from_bits(bits), *size + f64::from_bits(bits).abs());
     }
-    !team.any(sums.iter().any(|[sum, size]| sum.abs() > 1e-5 * size))
+    let any_past = |sign: f64| team.any(sums.iter().any(|[sum, size]| sign * sum > 1e-5 * size));
+    (!any_past(-1.0)).then(|| any_past(1.0))
 }
 
 /// Gives the first rank's refusal its line and the user's ids.
