@@ -70,7 +70,7 @@ class Bisect(Domain, total=False):
     tolerance: float | None
 
 
-class Cluster(Spectral, total=False):
+class Cluster(Domain, total=False):
     method: str | None
     labels: Any
     init: Any

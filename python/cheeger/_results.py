@@ -234,10 +234,11 @@ class Bisection(_Labelled, _Spectral):
             self.fiedler_vector = matrix_of(outcome.columns())[:, 0]
 
 
-class Clustering(_Labelled):
+class Clustering(_Labelled, _Spectral):
     """Natural groups, with a representative of each."""
 
-    laplacian: str | float
+    boundary: str = "neumann"
+    held: int = 0
     k: int
     method: str
     start: str | None = None

@@ -97,6 +97,10 @@ impl Function for order::Args {}
 impl Function for Convert {}
 
 impl Function for cluster::Args {
+    fn domain_args(&mut self) -> Option<&mut DomainArgs> {
+        Some(&mut self.domain)
+    }
+
     fn prepare(&mut self, given: &mut Given) {
         place(given, "labels", &mut self.guidance.labels);
         place(given, "init", &mut self.guidance.init);

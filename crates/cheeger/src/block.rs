@@ -32,6 +32,15 @@ impl Block {
         block
     }
 
+    /// A block of `count` rows, with these at `places` and zeros elsewhere.
+    pub(crate) fn spread(&self, places: &[u32], count: usize) -> Self {
+        let mut all = Self::zeros(count, self.width);
+        for (at, &place) in places.iter().enumerate() {
+            all.row_mut(place as usize).copy_from_slice(self.row(at));
+        }
+        all
+    }
+
     /// The number of vertices.
     pub fn rows(&self) -> usize {
         self.values.len() / self.width.max(1)

@@ -153,10 +153,7 @@ pub(crate) fn within_walls(
     let own: Vec<f64> = free.iter().map(|&v| masses[v as usize]).collect();
     let request = Request { count: request.count.min(free.len()), ..*request };
     let (pairs, largest) = within_walls(&inner, &own, &request, wanted)?;
-    let mut vectors = Block::zeros(masses.len(), request.count);
-    for (at, &vertex) in free.iter().enumerate() {
-        vectors.row_mut(vertex as usize).copy_from_slice(pairs.vectors.row(at));
-    }
+    let vectors = pairs.vectors.spread(&free, masses.len());
     Ok((Pairs { vectors, ties: Vec::new(), ..pairs }, largest))
 }
 

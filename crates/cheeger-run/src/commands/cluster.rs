@@ -10,8 +10,8 @@ use serde_json::Value;
 
 use crate::answer::{counted, sizes};
 use crate::{
-    Answer, Coverage, Dataset, Error, Job, LabelSource, Labels, Result, Values, id_json, list,
-    number,
+    Answer, Coverage, Dataset, Domain, DomainArgs, Error, Job, LabelSource, Labels, Result, Values,
+    id_json, list, number,
 };
 
 /// Command lines for the help.
@@ -45,6 +45,10 @@ pub struct Args {
     #[command(flatten)]
     #[serde(flatten)]
     pub options: ClusterOptions,
+    /// The boundary and the masses.
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub domain: DomainArgs,
 }
 
 /// Known classes and a starting partition.
@@ -119,7 +123,16 @@ fn unused_name(names: &[String]) -> String {
 }
 
 impl Job for Args {
+    fn domain(&self) -> Option<Domain<'_>> {
+        Some(Domain { laplacian: self.options.laplacian, args: &self.domain })
+    }
+
     fn check(&self) -> Result<()> {
+        if self.domain.asks_for_wall() && self.options.method != Method::Dirichlet {
+            return Err(Error::usage(
+                "only `method=dirichlet` holds a boundary at zero; choose it, or leave out `boundary` and `held`",
+            ));
+        }
         if self.fields.is_some()
             && matches!(self.options.method, Method::Auto | Method::Leiden | Method::CurvatureFlow)
         {
@@ -209,7 +222,10 @@ pub fn answer(
 ) -> Answer {
     let mut answer = Answer::default();
     let representatives: Vec<_> = found.representatives.iter().map(|&v| id(v)).collect();
-    answer.keys_of(&found).key("representatives", &representatives);
+    answer
+        .keys_of(&found)
+        .boundary(found.boundary, found.held)
+        .key("representatives", &representatives);
     if !names.is_empty() {
         answer.key("classes", &names);
     }

@@ -36,6 +36,15 @@ fn quantile<T: Copy + Into<f64>>(values: &mut [T], share: f64) -> T {
 }
 
 impl Depth {
+    /// The same among `count` vertices, of which these are at `places`. The others have no depth.
+    pub fn spread(self, places: &[u32], count: usize) -> Self {
+        let (mut confidence, mut is_outlier) = (vec![0.0; count], vec![false; count]);
+        places.iter().zip(self.confidence).for_each(|(&v, own)| confidence[v as usize] = own);
+        places.iter().zip(self.is_outlier).for_each(|(&v, own)| is_outlier[v as usize] = own);
+        let representatives = self.representatives.iter().map(|&at| places[at] as usize).collect();
+        Self { confidence, representatives, is_outlier }
+    }
+
     /// Labels are below `k`, or [`NONE`]. Representatives are still this rank's own, or [`NONE`].
     pub fn new(
         graph: &Graph,

@@ -17,11 +17,14 @@ mod seeds;
 mod spectral;
 mod start;
 mod task;
+mod walled;
 
 use serde::Serialize;
 
 use crate::eigen::Request;
-use crate::{Block, Error, Graph, Laplacian, LevelSize, Result, Trace, measure, parallel};
+use crate::{
+    Block, Boundary, Error, Graph, Laplacian, LevelSize, Result, Trace, measure, parallel,
+};
 pub use auto::Candidate;
 use depth::Depth;
 pub use flows::curvature::curvature;
@@ -35,6 +38,10 @@ use task::{Outcome, Reduction, Task};
 pub struct Clustering {
     /// The masses that were used.
     pub laplacian: Laplacian,
+    /// Whether the cells kept to a wall.
+    pub boundary: Boundary,
+    /// The number of vertices that were held at zero.
+    pub held: usize,
     /// The number of clusters.
     pub k: usize,
     /// The method that was asked for.
@@ -132,8 +139,13 @@ pub fn cluster(graph: &Graph, options: &ClusterOptions) -> Result<Clustering> {
             Method::Leiden => {
                 leiden::cluster(graph, options).map(|(outcome, depth)| (outcome, depth, None))?
             }
+            Method::Dirichlet => walled::cluster(graph, &masses, k, options)?,
             _ => on_task(graph, &masses, k, options)?,
         };
+        let is_ignored = graph.has_wall() && options.method != Method::Dirichlet;
+        let note =
+            "only `method=dirichlet` uses ties to zero; this method clusters the edges alone";
+        outcome.notes.extend(is_ignored.then(|| note.into()));
         if options.outliers {
             depth.dismiss_outliers(&mut outcome, options.labels.as_deref());
         }
@@ -144,6 +156,8 @@ pub fn cluster(graph: &Graph, options: &ClusterOptions) -> Result<Clustering> {
         let totals = team.sums(measure::totals(&all, k + 1, &masses));
         Ok(Clustering {
             laplacian,
+            boundary: if is_ignored { Boundary::Neumann } else { graph.boundary() },
+            held: if is_ignored { 0 } else { graph.held_count() },
             k,
             method: options.method,
             start: outcome.start.description.into(),

@@ -139,6 +139,8 @@ impl<'a> Reduction<'a> {
         }
 
         let (lightest, heaviest) = weight_range(kept);
+        let ground = graph.ground().filter(|_| options.method == Method::Dirichlet);
+        let is_signed = graph.negative_weights() > 0;
         let mut graph = kept.induced(&order, |v| new_places[v]);
         if lightest < LIGHTEST * heaviest {
             graph = graph.with_least_weight(LIGHTEST * heaviest);
@@ -146,6 +148,13 @@ impl<'a> Reduction<'a> {
         let mut own_masses = vec![0.0; order.len()];
         for (&place, mass) in places.iter().zip(masses).filter(|(place, _)| **place != NONE) {
             own_masses[place as usize] += mass;
+        }
+        if let Some(ground) = ground {
+            let mut ties = vec![0.0; order.len()];
+            for (&place, tie) in places.iter().zip(ground).filter(|(place, _)| **place != NONE) {
+                ties[place as usize] += tie;
+            }
+            graph = graph.with_ground(ties)?;
         }
         let floor = LIGHTEST * graph.team().max(own_masses.iter().copied().fold(0.0, f64::max));
         let is_raised = own_masses.iter().any(|&mass| mass < floor);
@@ -191,6 +200,7 @@ impl<'a> Reduction<'a> {
             && merged.is_none()
             && lightest >= LIGHTEST * heaviest
             && task.graph.halo().is_none()
+            && !is_signed
             && !is_raised;
         let has_raised_weights = task.graph.team().any(is_raised) || lightest < LIGHTEST * heaviest;
         Ok(Self { task, places, refusal, has_raised_weights, order: is_same.then_some(order) })

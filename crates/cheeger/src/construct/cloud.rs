@@ -20,6 +20,11 @@ use crate::{Graph, Monitor, NONE, Points, Result, neighbors, random};
 const NEAREST: usize = 30;
 /// The nearest points that may be corners, on a curve, on a surface and in a solid.
 const CANDIDATES: [usize; 3] = [NEAREST, NEAREST, 2 * NEAREST];
+/// How many times an open star takes in the neighbours of its candidates. In a solid, each step
+/// multiplies them by eight.
+const STEPS: [usize; 3] = [2, 2, 1];
+/// A simplex may be this wide beside the widest neighbourhood among its candidates.
+const WIDEST: f64 = 0.7;
 /// A direction counts as a dimension if it has this share of the variance along the first.
 const THICK: f64 = 0.15;
 /// Points that vote on the dimension.
@@ -193,49 +198,79 @@ impl Sample<'_> {
         // Tiny random weights make the points of a lattice agree on how to cut its cells.
         let lifts =
             parallel::tabulate(n, |v| 1e-4 * to_rank(v, 0).powi(2) * random::uniform(0, v as u64));
+        let around = |point: usize| {
+            let near = self.near.get(point);
+            near.iter()
+                .chain(listed_by.get(point).iter().filter(|other| !near.contains(other)))
+                .copied()
+        };
         let parts = parallel::spans(n, 512).par_try(|points| {
             monitor.report("simplices", points.start as f64 / n as f64)?;
             let (mut star, mut cells, mut open) = (Star::default(), Lists::default(), Vec::new());
             for point in points {
-                let near = self.near.get(point);
-                let others = listed_by.get(point).iter().filter(|other| !near.contains(other));
-                let candidates = near.iter().chain(others).copied();
                 let axes =
                     (dimension < self.width).then(|| self.principal(point, dimension)).flatten();
-                let along = |other: u32, axis: usize| match &axes {
-                    _ if axis >= dimension => 0.0,
-                    Some((_, axes)) => self
-                        .offset(point, other)
-                        .enumerate()
-                        .map(|(j, x)| x * axes[(axis, j)])
-                        .sum(),
-                    None => self.offset(point, other).nth(axis).unwrap_or(0.0),
-                };
-                let widest = candidates
-                    .clone()
-                    .map(|other| reach[other as usize])
-                    .fold(reach[point], f64::max);
-                star.reset(dimension, 2.0 * widest);
-                for other in candidates {
-                    let normal: Vector = [0, 1, 2].map(|axis| along(other, axis));
+                let side = |other: u32| {
+                    let normal: Vector = [0, 1, 2].map(|axis| match &axes {
+                        _ if axis >= dimension => 0.0,
+                        Some((_, axes)) => self
+                            .offset(point, other)
+                            .enumerate()
+                            .map(|(j, x)| x * axes[(axis, j)])
+                            .sum(),
+                        None => self.offset(point, other).nth(axis).unwrap_or(0.0),
+                    });
                     let square =
                         self.distance(point, other).powi(2) + lifts[point] - lifts[other as usize];
-                    star.clip(Side { point: other, normal, offset: square / 2.0 });
-                }
-                let mut is_open = false;
-                for (others, radius) in star.simplices() {
-                    let others = &others[..dimension];
-                    let is_small = |&corner: &u32| radius <= reach[corner as usize];
-                    if others.contains(&NONE)
-                        || !(radius <= reach[point] || others.iter().any(is_small))
-                    {
-                        is_open = true;
-                        continue;
+                    Side { point: other, normal, offset: square / 2.0 }
+                };
+                // The simplices among these candidates, and whether they close the star.
+                let mut build = |candidates: &[u32]| {
+                    let widest = candidates
+                        .iter()
+                        .map(|&other| reach[other as usize])
+                        .fold(reach[point], f64::max);
+                    star.reset(dimension, 2.0 * widest);
+                    candidates.iter().for_each(|&other| star.clip(side(other)));
+                    let is_sound = |(others, radius): &([u32; 3], f64)| {
+                        !others[..dimension].contains(&NONE)
+                            && *radius <= reach[point].max(WIDEST * widest)
+                    };
+                    let sound: Vec<_> =
+                        star.simplices().filter(is_sound).map(|simplex| simplex.0).collect();
+                    (sound.len() == star.simplices().count(), sound)
+                };
+                let mut candidates: Vec<u32> = around(point).collect();
+                let (mut is_closed, mut simplices) = build(&candidates);
+                // Where the density jumps, a gap may close a step or two further out.
+                for _ in 0..STEPS[dimension - 1] {
+                    if is_closed {
+                        break;
                     }
-                    [point as u32].iter().chain(others).for_each(|&corner| cells.add(corner));
+                    let mut further: Vec<u32> = candidates
+                        .iter()
+                        .flat_map(|&other| {
+                            listed_by
+                                .get(other as usize)
+                                .iter()
+                                .chain(self.near.get(other as usize))
+                        })
+                        .copied()
+                        .collect();
+                    further.sort_unstable();
+                    further.dedup();
+                    further.retain(|&other| other as usize != point);
+                    candidates = further;
+                    (is_closed, simplices) = build(&candidates);
+                }
+                for others in simplices {
+                    [point as u32]
+                        .iter()
+                        .chain(&others[..dimension])
+                        .for_each(|&corner| cells.add(corner));
                     cells.close();
                 }
-                open.push(is_open);
+                open.push(!is_closed);
             }
             Ok((cells, open))
         })?;

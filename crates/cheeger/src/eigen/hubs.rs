@@ -31,7 +31,7 @@ pub struct Hubs {
 }
 
 impl Hubs {
-    /// `None` unless the graph is a small world through its hubs alone.
+    /// `None` unless the graph has hubs, and most of it is one mesh or chain without them.
     pub fn find(problem: &Problem<'_>) -> Option<Self> {
         let (graph, n) = (&*problem.graph, problem.size());
         if graph.halo().is_some() {
@@ -50,7 +50,7 @@ impl Hubs {
         };
         let others: Vec<u32> = (0..n as u32).filter(|v| !is_hub(v)).collect();
         let (rest, _) = without(&others);
-        if is_small_world(&rest) {
+        if is_small_world(&rest) || 2 * rest.components().largest().len() < n {
             return None;
         }
         let vertices: Vec<u32> =

@@ -21,7 +21,7 @@ use super::ordering::fast_order;
 use super::plan::Log;
 use super::problem::Problem;
 use super::{Pairs, Request, faint, lanczos};
-use crate::graph::profile::{is_small_world, weight_range};
+use crate::graph::profile::{is_near_tree, is_small_world, weight_range};
 use crate::laplacian::for_each_row;
 use crate::order::Fill;
 use crate::{Block, Error, Result, parallel};
@@ -73,7 +73,8 @@ fn solve(
     let (log, graph) = (&Log::default(), &*problem.graph);
     let is_small = is_small(problem, block_width(request.count));
     let small_world = !is_small && is_small_world(graph);
-    let hubs = small_world.then(|| Hubs::find(problem)).flatten();
+    let hubs =
+        (small_world || (!is_small && is_near_tree(graph))).then(|| Hubs::find(problem)).flatten();
     if let Some(hubs) = &hubs
         && request.count < MANY
         && let Some(attempt) = hubs.solve(problem, request, log)?

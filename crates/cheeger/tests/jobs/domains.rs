@@ -204,3 +204,34 @@ fn given_masses_and_grounds_agree_with_a_dense_solver() {
     });
     assert!(cycle(3).with_masses(vec![1.0, 0.0, 1.0]).is_err());
 }
+
+#[test]
+fn a_walled_rectangle_falls_into_two_squares() {
+    let (rows, columns) = (42, 82);
+    let is_border = |&v: &u32| v / columns % (rows - 1) == 0 || v % columns % (columns - 1) == 0;
+    let border: Vec<u32> = (0..rows * columns).filter(is_border).collect();
+    let graph =
+        generate::grid(rows as usize, columns as usize).unwrap().with_held(&border).unwrap();
+    let laplacian = Some(Laplacian::Combinatorial);
+    let settings = cheeger::ClusterOptions { laplacian, ..options(cheeger::Method::Dirichlet, 2) };
+    let found = cheeger::cluster(&graph, &settings).unwrap();
+    assert_close(found.dirichlet_energy.unwrap(), 4.0 * wave(1, 82), 0.005);
+    assert_eq!((found.held, found.sizes.iter().sum()), (border.len(), graph.vertex_count()));
+    assert!(found.representatives.iter().all(|&v| (19..23).contains(&(v / columns as usize))));
+    let rated = cheeger::score(
+        &graph,
+        &found.labels,
+        &cheeger::ScoreOptions { laplacian, ..Default::default() },
+    );
+    assert_close(rated.unwrap().dirichlet_energy, found.dirichlet_energy.unwrap(), 1e-5);
+}
+
+#[test]
+fn a_jump_in_density_is_no_wall() {
+    let square = cloud(23_000, |rng| {
+        let (start, side) = if rng.u32(..23) < 3 { (0.0, 1.0) } else { (0.3, 0.4) };
+        vec![start + side * rng.f64(), start + side * rng.f64()]
+    });
+    let walled = square.graph.with_held(&square.border).unwrap();
+    assert_values(&walled, PI * PI, &[2.0, 5.0, 5.0], 0.05);
+}

@@ -14,7 +14,9 @@ const SLOW: f64 = 0.02;
 pub struct Medium<'a> {
     pub graph: &'a Graph,
     weights: Option<Vec<f32>>,
+    ground: Option<Vec<f32>>,
     pub mass: Vec<f32>,
+    /// With the ground.
     pub degree: Vec<f32>,
     /// The weight and the mass that count as 1.
     pub weight_unit: f64,
@@ -32,11 +34,14 @@ impl<'a> Medium<'a> {
         let narrow = |values: &[f64], unit: f64| {
             parallel::tabulate(values.len(), |i| (values[i] / unit) as f32)
         };
+        let mut degrees = graph.degrees();
+        degrees.iter_mut().zip(graph.ground().unwrap_or_default()).for_each(|(d, tie)| *d += tie);
         Self {
             graph,
+            ground: graph.ground().map(|ground| narrow(ground, weight_unit)),
             weights: graph.csr().2.map(|weights| narrow(weights, weight_unit)),
             mass: narrow(masses, mass_unit),
-            degree: narrow(&graph.degrees(), weight_unit),
+            degree: narrow(&degrees, weight_unit),
             weight_unit,
             mass_unit,
             small_world,
@@ -95,7 +100,7 @@ impl<'a> Medium<'a> {
     /// The rows of `L x` from `first` on. It is not inlined, so that it is compiled once.
     #[inline(never)]
     fn product(&self, x: &[Quad], width: usize, first: usize, out: &mut [Quad]) {
-        let operator = Operator::new(self.graph, self.weights(), None);
+        let operator = Operator::new(self.graph, self.weights(), self.ground.as_deref());
         with_lanes!(width, L => {
             let panels = width / L;
             let (x, out): (&[Lanes<f32, L>], &mut [Lanes<f32, L>]) = (bytemuck::cast_slice(x), bytemuck::cast_slice_mut(out));

@@ -176,7 +176,9 @@ pub(super) fn with_multigrid(
     work: &mut dyn FnMut(&mut Solver<'_>),
 ) -> Result<()> {
     let mass: Vec<f64> = medium.mass.iter().map(|&mass| f64::from(mass)).collect();
-    let ground = mass.iter().map(|mass| mass * f64::from(decay) * medium.weight_unit).collect();
+    let tie = |v: usize| medium.graph.ground().map_or(0.0, |ground| ground[v]);
+    let ground =
+        (0..mass.len()).map(|v| mass[v] * f64::from(decay) * medium.weight_unit + tie(v)).collect();
     let problem = Problem {
         graph: Cow::Borrowed(medium.graph),
         mass: Cow::Owned(mass),

@@ -117,7 +117,11 @@ fn coarse_to_fine(task: &Task<'_>) -> Result<Settled> {
     let request =
         Request { tolerance: 0.2, ..Request::rough(k + 1, options.seed, &options.monitor) };
     let pairs = eigen::eigenpairs(&coarsest.graph, &coarsest.mass, &request)?;
-    let next = pairs.values[k].max(1e-7 * task.rate());
+    let walled = coarsest
+        .graph
+        .has_wall()
+        .then(|| eigen::eigenpairs_of(&Problem::of(&coarsest.graph, &coarsest.mass), &request));
+    let next = walled.transpose()?.as_ref().unwrap_or(&pairs).values[k].max(1e-7 * task.rate());
     // Over the rate of a walk, α would freeze the labels.
     let labelled = (LABELLED_ALPHA * next).min(task.rate()).max(ALPHA * next);
     let alpha =

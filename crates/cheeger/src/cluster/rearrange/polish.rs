@@ -101,7 +101,7 @@ fn swept(task: &Task<'_>, labels: &[u32], cells: &Cells) -> Vec<u32> {
                 .edges_of(v)
                 .filter(|&(u, w)| w * x[u] > 0.0)
                 .for_each(|(u, w)| ties.add(next[u], w * x[u]));
-            let degree = graph.degree(v);
+            let degree = graph.degree(v) + graph.ground().map_or(0.0, |ground| ground[v]);
             let stiffness = |cell: u32| degree - values[cell as usize] * task.masses[v];
             let gain = |cell: u32| {
                 if stiffness(cell) > 0.0 {

@@ -12,7 +12,7 @@ use crate::eigen::{self, Problem, Request, fast_order};
 use crate::graph::Groups;
 use crate::multilevel::coarsen::aggregate;
 use crate::parallel::{self, Share};
-use crate::{Block, Graph, Result, random};
+use crate::{Block, Graph, Result, measure, random};
 
 /// The coarsest graph keeps at least this many vertices for each cell.
 const CELL: usize = 40;
@@ -95,7 +95,16 @@ pub fn coarsen(task: &Task<'_>) -> Result<Coarser> {
         });
         let weights =
             fitted_weights((&fine.graph, &vectors), (&coarse.graph, &means), &groups, &members);
-        coarse.graph = Cow::Owned(coarse.graph.into_owned().with_weights(weights));
+        let summed = coarse.graph.degrees();
+        let mut graph = coarse.graph.into_owned().with_weights(weights);
+        if let Some(ground) = fine.graph.ground() {
+            // Summed ties to a wall are as much too stiff as the summed edges beside them.
+            let ties = measure::totals(&groups, count, ground);
+            let share = |v: usize| if summed[v] > 0.0 { graph.degree(v) / summed[v] } else { 1.0 };
+            let ties = (0..count).map(|v| ties[v] * share(v)).collect();
+            graph = graph.with_ground(ties)?;
+        }
+        coarse.graph = Cow::Owned(graph);
         vectors = means;
         levels.push((groups, coarse));
     }
