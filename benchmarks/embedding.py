@@ -1,7 +1,7 @@
 """The embedding of labelled points, beside umap-learn with its defaults.
 
 Each file is an .npz archive with points `X` and classes `y`. Both tools run on one thread, and
-their processor time includes the search for neighbours but not UMAP's compilation. The measures are:
+their processor time includes the search for neighbours but not UMAP's compilation. Measures:
 
 - kept: the share of a point's 15 nearest neighbours that are among its 15 nearest in the picture;
 - vote: the share of points whose class wins among their 15 nearest in the picture;

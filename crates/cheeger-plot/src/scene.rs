@@ -36,6 +36,8 @@ pub struct Scene {
     pub faces: Vec<Face>,
     /// Whether some vertices lie inside a volume and on none of the faces.
     pub has_core: bool,
+    /// Whether only half of a volume has faces.
+    pub is_cut_open: bool,
     /// The names of the axes, if the coordinates are the input's own.
     pub axes: Option<[String; 3]>,
     pub spatial: bool,
@@ -65,7 +67,7 @@ impl Scene {
             None => {
                 let n = dataset.graph.vertex_count();
                 positions = own_positions(dataset).unwrap_or_else(|| vec![[0.0; 3]; n]);
-                (faces, has_core) = self::faces(subject, &mut positions);
+                (faces, has_core) = self::faces(subject, &mut positions, &|_| true);
             }
         }
         let mut bounds =
@@ -109,7 +111,37 @@ impl Scene {
         };
         let grain = if of_points { None } else { grain(dataset, &positions, x.max(y).max(z)) };
         let axes = layout.is_none().then_some(axes);
-        Self { positions, bounds, faces, has_core, axes, spatial, grain, caption }
+        let mut scene = Self {
+            positions,
+            bounds,
+            faces,
+            has_core,
+            is_cut_open: false,
+            axes,
+            spatial,
+            grain,
+            caption,
+        };
+        let mut outside = scene.faces.iter().flat_map(|face| face.corners);
+        if has_core
+            && subject.labels().is_none()
+            && outside.all(|v| subject.real(v as usize) == 0.0)
+        {
+            scene.cut_open(subject);
+        }
+        scene
+    }
+
+    /// Takes away the half of a volume that faces the viewer.
+    fn cut_open(&mut self, subject: &Subject) {
+        let [_, _, near] = crate::map::oblique_basis(self, false);
+        let axis = (0..3).max_by(|&a, &b| near[a].total_cmp(&near[b])).unwrap_or(0);
+        let [low, high] = self.bounds[axis];
+        let is_behind = |middle: Position| middle[axis] <= low / 2.0 + high / 2.0;
+        self.faces = faces(subject, &mut self.positions, &is_behind).0;
+        self.is_cut_open = true;
+        self.caption =
+            "The volume is cut open and half is left out, since every mode is 0 on its outside.";
     }
 
     /// Whether an edge runs across a whole mesh, as one between periodic sides does.
@@ -155,8 +187,12 @@ fn faces_of(shape: Shape) -> &'static [&'static [usize]] {
 }
 
 /// The input's triangles, and whether vertices may lie behind them all. Nodes that are no vertices
-/// are added to the positions.
-fn faces(subject: &Subject, positions: &mut Vec<Position>) -> (Vec<Face>, bool) {
+/// are added to the positions. An element counts if `keeps` accepts its middle.
+fn faces(
+    subject: &Subject,
+    positions: &mut Vec<Position>,
+    keeps: &dyn Fn(Position) -> bool,
+) -> (Vec<Face>, bool) {
     let (dataset, n) = (subject.dataset, positions.len() as u32);
     let vertices: Vec<u32> = (0..n).collect();
     let vertex_of = dataset.by_row(&vertices, 1, NONE);
@@ -176,7 +212,10 @@ fn faces(subject: &Subject, positions: &mut Vec<Position>) -> (Vec<Face>, bool) 
     // The three least nodes of a face name it. Its two sides cancel if they are in one part.
     let mut sides = Vec::new();
     for (element, &shape) in mesh.shapes().iter().enumerate() {
+        let corners = mesh.corners(element);
+        let sum = |axis: usize| corners.iter().map(|&node| nodes[node as usize][axis]).sum::<f64>();
         let part = match of_nodes {
+            _ if !keeps([0, 1, 2].map(|axis| sum(axis) / corners.len() as f64)) => continue,
             true => 0,
             false if vertex_of[element] == NONE => continue,
             false => subject.finest_label(vertex_of[element] as usize),

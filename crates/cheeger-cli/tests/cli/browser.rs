@@ -362,3 +362,28 @@ fn a_table_of_points_reads_on_a_phone_and_prints_whole() {
     browser.call("Emulation.setEmulatedMedia", json!({"media": "print"}));
     assert_eq!(browser.value("[...document.querySelectorAll('.rows')].every(rows => rows.scrollHeight <= rows.clientHeight)"), true);
 }
+
+#[test]
+fn the_modes_of_a_walled_volume_are_seen_from_inside() {
+    let folder = Folder::new();
+    let Some(mut browser) = Browser::start(&folder) else { return };
+    write_cells(&folder, "cubes.msh", 6, true);
+    // Each cube becomes the six tetrahedra along the paths between two opposite corners.
+    let mut text = folder.text("cubes.msh").split("$Elements").next().unwrap().to_owned();
+    text += "$Elements\n1296\n";
+    for at in 0..1296 {
+        let first = 1 + at / 6 % 6 + 7 * (at / 36 % 6) + 49 * (at / 216);
+        let [a, b] = [[1, 7], [1, 49], [7, 1], [7, 49], [49, 1], [49, 7]][at % 6];
+        text += &format!("{} 4 0 {first} {} {} {}\n", at + 1, first + a, first + a + b, first + 57);
+    }
+    folder.write("solid.msh", text + "$EndElements\n");
+    folder.run("spectrum solid.msh --laplacian area --boundary dirichlet -k 4 --report page.html");
+    browser.open(&folder, "page.html", 1200);
+    // The node at the centre, 3 steps along each axis, is the peak of the first mode.
+    let middle = browser.middle_of("#picture");
+    assert!(browser.tip_at(middle).starts_with(&format!("{}\n", 1 + 3 + 3 * 7 + 3 * 49)));
+    assert_eq!(
+        browser.value("Math.abs(data.mode0[data.pointOf[171]]) === data.about.modeSteps"),
+        true
+    );
+}

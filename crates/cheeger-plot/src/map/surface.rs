@@ -36,7 +36,9 @@ fn raster(sight: &Sight, subject: &Subject, scene: &Scene, parts: &Parts) -> Ras
 
 pub fn draw(subject: &Subject, scene: &Scene, parts: &Parts) -> Map {
     let positions = &scene.positions;
-    let cameras = if scene.spatial {
+    let cameras = if scene.is_cut_open {
+        vec![Camera::oblique(scene, false, 0.0, WIDTH)]
+    } else if scene.spatial {
         [(false, 0.0), (true, WIDTH / 2.0)]
             .map(|(back, left)| Camera::oblique(scene, back, left, WIDTH / 2.0))
             .into()
@@ -49,6 +51,8 @@ pub fn draw(subject: &Subject, scene: &Scene, parts: &Parts) -> Map {
     };
     let views: Vec<_> = cameras.par_iter().map(look).collect();
     let mut spots: Vec<Option<Point>> = vec![None; subject.dataset.graph.vertex_count()];
+    let mut is_there = vec![!scene.is_cut_open; spots.len()];
+    scene.faces.iter().flat_map(|face| face.owners()).for_each(|v| is_there[v as usize] = true);
     let mut figure = cameras[0].figure(true);
     for (camera, (raster, sight)) in cameras.iter().zip(views) {
         let mut seen = vec![!scene.spatial; spots.len()];
@@ -57,7 +61,9 @@ pub fn draw(subject: &Subject, scene: &Scene, parts: &Parts) -> Map {
             .iter()
             .filter(|&&owner| owner != NONE)
             .for_each(|&owner| seen[owner as usize] = true);
-        for (vertex, spot) in spots.iter_mut().enumerate().filter(|(_, spot)| spot.is_none()) {
+        for (vertex, spot) in
+            spots.iter_mut().enumerate().filter(|(v, spot)| is_there[*v] && spot.is_none())
+        {
             let [x, y, _] = camera.place(positions[vertex]);
             *spot =
                 (seen[vertex] || sight.shows(pixel(camera, positions[vertex]))).then_some([x, y]);
@@ -65,6 +71,10 @@ pub fn draw(subject: &Subject, scene: &Scene, parts: &Parts) -> Map {
         figure.add(Mark::Pixels(camera.axes.area, raster));
         camera.draw_axes(&mut figure, scene);
     }
-    let caption = if scene.spatial { "The shape from two opposite sides." } else { scene.caption };
+    let caption = if scene.spatial && !scene.is_cut_open {
+        "The shape from two opposite sides."
+    } else {
+        scene.caption
+    };
     Map { figure, spots, caption: caption.into(), marks_cut: !parts.cuts.is_empty() }
 }
