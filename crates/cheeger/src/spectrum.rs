@@ -108,7 +108,7 @@ pub fn spectrum(graph: &Graph, options: &SpectrumOptions) -> Result<Spectrum> {
     let free = n - graph.held_count();
     let kind = if free < n { "free vertices" } else { "vertices" };
     ensure!(k <= free, Input, "a graph of {free} {kind} has {free} eigenpairs, not {k}; lower k");
-    ensure_room(n / graph.team().ranks(), k)?;
+    ensure_room(graph, k)?;
     parallel::enter(|| {
         let laplacian = Laplacian::choose(options.laplacian, graph, Laplacian::Combinatorial);
         let masses = laplacian.masses(graph)?;
@@ -177,11 +177,12 @@ pub(crate) fn ensure_two_vertices(graph: &Graph) -> Result<()> {
     Ok(())
 }
 
-/// Refuses a job whose `k` values for each of `n` vertices would not fit.
-pub(crate) fn ensure_room(n: usize, k: usize) -> Result<()> {
+/// Refuses a job whose `k` values for each vertex would not fit.
+pub(crate) fn ensure_room(graph: &Graph, k: usize) -> Result<()> {
+    let (team, n) = (graph.team(), graph.total_vertices() / graph.team().ranks());
     // The vectors exist twice while they are put in order. Each method asks for its own needs.
     let job = || format!("{k} vectors on {n} vertices");
-    crate::memory::ensure_free(20.0 * n as f64 * k as f64, job, "lower k")?;
+    team.ensure_all_fit(crate::memory::ensure_free(20.0 * n as f64 * k as f64, job, "lower k"))?;
     ensure!(
         k <= MAX_PAIRS && n.saturating_mul(k) <= MAX_VALUES,
         Input,

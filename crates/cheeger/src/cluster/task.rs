@@ -193,7 +193,7 @@ impl<'a> Reduction<'a> {
                 k - classes
             );
             if options.method != Method::Auto {
-                crate::spectrum::ensure_room(task.total() / task.graph.team().ranks(), k)?;
+                crate::spectrum::ensure_room(&task.graph, k)?;
             }
         }
         let is_same = order.len() == n

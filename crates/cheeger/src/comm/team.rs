@@ -200,6 +200,12 @@ impl<'a> Team<'a> {
         )
     }
 
+    /// Refuses a job on every rank if one of them lacks the memory for it.
+    pub(crate) fn ensure_all_fit(self, own: Result<()>) -> Result<()> {
+        let refusal = self.first_message(own.err().map(|error| error.to_string()));
+        refusal.map_or(Ok(()), |message| Err(crate::Error::Memory(message)))
+    }
+
     /// Runs jobs that may each talk to the other ranks: at once on one machine, else in turn.
     pub(crate) fn run<T: Send, R: Send>(
         self,

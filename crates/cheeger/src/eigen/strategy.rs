@@ -21,7 +21,7 @@ use super::ordering::fast_order;
 use super::plan::Log;
 use super::problem::Problem;
 use super::{Pairs, Request, faint, lanczos};
-use crate::graph::profile::{is_near_tree, is_small_world, weight_range};
+use crate::graph::profile::{is_near_tree, is_scattered, is_small_world, weight_range};
 use crate::laplacian::for_each_row;
 use crate::order::Fill;
 use crate::{Block, Error, Result, parallel};
@@ -95,7 +95,9 @@ fn solve(
     }
     let rescue = |at_any_cost: bool| direct.solve((!at_any_cost).then_some(10.0));
     // Long rows run as fast in any order, and a copy of them would cost several products.
-    if is_small || edges > LONG_ROW * problem.total() / 2 {
+    // The rows of a road network are nearly all of one length already.
+    let is_in_order = is_near_tree(graph) && graph.halo().is_none() && !is_scattered(graph);
+    if is_small || is_in_order || edges > LONG_ROW * problem.total() / 2 {
         let solver = Solver::new(problem, request, log);
         let attempt =
             if is_small { solver.solve_small(&rescue) } else { solver.solve(small_world, &rescue) };

@@ -29,7 +29,8 @@ fn cube(cells: usize, jitter: f64, rng: &mut Rng) -> (Mesh, Vec<[f64; 3]>) {
     let strides = [ticks * ticks, ticks, 1];
     let steps = |node: usize| strides.map(|stride| node / stride % ticks);
     let mut place = |step: usize| {
-        let offset = if step % cells == 0 { 0.0 } else { jitter * (2.0 * rng.f64() - 1.0) };
+        let offset =
+            if step.is_multiple_of(cells) { 0.0 } else { jitter * (2.0 * rng.f64() - 1.0) };
         (step as f64 + offset) / cells as f64
     };
     let nodes: Vec<[f64; 3]> = (0..ticks.pow(3)).map(|node| steps(node).map(&mut place)).collect();

@@ -44,7 +44,7 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let tau = options.flow.tau.unwrap_or(default / task.rate());
     let heat = match options.flow.eigenvectors.map(|count| count.min(n)) {
         Some(count) => {
-            crate::spectrum::ensure_room(n, count)?;
+            crate::spectrum::ensure_room(&task.graph, count)?;
             Heat::Truncated(eigen::eigenpairs(
                 &task.graph,
                 &task.masses,

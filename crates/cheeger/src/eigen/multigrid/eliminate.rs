@@ -35,12 +35,18 @@ struct Reducer<'a> {
 }
 
 impl Reducer<'_> {
-    fn live_edges(&self, vertex: usize) -> impl Iterator<Item = (usize, f64)> {
-        self.graph.edges_of(vertex).filter(|&(u, _)| self.degree[u] != NONE)
+    /// The first edge of a vertex that leads to a live one other than `except`.
+    #[inline(always)]
+    fn live_edge(&self, vertex: usize, except: usize) -> Option<(usize, f64)> {
+        let (_, neighbors, weights) = self.graph.csr();
+        let is_onward = |u: usize| u != except && self.degree[u] != NONE;
+        let at = self.graph.row(vertex).find(|&at| is_onward(neighbors[at] as usize))?;
+        Some((neighbors[at] as usize, weights.map_or(1.0, |weights| weights[at])))
     }
 
     /// Removes a vertex between two ends, and returns the weight that now joins them. Nothing
     /// is subtracted, so weights of any range keep their digits.
+    #[inline(always)]
     fn remove(&mut self, vertex: usize, ends: [(usize, f64); 2]) -> f64 {
         let inverse_pivot = 1.0 / (ends[0].1 + ends[1].1 + self.ground[vertex]);
         let shares = ends.map(|(_, weight)| weight * inverse_pivot);
@@ -57,7 +63,7 @@ impl Reducer<'_> {
     fn peel_trees(&mut self) {
         for mut leaf in 0..self.degree.len() {
             while self.degree[leaf] == 1 {
-                let Some((parent, weight)) = self.live_edges(leaf).next() else { break };
+                let Some((parent, weight)) = self.live_edge(leaf, leaf) else { break };
                 self.remove(leaf, [(parent, weight), (parent, 0.0)]);
                 self.degree[parent] -= 1;
                 leaf = parent;
@@ -73,7 +79,7 @@ impl Reducer<'_> {
             }
             let mut previous = anchor;
             while self.degree[vertex] == 2 {
-                let Some(next) = self.live_edges(vertex).find(|&(u, _)| u != previous) else {
+                let Some(next) = self.live_edge(vertex, previous) else {
                     break;
                 };
                 weight = self.remove(vertex, [(anchor, weight), next]);
