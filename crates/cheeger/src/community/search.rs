@@ -21,8 +21,9 @@ pub struct Plan {
 impl Plan {
     /// With the moves on the way up, one iteration is as good as two without.
     pub const ITERATIONS: usize = 1;
-    /// Later rounds move under a hundredth of the vertices, and the way up makes those moves too.
-    pub const LEIDEN: Self = Self { refines: true, rounds_down: 10, rounds_up: 10 };
+    /// In many rounds on the way down, one label could sweep through a large group and on into the
+    /// next, which no later level can part again. The way up makes the moves that are left.
+    pub const LEIDEN: Self = Self { refines: true, rounds_down: 2, rounds_up: 10 };
     /// For communities that are only a start, and are merged and refined afterwards.
     pub const ROUGH: Self = Self { refines: false, rounds_down: 4, rounds_up: 2 };
 }

@@ -226,3 +226,13 @@ fn the_local_cheeger_bounds_hold_for_every_subset() {
         assert_at_most(least, found.upper);
     });
 }
+
+#[test]
+fn large_planted_blocks_are_not_merged() {
+    let options = generate::BlocksOptions { vertices: 100_000, k: 5, ..Default::default() };
+    let graph = generate::blocks(&options).unwrap().0;
+    for seed in 1..3 {
+        let found = cluster(&graph, &ClusterOptions { seed, ..leiden(1.0, 1) }).unwrap();
+        assert_eq!(found.k, 5, "seed {seed}");
+    }
+}
