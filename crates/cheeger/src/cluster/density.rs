@@ -63,6 +63,11 @@ impl Density {
         Self { nearest, spacing, radius, smooth_radius }
     }
 
+    /// Only in few dimensions do the lists reach past the wide kernel.
+    pub fn has_few_dimensions(&self) -> bool {
+        self.nearest.lists.width > self.nearest.wide
+    }
+
     /// How one point's surroundings look.
     pub fn texture(&self, point: usize) -> Texture {
         let (list, spacing) = (self.nearest.lists.at(point), self.spacing[point]);

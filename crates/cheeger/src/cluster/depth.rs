@@ -12,6 +12,8 @@ use crate::{Graph, NONE};
 const STEPS: usize = 2;
 /// The confidence of a real group that shares a cluster with a larger one is cut by this share.
 const MINOR: f64 = 0.25;
+/// A representative has at least this share of the median confidence of its cluster.
+const SURE: f64 = 0.9;
 /// A point is an outlier if its radius is this many interquartile ranges over its cluster's upper
 /// quartile, which holds for about 1 in 50 of a Gaussian in the plane.
 const FENCE: f32 = 2.0;
@@ -45,11 +47,12 @@ impl Depth {
         Self { confidence, representatives, is_outlier }
     }
 
-    /// Labels are below `k`, or [`NONE`]. Representatives are still this rank's own, or [`NONE`].
+    /// Labels are below `k`, or [`NONE`]. `cores` are the real groups, or empty. Representatives are
+    /// still this rank's own, or [`NONE`].
     pub fn new(
         graph: &Graph,
-        labels: &[u32],
-        k: usize,
+        (labels, k): (&[u32], usize),
+        cores: &[u32],
         density: Option<&Density>,
         small_world: bool,
     ) -> Self {
@@ -72,6 +75,9 @@ impl Depth {
             confidence = graph.tabulate(|v| stay(Some(&chances), v).0);
         }
 
+        let is_minor = outside_largest_core((labels, k), cores);
+        let is_minor = |v: usize| is_minor.get(v) == Some(&true);
+
         let clusters = Groups::new(labels, k);
         let places = if small_world { Vec::new() } else { clusters.places(n) };
         let describe = |cluster: usize| {
@@ -80,9 +86,14 @@ impl Depth {
                 return (NONE, [0.0; 3]);
             }
             // A typical point lies where points are dense, and a typical vertex has many ties.
-            let merit = |v: usize| {
-                density.map_or(strengths[v], |density| -f64::from(density.smooth_radius[v]))
-            };
+            // In many dimensions all neighbours are the central points, and smoothing hides which.
+            let radii =
+                density.map(|d| if d.has_few_dimensions() { &d.smooth_radius } else { &d.radius });
+            let merit = |v: usize| radii.map_or(strengths[v], |radii| -f64::from(radii[v]));
+            let sure = |v: usize| if is_minor(v) { -1.0 } else { confidence[v] };
+            let mut sures: Vec<f64> = members.iter().map(|&v| sure(v as usize)).collect();
+            let least_sure = SURE * quantile(&mut sures, 0.5).max(0.0);
+            let merit = |v: usize| if sure(v) >= least_sure { merit(v) } else { f64::MIN };
             let (spread, least) = match density {
                 Some(density) => {
                     let mut radii: Vec<f32> =
@@ -107,12 +118,11 @@ impl Depth {
                 }),
             };
             let key = |at: usize| (remoteness[at], -merit(members[at] as usize));
-            let best = (0..members.len()).filter(|&at| merit(members[at] as usize) >= least).fold(
-                None,
-                |best: Option<usize>, at| {
+            let best = (0..members.len())
+                .filter(|&at| merit(members[at] as usize) >= least.max(f64::MIN / 2.0))
+                .fold(None, |best: Option<usize>, at| {
                     Some(best.filter(|&best| key(best) <= key(at)).unwrap_or(at))
-                },
-            );
+                });
             (members[best.unwrap_or(0)], spread)
         };
         let lot = (k / 256).max(1);
@@ -134,24 +144,13 @@ impl Depth {
                 }
             };
         }
-        confidence.iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0));
+        for (v, value) in confidence.iter_mut().enumerate() {
+            *value = value.clamp(0.0, 1.0) * (1.0 - MINOR * f64::from(is_minor(v)));
+        }
         Self {
             confidence,
             is_outlier,
             representatives: found.iter().map(|found| found.0 as usize).collect(),
-        }
-    }
-
-    /// Lowers the confidence outside the largest of the `cores` in each cluster, if there are any.
-    pub fn doubt_minor_groups(&mut self, labels: &[u32], cores: &[u32]) {
-        let (pieces, mut sizes) = (overlay(cores, &labels[..cores.len()]), vec![0; cores.len()]);
-        pieces.iter().for_each(|&piece| sizes[piece as usize] += 1);
-        let mut largest = vec![(0, 0); self.representatives.len()];
-        for (&piece, &label) in pieces.iter().zip(labels) {
-            largest[label as usize] = largest[label as usize].max((sizes[piece as usize], piece));
-        }
-        for (v, &piece) in pieces.iter().enumerate() {
-            self.confidence[v] *= 1.0 - MINOR * f64::from(piece != largest[labels[v] as usize].1);
         }
     }
 
@@ -237,6 +236,17 @@ impl Depth {
         outcome.k = kept.len();
         outcome.notes.push(format!("{count} vertices are outliers, and got -1"));
     }
+}
+
+/// For each vertex that has one of the `cores`, whether another is larger in its cluster.
+fn outside_largest_core((labels, k): (&[u32], usize), cores: &[u32]) -> Vec<bool> {
+    let (pieces, mut sizes) = (overlay(cores, &labels[..cores.len()]), vec![0; cores.len()]);
+    pieces.iter().for_each(|&piece| sizes[piece as usize] += 1);
+    let mut largest = vec![(0, 0); k];
+    for (&piece, &label) in pieces.iter().zip(labels) {
+        largest[label as usize] = largest[label as usize].max((sizes[piece as usize], piece));
+    }
+    pieces.iter().zip(labels).map(|(&piece, &label)| piece != largest[label as usize].1).collect()
 }
 
 /// For each member, the sum of its squared steps to a few far ends of the cluster. It is least in

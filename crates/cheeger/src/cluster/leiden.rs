@@ -60,7 +60,8 @@ pub fn cluster(graph: &Graph, options: &ClusterOptions) -> Result<(Outcome, Dept
         (_, Relation::TwoMode, false) => "minus Barber's two-mode modularity",
         (_, Relation::TwoMode, true) => "minus the signed two-mode modularity",
     };
-    let depth = Depth::new(graph, &outcome.labels, outcome.k, None, profile::is_small_world(graph));
+    let depth =
+        Depth::new(graph, (&outcome.labels, outcome.k), &[], None, profile::is_small_world(graph));
     let depth = depth.agreed(graph, &outcome.labels, outcome.k);
     Ok((outcome, depth))
 }

@@ -204,14 +204,13 @@ fn on_task(
     let (task, mut outcome) = (&reduction.task, solve(&reduction.task)?);
     outcome.k = k.unwrap_or(outcome.k);
     outcome.candidates.extend(candidates);
-    let mut inner = Depth::new(
+    let inner = Depth::new(
         &task.graph,
-        &outcome.labels,
-        outcome.k,
+        (&outcome.labels, outcome.k),
+        &outcome.cores,
         task.density.as_ref(),
         task.small_world,
     );
-    inner.doubt_minor_groups(&outcome.labels, &outcome.cores);
     let mut outcome = reduction.expand(outcome);
     let mut depth = inner.expand(&reduction, graph, &outcome);
     if options.method != Method::Dirichlet {

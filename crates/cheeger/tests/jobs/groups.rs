@@ -178,3 +178,17 @@ fn a_false_neck_near_the_tip_of_a_noisy_moon_is_passed_over() {
         assert!(accuracy(&cheeger::cluster(&graph, &options).unwrap().labels, &truth) > 0.94);
     }
 }
+
+/// Five moons touch, and chance leaves gaps across them that are as thin as where they meet.
+#[test]
+fn touching_moons_are_parted_where_points_are_sparse() {
+    let share = |seed| {
+        let options = cheeger::generate::MoonsOptions { k: 5, seed, ..Default::default() };
+        let (points, truth) = cheeger::generate::moons(&options).unwrap();
+        let graph = cheeger::NeighborGraph::new(&points, &Default::default()).unwrap().graph;
+        let options = ClusterOptions { k: Some(5), ..Default::default() };
+        accuracy(&cluster(&graph, &options).unwrap().labels, &truth)
+    };
+    let shares: Vec<f64> = (0..6).map(share).collect();
+    assert!(shares.iter().sum::<f64>() > 6.0 * 0.95, "{shares:?}");
+}

@@ -2,12 +2,16 @@
 //! thin as a true one, and of two cuts of about one weight the more even is more often right.
 
 use super::settle::lower_cost;
+use crate::cluster::density::Density;
 use crate::cluster::{Task, seeds, spectral};
 use crate::multilevel::ratio::Isoperimetric;
+use crate::neighbors::Kernel;
 use crate::{Graph, Result, measure, parallel, random};
 
 /// How much heavier than those they replace the boundaries of a more even answer may be.
 const ALLOWANCE: f64 = 1.6;
+/// The same where edges are weighed by density, which spreads their weights more.
+const DENSITY_ALLOWANCE: f64 = 3.0;
 /// Real boundaries that cut less than this share of the weight are too clean to be due to noise.
 const CLEAN: f64 = 0.02;
 /// The most points times clusters that the starts may come to together.
@@ -16,13 +20,23 @@ const MOST_STARTS: usize = 12;
 
 /// An answer of lower [`Isoperimetric`] cost whose own boundaries weigh little more.
 pub fn reconsider(task: &Task<'_>, labels: &[u32], are_real: bool) -> Result<Option<Vec<u32>>> {
-    let (graph, k): (&Graph, _) = (&task.graph, task.k);
     // Random starts know nothing of labels.
     let most = if task.known.is_empty() { MOST_STARTS } else { 2 };
-    let starts = most.min(BUDGET / (task.size() * k));
-    let cost = Isoperimetric::new(k, task.masses.iter().sum());
-    let present = cost.sum(graph, &task.masses, labels);
-    if starts == 0 || present == 0.0 || (are_real && is_clean(graph, labels)) {
+    let (k, starts) = (task.k, most.min(BUDGET / (task.size() * task.k)));
+    if starts == 0 || (are_real && is_clean(&task.graph, labels)) {
+        return Ok(None);
+    }
+    let density = task.density.as_ref().filter(|d| !are_real && d.has_few_dimensions());
+    let weighed = density
+        .map(|density| by_density(density).map(|graph| (graph, vec![1.0; task.size()])))
+        .transpose()?;
+    let (graph, masses, allowance) = match &weighed {
+        Some((graph, ones)) => (graph, ones, DENSITY_ALLOWANCE),
+        None => (&task.graph, &task.masses, ALLOWANCE),
+    };
+    let cost = Isoperimetric::new(k, masses.iter().sum());
+    let present = cost.sum(graph, masses, labels);
+    if present == 0.0 {
         return Ok(None);
     }
     let search = |start: usize| -> Result<Vec<u32>> {
@@ -36,23 +50,40 @@ pub fn reconsider(task: &Task<'_>, labels: &[u32], are_real: bool) -> Result<Opt
             1 => labels.to_vec(),
             _ => seeds::voronoi(graph, k, &mut random::stream(0, start as u64)),
         };
-        (0..2).try_fold(rival, |rival, _| lower_cost(task, (graph, &task.masses), (rival, k), cost))
+        (0..2).try_fold(rival, |rival, _| lower_cost(task, (graph, masses), (rival, k), cost))
     };
     // A whisker or a crumb costs little, but to give it a cluster is not more even.
     let smallest = |labels: &[u32]| measure::sizes(labels, k).into_iter().min();
     let (mut best, mut least) = (None, present);
     for rival in parallel::tabulate_by(starts, 1, |start| search(start).ok()).into_iter().flatten()
     {
-        let cut = cost.sum(graph, &task.masses, &rival);
+        let cut = cost.sum(graph, masses, &rival);
         if cut < least
             && smallest(&rival) >= smallest(labels)
-            && cut_only_by(graph, &rival, labels) < ALLOWANCE * cut_only_by(graph, labels, &rival)
+            && cut_only_by(graph, &rival, labels) < allowance * cut_only_by(graph, labels, &rival)
         {
             (best, least) = (Some(rival), cut);
         }
     }
     task.options.monitor.check()?;
     Ok(best)
+}
+
+/// The graph of the whole lists, which closes the chance gaps of a narrow one. Its weights go with
+/// the density, so that a cut is light where points are sparse.
+fn by_density(density: &Density) -> Result<Graph> {
+    let (nearest, spacing) = (&density.nearest, &density.spacing);
+    let points: Vec<u32> = (0..spacing.len() as u32).collect();
+    let kernel = Kernel { count: nearest.lists.width.min(2 * nearest.wide), sharpness: 1.0 };
+    let graph = kernel.graph(nearest, &points, &points)?;
+    let usual = spacing.iter().sum::<f32>() / spacing.len() as f32;
+    let weighed = |(u, v, weight): (usize, usize, f64)| {
+        weight * f64::from(2.0 * usual - spacing[u] - spacing[v]).clamp(-8.0, 8.0).exp()
+    };
+    let entries = (0..points.len())
+        .flat_map(|v| graph.edges_of(v).map(move |(u, w)| (u.min(v), u.max(v), w)));
+    let weights = entries.map(weighed).collect();
+    Ok(graph.with_weights(weights))
 }
 
 pub fn is_clean(graph: &Graph, labels: &[u32]) -> bool {
