@@ -21,8 +21,20 @@ const PROBES: usize = 200;
 /// Points that one thread takes at a time.
 const BATCH: usize = 512;
 
-/// The `count` nearest other points of each point, and the recall unless they are exact.
-pub fn search(space: &Space<'_>, count: usize, monitor: &Monitor) -> Result<(Lists, Option<f64>)> {
+/// How many neighbours a list holds, and for how many of the first the recall is promised.
+#[derive(Clone, Copy)]
+pub struct Lengths {
+    pub listed: usize,
+    pub promised: usize,
+}
+
+/// The nearest other points of each point, and the recall unless they are exact.
+pub fn search(
+    space: &Space<'_>,
+    lengths: Lengths,
+    monitor: &Monitor,
+) -> Result<(Lists, Option<f64>)> {
+    let Lengths { listed, promised: count } = lengths;
     let n = space.count();
     monitor.report("neighbours", 0.0)?;
     let mut sketch = Sketch::new(space);
@@ -33,20 +45,20 @@ pub fn search(space: &Space<'_>, count: usize, monitor: &Monitor) -> Result<(Lis
     let exact = Exact { space, order: &order };
     let probes = Probes::new(&sketch, &exact, n, count, 20 * count);
     let found = match probes.shortlist().filter(|&length| length <= 6 * count) {
-        Some(shortlist) => improve(&sketch, n, shortlist, &probes, monitor)?,
+        Some(shortlist) => improve(&sketch, n, shortlist.max(listed), &probes, monitor)?,
         // The sketch blurs neighbours, as when tight groups lie far apart.
-        None => improve(&exact, n, count, &Probes::new(&exact, &exact, n, count, count), monitor)?,
+        None => improve(&exact, n, listed, &Probes::new(&exact, &exact, n, count, count), monitor)?,
     };
     drop(sketch);
     let Some((candidates, recall)) = found else {
-        return Ok((super::search_exactly(space, None, count, monitor)?, None));
+        return Ok((super::search_exactly(space, None, listed, monitor)?, None));
     };
-    let mut lists = Lists::new(n, count);
-    lists.entries.chunks_mut(BATCH * count).enumerate().par_try(|(batch, lists)| {
+    let mut lists = Lists::new(n, listed);
+    lists.entries.chunks_mut(BATCH * listed).enumerate().par_try(|(batch, lists)| {
         simd(
             #[inline(always)]
             || {
-                for (point, list) in (batch * BATCH..).zip(lists.chunks_mut(count)) {
+                for (point, list) in (batch * BATCH..).zip(lists.chunks_mut(listed)) {
                     let mut query = exact.query(point);
                     for &other in candidates.of(point) {
                         insert(
@@ -186,7 +198,7 @@ fn improve(
         }
         candidates = walk.all(width, pool, monitor)?;
         let recall = probes.recall(ruler, |_, point| candidates.of(point));
-        if recall >= RECALL && width >= probes.count {
+        if recall >= RECALL && width >= shortlist {
             // The rest served the search, and are too far to be worth an exact distance.
             let nearest = candidates.first(shortlist + shortlist / 4);
             let recall = probes.recall(ruler, |_, point| nearest.of(point));

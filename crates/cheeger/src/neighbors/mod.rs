@@ -24,6 +24,7 @@ use serde::Serialize;
 use crate::error::ensure;
 use crate::graph::nearest::{Lists, Nearest};
 use crate::{Graph, Monitor, Points, Result, parallel};
+use approximate::Lengths;
 pub use extend::Extension;
 use space::{Frame, Space};
 pub(crate) use weights::Kernel;
@@ -116,6 +117,8 @@ impl NeighborGraph {
             let wide = (wanted + wanted / 2).max(WIDE);
             let longest =
                 if points.dimension() <= FEW_DIMENSIONS { wide.max(DENSITY) } else { wide };
+            let lengths =
+                |n: usize| Lengths { listed: longest.min(n - 1), promised: wanted.min(n - 1) };
             // `space` has one point for each of `rows`, and serves to place bridges.
             let join = |space: &Space<'_>, rows: &[u32], originals: Vec<u32>, (lists, recall)| {
                 let (distinct, kernel) = (rows.len(), Kernel::narrow(wanted.min(rows.len() - 1)));
@@ -129,7 +132,7 @@ impl NeighborGraph {
                 Ok(Self { graph, distinct, groups, recall })
             };
             if let Some(index) = sparse::Index::new(points, options) {
-                let lists = index.search(None, longest.min(index.rows.len() - 1), monitor)?;
+                let lists = index.search(None, lengths(index.rows.len()).listed, monitor)?;
                 let folded = index.folded()?;
                 let frame = Frame::new(&folded, &NeighborOptions::default());
                 let space = Space::whole(&folded, &frame);
@@ -138,7 +141,7 @@ impl NeighborGraph {
             let points = points.to_dense();
             let frame = Frame::new(&points, options);
             let (space, originals) = Space::distinct(&points, &frame);
-            let found = search(&space, longest.min(space.count() - 1), monitor)?;
+            let found = search(&space, lengths(space.count()), monitor)?;
             join(&space, &space.rows, originals, found)
         })
     }
@@ -172,15 +175,15 @@ fn validate(points: &Points<'_>, options: &NeighborOptions) -> Result<()> {
     Ok(())
 }
 
-/// The `count` nearest other points of each point, and the recall if that is not exact.
-fn search(space: &Space<'_>, count: usize, monitor: &Monitor) -> Result<(Lists, Option<f64>)> {
-    let n = space.count() as f64;
+/// The nearest other points of each point, and the recall if that is not exact.
+fn search(space: &Space<'_>, lengths: Lengths, monitor: &Monitor) -> Result<(Lists, Option<f64>)> {
+    let (n, count) = (space.count() as f64, lengths.listed);
     let small =
         n * n * (space.dimension() + 16) as f64 <= SMALL_PRODUCT || 200 * count >= space.count();
     if space.dimension() <= FEW_DIMENSIONS || small {
         return Ok((search_exactly(space, None, count, monitor)?, None));
     }
-    approximate::search(space, count, monitor)
+    approximate::search(space, lengths, monitor)
 }
 
 /// The `count` points of `space` nearest to each query, or to each other if there are none.

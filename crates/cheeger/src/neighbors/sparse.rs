@@ -1,4 +1,7 @@
-//! Exact neighbours of sparse rows, through the list of the rows that use each column.
+//! Neighbours of sparse rows, through the list of the rows that use each column.
+//!
+//! The search is exact. It is linear while no column is common, and otherwise quadratic: a search on
+//! the graph of guesses would miss just those few neighbours that tie groups together.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -15,6 +18,9 @@ const FOLDED: usize = 32;
 
 /// The places of a point's columns among the fitted ones, ascending, and its values there.
 type Row = Vec<(u32, f64)>;
+
+/// The points that use one column of a query, and the query's value there.
+type Shared<'a> = (&'a [(u32, f64)], f64);
 
 /// The columns that the fitted points use, and the factor for each.
 struct Columns {
@@ -72,6 +78,8 @@ pub struct Index {
     columns: Columns,
     points: Vec<Row>,
     norms: Vec<f64>,
+    /// The points by ascending norm. Among those that share no column with a row, they are nearest first.
+    shortest: Vec<u32>,
     /// For each column, the points that use it with their values.
     users: Vec<Row>,
     /// The row of each point, and the point of each row.
@@ -103,8 +111,10 @@ impl Index {
         for (point, row) in (0..).zip(&points) {
             row.iter().for_each(|&(place, x)| users[place as usize].push((point, x)));
         }
-        let norms = points.iter().map(|row| square_between(row, &[])).collect();
-        Some(Self { columns, points, norms, users, rows, originals })
+        let norms: Vec<f64> = points.iter().map(|row| square_between(row, &[])).collect();
+        let mut shortest: Vec<u32> = (0..points.len() as u32).collect();
+        shortest.sort_by(|&a, &b| norms[a as usize].total_cmp(&norms[b as usize]));
+        Some(Self { columns, points, norms, shortest, users, rows, originals })
     }
 
     /// The `count` points nearest to each query, or to each other if there are none.
@@ -114,35 +124,86 @@ impl Index {
         count: usize,
         monitor: &Monitor,
     ) -> Result<Lists> {
-        let asked = queries.map_or(self.points.len(), Points::count);
+        let n = self.points.len();
+        let (asked, block) = (queries.map_or(n, Points::count), QUERIES.max(n / 256));
         let (mut lists, done) = (Lists::new(asked, count), AtomicUsize::new(0));
-        lists.entries.chunks_mut(QUERIES * count.max(1)).enumerate().par_try(
-            |(block, lists)| {
-                let mut squares = vec![0.0; self.points.len()];
-                for (point, list) in (block * QUERIES..).zip(lists.chunks_mut(count)) {
-                    monitor.check()?;
-                    match queries {
-                        Some(new) => {
-                            self.rank(&self.columns.row(new, point), None, &mut squares, list)
-                        }
-                        None => self.rank(&self.points[point], Some(point), &mut squares, list),
-                    }
+        lists.entries.chunks_mut(block * count.max(1)).enumerate().par_try(|(at, lists)| {
+            let (mut squares, mut products) = (vec![0.0; n], vec![f64::NAN; n]);
+            for (point, list) in (at * block..).zip(lists.chunks_mut(count)) {
+                monitor.check()?;
+                let new = queries.map(|new| self.columns.row(new, point));
+                let query = new.as_ref().unwrap_or_else(|| &self.points[point]);
+                let skip = new.is_none().then_some(point);
+                let known = query.iter().filter(|entry| entry.0 != NONE);
+                let shared: Vec<_> =
+                    known.map(|&(at, x)| (&self.users[at as usize][..], x)).collect();
+                let all: usize = shared.iter().map(|column| column.0.len()).sum();
+                let norm = square_between(query, &[]);
+                if all > n / 8 {
+                    self.rank_all(&shared, (norm, skip), &mut squares, list);
+                } else {
+                    self.rank_touched(&shared, (norm, skip), &mut products, list);
                 }
-                monitor.report("neighbours", done.fetch_add(QUERIES, Relaxed) as f64 / asked as f64)
-            },
-        )?;
+                // Those sums cancel, so the winners are measured directly.
+                for entry in list.iter_mut().filter(|entry| **entry != Near::NOTHING) {
+                    *entry =
+                        near(square_between(query, &self.points[entry.point()]), entry.point());
+                }
+                list.sort_unstable();
+            }
+            monitor.report(
+                "neighbours",
+                (done.fetch_add(block, Relaxed) as f64 / asked as f64).min(1.0),
+            )
+        })?;
         Ok(lists)
     }
 
-    fn rank(&self, query: &Row, skip: Option<usize>, squares: &mut [f64], list: &mut [Near]) {
-        squares.copy_from_slice(&self.norms);
-        for &(place, x) in query.iter().filter(|entry| entry.0 != NONE) {
-            for &(point, y) in &self.users[place as usize] {
-                squares[point as usize] -= 2.0 * x * y;
+    /// Ranks the points that share a column with the query, and the shortest of the others.
+    /// `products` is NaN for every point, before and after.
+    fn rank_touched(
+        &self,
+        shared: &[Shared<'_>],
+        (norm, skip): (f64, Option<usize>),
+        products: &mut [f64],
+        list: &mut [Near],
+    ) {
+        let mut touched = Vec::new();
+        for &(users, x) in shared {
+            for &(point, y) in users {
+                let product = &mut products[point as usize];
+                if product.is_nan() {
+                    *product = 0.0;
+                    touched.push(point as usize);
+                }
+                *product += x * y;
             }
         }
-        let (norm, last) = (square_between(query, &[]), list.len() - 1);
-        let near = |square: f64, point| Near::new(square.clamp(0.0, f32::MAX.into()) as f32, point);
+        let others = self.shortest.iter().map(|&point| point as usize);
+        let others = others.filter(|&point| products[point].is_nan() && Some(point) != skip);
+        for point in others.take(list.len()) {
+            insert(list, near(norm + self.norms[point], point));
+        }
+        for point in touched {
+            let product = std::mem::replace(&mut products[point], f64::NAN);
+            if Some(point) != skip {
+                insert(list, near(norm + self.norms[point] - 2.0 * product, point));
+            }
+        }
+    }
+
+    fn rank_all(
+        &self,
+        shared: &[Shared<'_>],
+        (norm, skip): (f64, Option<usize>),
+        squares: &mut [f64],
+        list: &mut [Near],
+    ) {
+        squares.copy_from_slice(&self.norms);
+        for &(users, x) in shared {
+            users.iter().for_each(|&(point, y)| squares[point as usize] -= 2.0 * x * y);
+        }
+        let last = list.len() - 1;
         simd(
             #[inline(always)]
             || {
@@ -158,11 +219,6 @@ impl Index {
                 }
             },
         );
-        // The sum above cancels, so the winners are measured directly.
-        for entry in list.iter_mut().filter(|entry| **entry != Near::NOTHING) {
-            *entry = near(square_between(query, &self.points[entry.point()]), entry.point());
-        }
-        list.sort_unstable();
     }
 
     /// A few dense coordinates for each point, which keep distances roughly: the columns are
@@ -177,6 +233,11 @@ impl Index {
         }
         Points::new(values, FOLDED)
     }
+}
+
+#[inline(always)]
+fn near(square: f64, point: usize) -> Near {
+    Near::new(square.clamp(0.0, f32::MAX.into()) as f32, point)
 }
 
 fn square_between(mut a: &[(u32, f64)], mut b: &[(u32, f64)]) -> f64 {
