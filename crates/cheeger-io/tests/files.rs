@@ -238,6 +238,13 @@ proptest! {
         let bytes = saved(&build(Input::from_graph(graph.clone())).unwrap(), &name);
         let read = load(&name, bytes).unwrap().graph;
         prop_assert_eq!(read.csr(), graph.csr());
+        let loops = |graph: &Graph, v| -> f64 {
+            graph.loops().iter().filter(|own| own.0 == v).map(|own| own.1).sum()
+        };
+        // A list without weights has only a loop to name a bare vertex with.
+        for v in (0..9).filter(|&v| graph.csr().2.is_some() || graph.degree(v as usize) > 0.0) {
+            prop_assert!(loops(&read, v) == loops(&graph, v) || ["graph", "npz"].contains(&end));
+        }
     }
 
 

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Float64Array, Int64Array, LargeStringArray, RecordBatch};
 use arrow_ipc::writer::FileWriter;
-use cheeger::{Graph, NONE};
+use cheeger::NONE;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
 
+use super::listing::Listing;
 use super::values::ByRow;
 use crate::labels::integer_name;
 use crate::read::lossless_text;
@@ -76,14 +77,20 @@ pub fn write_values(out: &mut dyn Write, format: Format, ids: &Ids, rows: &ByRow
 }
 
 /// Writes `source`, `target` and any `weight`, with a self-loop for a vertex without an edge.
-pub fn write_edges(out: &mut dyn Write, format: Format, graph: &Graph, ids: &Ids) -> Result<()> {
-    let isolated = (0..graph.vertex_count()).filter(|&vertex| graph.neighbors(vertex).is_empty());
-    let edges = || graph.edges().chain(isolated.clone().map(|vertex| (vertex, vertex, 1.0)));
+pub fn write_edges(
+    out: &mut dyn Write,
+    format: Format,
+    listing: &Listing<'_>,
+    ids: &Ids,
+) -> Result<()> {
+    let from = |u: usize| listing.naming(u).map(move |(v, weight)| (u, v, weight));
+    let edges: Vec<_> = (0..listing.graph.vertex_count()).flat_map(from).collect();
+    let edges = || edges.iter();
     let mut columns = vec![
         ("source", id_column(ids, edges().map(|edge| edge.0))),
         ("target", id_column(ids, edges().map(|edge| edge.1))),
     ];
-    if graph.csr().2.is_some() {
+    if listing.is_weighted {
         columns
             .push(("weight", Arc::new(Float64Array::from_iter_values(edges().map(|edge| edge.2)))));
     }

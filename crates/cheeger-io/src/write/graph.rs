@@ -9,6 +9,7 @@ use super::columnar;
 use super::fields::{Line, Separator, npy_header};
 use super::geometry::{Scene, write_vtu};
 use super::gmsh::write_gmsh;
+use super::listing::Listing;
 use super::network::Network;
 use super::sink::{write_rows, write_whole};
 use super::split::Split;
@@ -25,14 +26,15 @@ pub fn write_graph(path: &Path, format: Option<Format>, dataset: &Dataset) -> Re
     let format = format.or(Format::of_path(path)).unwrap_or(Format::Edges);
     let nothing = Values::default();
     let network = Network { dataset, ids: &ids, values: &nothing };
+    let listing = &Listing::new(graph);
     let loops = || {
-        let isolated = (0..graph.vertex_count()).filter(|&v| graph.neighbors(v).is_empty()).count();
+        let isolated = (0..graph.vertex_count()).filter(|&v| listing.is_bare(v)).count();
         let loops = counted(isolated, "self-loop");
         (isolated > 0).then(|| format!("wrote {loops} for the vertices that have no edge"))
     };
     write_whole(path, |out| match format {
         Format::Metis => write_metis(out, graph),
-        Format::Mtx => write_matrix_market(out, graph),
+        Format::Mtx => write_matrix_market(out, listing),
         Format::Npz => write_sparse(out, graph),
         Format::Edges
         | Format::Ncol
@@ -41,15 +43,15 @@ pub fn write_graph(path: &Path, format: Option<Format>, dataset: &Dataset) -> Re
         | Format::Tsv
         | Format::Table => {
             if format == Format::Konect {
-                let kind = if graph.csr().2.is_some() { "posweighted" } else { "unweighted" };
+                let kind = if listing.is_weighted { "posweighted" } else { "unweighted" };
                 writeln!(out, "% sym {kind}")?;
             }
             notes.extend(loops());
-            write_edges(out, graph, &ids, Separator::of(Some(format)))
+            write_edges(out, listing, &ids, Separator::of(Some(format)))
         }
         Format::Parquet | Format::Arrow => {
             notes.extend(loops());
-            columnar::write_edges(out, format, graph, &ids)
+            columnar::write_edges(out, format, listing, &ids)
         }
         Format::Graphml => network.write_graphml(out),
         Format::Gexf => network.write_gexf(out),
@@ -83,6 +85,10 @@ pub fn write_graph(path: &Path, format: Option<Format>, dataset: &Dataset) -> Re
         (
             format == Format::Pajek && !ids.are_implied(),
             "the ids are the labels of the vertices; `ids=label` reads them back",
+        ),
+        (
+            (matches!(format, Format::Metis | Format::Npz) || surface) && !graph.loops().is_empty(),
+            "the self-loops were left out; .mtx and .csv keep them",
         ),
         (
             format != Format::Metis && graph.vertex_weights().is_some(),
@@ -162,16 +168,18 @@ fn write_metis(out: &mut dyn Write, graph: &Graph) -> Result<()> {
     })
 }
 
-fn write_matrix_market(out: &mut dyn Write, graph: &Graph) -> Result<()> {
-    let (n, weighted) = (graph.vertex_count(), graph.csr().2.is_some());
+fn write_matrix_market(out: &mut dyn Write, listing: &Listing<'_>) -> Result<()> {
+    let (graph, n, weighted) = (listing.graph, listing.graph.vertex_count(), listing.is_weighted);
     let field = if weighted { "real" } else { "pattern" };
     writeln!(
         out,
         "%%MatrixMarket matrix coordinate {field} symmetric\n{n} {n} {}",
-        graph.edge_count()
+        listing.count()
     )?;
     write_rows(out, n, |row, line| {
-        for (column, weight) in graph.edges_of(row).filter(|edge| edge.0 < row) {
+        for (column, weight) in
+            graph.edges_of(row).filter(|edge| edge.0 < row).chain(listing.loop_at(row))
+        {
             line.integer(row + 1).text(" ").integer(column + 1);
             if weighted {
                 line.text(" ").real(weight);
@@ -181,12 +189,16 @@ fn write_matrix_market(out: &mut dyn Write, graph: &Graph) -> Result<()> {
     })
 }
 
-fn write_edges(out: &mut dyn Write, graph: &Graph, ids: &Ids, separator: Separator) -> Result<()> {
-    let (n, weighted) = (graph.vertex_count(), graph.csr().2.is_some());
+fn write_edges(
+    out: &mut dyn Write,
+    listing: &Listing<'_>,
+    ids: &Ids,
+    separator: Separator,
+) -> Result<()> {
+    let (n, weighted) = (listing.graph.vertex_count(), listing.is_weighted);
     separator.header(out, ["source", "target"].into_iter().chain(weighted.then_some("weight")))?;
     write_rows(out, n, |u, line| {
-        let own = graph.neighbors(u).is_empty().then_some((u, 1.0));
-        for (v, weight) in graph.edges_of(u).filter(|edge| u < edge.0).chain(own) {
+        for (v, weight) in listing.naming(u) {
             separator.id(ids, u, line);
             separator.id(ids, v, line.text(separator.0));
             if weighted {

@@ -7,6 +7,7 @@ mod fields;
 mod geometry;
 mod gmsh;
 mod graph;
+mod listing;
 mod network;
 mod picture;
 mod results;

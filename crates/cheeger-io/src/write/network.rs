@@ -5,6 +5,7 @@ use std::io::Write;
 use cheeger::Graph;
 
 use super::fields::Line;
+use super::listing::Listing;
 use super::sink::write_rows;
 use super::values::Values;
 use crate::error::{refuse, shown};
@@ -88,10 +89,10 @@ impl Network<'_> {
         out: &mut dyn Write,
         edge: impl Fn([usize; 2], Option<f64>, &mut Vec<u8>) + Sync,
     ) -> Result<()> {
-        let weighted = self.graph().csr().2.is_some();
+        let listing = Listing::new(self.graph());
         write_rows(out, self.graph().vertex_count(), |u, line| {
-            for (v, weight) in self.graph().edges_of(u).filter(|edge| u < edge.0) {
-                edge([u, v], weighted.then_some(weight), line);
+            for (v, weight) in listing.from(u) {
+                edge([u, v], listing.is_weighted.then_some(weight), line);
             }
         })
     }
@@ -116,7 +117,7 @@ impl Network<'_> {
         if self.dataset.position(0).is_some() {
             AXES.iter().try_for_each(|axis| key(axis, "node", axis, "double"))?;
         }
-        if self.graph().csr().2.is_some() {
+        if Listing::new(self.graph()).is_weighted {
             key("weight", "edge", "weight", "double")?;
         }
         writeln!(out, "<graph edgedefault=\"undirected\">")?;
@@ -237,12 +238,12 @@ impl Network<'_> {
     }
 
     pub fn write_dimacs(&self, out: &mut dyn Write) -> Result<()> {
-        let graph = self.graph();
-        if graph.csr().2.is_some() {
+        let (graph, listing) = (self.graph(), Listing::new(self.graph()));
+        if listing.is_weighted {
             // Only the format for shortest paths has weights, and its arcs run one way.
-            writeln!(out, "p sp {} {}", self.ids.count(), 2 * graph.edge_count())?;
+            writeln!(out, "p sp {} {}", self.ids.count(), graph.edge_count() + listing.count())?;
             return write_rows(out, graph.vertex_count(), |u, line| {
-                for (v, weight) in graph.edges_of(u) {
+                for (v, weight) in graph.edges_of(u).chain(listing.loop_at(u)) {
                     line.text("a ")
                         .integer(u + 1)
                         .text(" ")
@@ -253,7 +254,7 @@ impl Network<'_> {
                 }
             });
         }
-        writeln!(out, "p edge {} {}", self.ids.count(), self.graph().edge_count())?;
+        writeln!(out, "p edge {} {}", self.ids.count(), listing.count())?;
         self.numbered_edges(out, "e ")
     }
 }

@@ -62,6 +62,11 @@ impl Graph {
         self.links().is_some_and(|links| links.repulsion.is_some())
     }
 
+    /// Each self-loop that it was built with, and its weight. Only modularity counts them.
+    pub fn loops(&self) -> &[(u32, f64)] {
+        self.links().map_or(&[], |links| &links.loops)
+    }
+
     pub(crate) fn links(&self) -> Option<&Links> {
         self.links.as_deref()
     }
