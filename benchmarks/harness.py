@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import re
 import subprocess
+import sys
 import tempfile
 import time
 import warnings
@@ -14,6 +15,12 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, TypeVar
+
+# A pinned BLAS kernel would slow the peers. NumPy may have read it already, so start again.
+if [
+    os.environ.pop(name) for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE") if name in os.environ
+]:
+    os.execv(sys.executable, sys.orig_argv)
 
 RELEASE = Path(__file__).parents[1] / "target/release"
 BINARY = os.environ.get("CHEEGER", RELEASE / "cheeger")

@@ -14,6 +14,7 @@ import scipy.sparse as sp
 import scipy.sparse.linalg as solvers
 from harness import execute
 from inputs import Matrix, symmetric
+from sksparse.cholmod import cholesky
 from sklearn.cluster import KMeans, SpectralClustering, spectral_clustering
 
 TOLERANCE = 1e-3  # the residual over the eigenvalue, at which every eigensolver stops
@@ -30,7 +31,14 @@ class Eigenproblem:
         self.operator = (scale @ self.laplacian @ scale).tocsr()
 
     def solvers(self) -> list[Callable[[], np.ndarray]]:
-        return [self.cholesky, self.shift_invert, self.arpack, self.jacobi, self.pyamg]
+        return [
+            self.cholesky,
+            self.cholmod,
+            self.shift_invert,
+            self.arpack,
+            self.jacobi,
+            self.pyamg,
+        ]
 
     def accepts(self, vectors: np.ndarray) -> bool:
         product = self.operator @ vectors
@@ -58,6 +66,12 @@ class Eigenproblem:
     def shift_invert(self) -> np.ndarray:
         values, vectors = solvers.eigsh(self.operator.tocsc(), self.k, sigma=-1e-10, tol=1e-6)
         return vectors[:, np.argsort(values)[1:]]
+
+    def cholmod(self) -> np.ndarray:
+        factor = cholesky(self.operator.tocsc(), beta=1e-10 * self.operator.diagonal().mean())
+        inverse = solvers.LinearOperator(self.operator.shape, factor, dtype=float)
+        values, vectors = solvers.eigsh(inverse, self.k, tol=1e-6)
+        return vectors[:, np.argsort(-values)[1:]]
 
     def _lobpcg(self, solve: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         def precondition(block: np.ndarray) -> np.ndarray:

@@ -17,7 +17,6 @@ from typing import Any
 import inputs
 import numpy as np
 import peers
-import pymetis
 import scipy.sparse as sp
 from harness import CACHE, cached, cheeger, fastest, isolated, parser, repeated
 from inputs import Labelled, Matrix
@@ -106,6 +105,8 @@ def graph_peer(matrix: Matrix, words: list[str], limit: float) -> Outcome:
         calls = peers.graph_clusterers(matrix, k)
         return first_home(calls, lambda labels: measures(matrix, labels)["normalized_cut"], limit)
     if words[0] == "partition":
+        import pymetis
+
         lists = pymetis.CSRAdjacency(matrix.indptr.astype(int), matrix.indices.astype(int))
         # METIS takes whole weights only.
         whole = np.ceil(matrix.data / matrix.data.max() * 1000).astype(int)
