@@ -90,6 +90,7 @@ fn invoke<J: Job + clap::Args>(
     let write = lap();
 
     let most = |count: u64| team.max(count as f64) as u64;
+    found.key("threads", rayon::current_num_threads());
     found.key("ranks", team.ranks()).row("ranks", team.ranks()).key(
         "traffic",
         json!({

@@ -1,5 +1,6 @@
 //! The `cheeger-mpi` command: the flags and outputs of `cheeger`, on many ranks.
 
+mod cores;
 mod job;
 
 use std::io::{self, Write};
@@ -90,8 +91,7 @@ fn run(world: &impl Communicator, matches: &ArgMatches) -> Result<()> {
             "--{flag} is not available on many ranks; leave it out, or run on one machine"
         )));
     }
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let neighbours = world.split_shared(0).size() as usize;
+    let threads = cli.threads.unwrap_or_else(|| cores::own_threads(world));
     let mpi = Mpi::new(world)?;
-    with_threads(cli.threads.or(Some((cores / neighbours).max(1))), || job::run(&cli, &mpi))
+    with_threads(Some(threads), || job::run(&cli, &mpi))
 }

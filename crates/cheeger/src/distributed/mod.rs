@@ -84,15 +84,15 @@ impl DistributedGraph {
 
     /// See [`bisect`](crate::bisect()). It cannot prove, or round at zero.
     pub fn bisect(&self, options: &BisectOptions) -> Result<Bisection> {
-        refuse([("prove", options.prove), ("rounding zero", options.rounding == Rounding::Zero)])?;
+        refuse([("prove", options.prove), ("rounding=zero", options.rounding == Rounding::Zero)])?;
         let mut found = crate::bisect(&self.graph, options)?;
         self.send_back(&mut found.labels, 1);
         self.send_back(&mut found.fiedler_vector, 1);
         Ok(found)
     }
 
-    /// See [`cluster`](crate::cluster()). It needs k, takes no labels and no start, and has the
-    /// methods `auto`, `spectral` and `dirichlet`.
+    /// See [`cluster`](crate::cluster()). It takes no labels and no starting partition, and has
+    /// the methods `auto`, `leiden`, `spectral` and `dirichlet`.
     pub fn cluster(&self, options: &ClusterOptions) -> Result<Clustering> {
         let is_other = !matches!(
             options.method,

@@ -56,8 +56,8 @@ fn has_hubs(graph: &Graph) -> bool {
 /// Whether most edges of a ball of up to some thousand vertices leave it.
 fn expands(graph: &Graph) -> bool {
     let n = graph.vertex_count();
-    // Any small ball is mostly surface, and on a small graph either search is quick.
-    if n < 2000 {
+    // Any small ball is mostly surface, and on a small, sparse graph either search is quick.
+    if n < 2000 && graph.edge_count() < 30_000 {
         return false;
     }
     let (size, mut inside) = ((n / 6).min(4000), vec![false; graph.extent()]);

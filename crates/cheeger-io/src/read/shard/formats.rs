@@ -90,7 +90,7 @@ pub fn metis(team: Team<'_>, range: &mut Range, options: &ReadOptions) -> Result
         )?;
         rows = Rows { vertex_weights: rows.vertex_weights, ..merged };
         (notes, loops, one_way) =
-            (tally.notes(), tally.loops as u64, one_way || tally.symmetrized > 0);
+            (notes_of(&tally), tally.loops as u64, one_way || tally.symmetrized > 0);
     }
     header.check_edges(listed, loops, one_way).map_err(|error| error.at_line(header_line))?;
     Ok(Shard { rows, ids, description: "a METIS graph".into(), notes })
@@ -136,7 +136,7 @@ pub fn matrix_market(team: Team<'_>, range: &mut Range, options: &ReadOptions) -
         rows,
         ids,
         description: "a Matrix Market matrix".into(),
-        notes: tally.notes().into_iter().chain(note).collect(),
+        notes: notes_of(&tally).into_iter().chain(note).collect(),
     })
 }
 
@@ -252,7 +252,7 @@ pub fn edge_list(
     };
     let dropped = Some(team.count(dropped)).filter(|&rows| rows > 0).map(dropped_note);
     let notes =
-        tally.notes().into_iter().chain(edges.notes).chain(dropped).chain(layout.notes.clone());
+        notes_of(&tally).into_iter().chain(edges.notes).chain(dropped).chain(layout.notes.clone());
     Ok(Shard { rows, ids, description, notes: notes.collect() })
 }
 
@@ -266,4 +266,9 @@ fn plain_id(id: &[u8], spare: u64) -> Result<u64> {
     value
         .filter(|value| value & spare == 0)
         .ok_or_else(|| Error::refused(format!("the id {} is no plain integer; {ONLY}", shown(id))))
+}
+
+fn notes_of(tally: &cheeger::graph::Tally) -> Vec<String> {
+    let loops = "on many ranks, the modularity leaves out the self-loops too";
+    tally.notes().into_iter().chain((tally.loops > 0).then(|| loops.into())).collect()
 }

@@ -208,6 +208,15 @@ impl<'a, G: Structure> Loads<'a, G> {
             && weights.any(|(at, &w)| w > 0.0 && self.weights[at] > self.limits.limits[at])
     }
 
+    /// On many ranks, keeps only this rank's share of each weight's distance from a `mark`.
+    pub fn take_share(&mut self, mark: impl Fn(usize, &Limits) -> f64) {
+        let ranks = self.level.graph.team().ranks() as f64;
+        for (at, weight) in self.weights.iter_mut().enumerate() {
+            let mark = mark(at, self.limits);
+            *weight = mark + (*weight - mark) / ranks;
+        }
+    }
+
     /// Records a move.
     #[inline(always)]
     pub fn shift(&mut self, vertex: usize, from: u32, to: u32) {

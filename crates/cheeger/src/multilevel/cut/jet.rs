@@ -28,6 +28,18 @@ struct Rating {
     own: f32,
 }
 
+/// The move that a vertex would like to make in one round.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Wish {
+    gain: f32,
+    to: u32,
+}
+
+impl Wish {
+    const NOTHING: Self = Self { gain: f32::MIN, to: NONE };
+}
+
 /// A partition whose vertices are rated again only after a neighbour has moved.
 pub struct Jet<'a, 'b> {
     loads: &'b mut Loads<'a>,
@@ -48,13 +60,14 @@ pub struct Jet<'a, 'b> {
 
 impl<'a, 'b> Jet<'a, 'b> {
     pub fn new(loads: &'b mut Loads<'a>, labels: &'b mut [u32]) -> Self {
-        let (n, parts) = (labels.len(), loads.counts.len());
+        let (n, parts) = (loads.level.len(), loads.counts.len());
+        let extent = labels.len();
         Self {
             chunk: n.div_ceil((loads.level.work() / (8000 + parts)).clamp(1, 256)),
             loads,
             labels,
             ratings: vec![Rating { to: NONE, gain: 0.0, own: 0.0 }; n],
-            stale: vec![true; n],
+            stale: vec![true; extent],
             log: Vec::new(),
             gain: 0.0,
             queue: Queue::default(),
@@ -75,20 +88,11 @@ impl<'a, 'b> Jet<'a, 'b> {
         self.shed();
         let mut least = self.loads.overload();
         (self.gain, self.log) = (0.0, Vec::new());
-        let mut wishes = vec![(f32::MIN, 0); self.labels.len()];
+        let mut wishes = vec![Wish::NOTHING; self.labels.len()];
         let (mut moves, mut idle) = (Vec::new(), 0);
         for _ in 0..rounds {
             monitor.check()?;
-            self.rate();
-            let cut = self.wish(&mut wishes, daring);
-            // What has just moved sits out a round, or neighbours would swap for ever.
-            moves.iter().for_each(|&v: &u32| wishes[v as usize].0 = f32::MIN);
-            moves = self.confirm(&wishes);
-            for &v in &moves {
-                if self.loads.spares(v as usize, self.labels[v as usize]) {
-                    self.step(v as usize, wishes[v as usize].1);
-                }
-            }
+            let cut = self.leap(&mut wishes, &mut moves, daring);
             self.shed();
             let overload = self.loads.overload();
             idle += 1;
@@ -107,6 +111,62 @@ impl<'a, 'b> Jet<'a, 'b> {
             self.loads.relabel(self.labels, v as usize, from);
         }
         Ok(())
+    }
+
+    /// The same on one rank's rows, whose labels cover the ghosts. All ranks move at once, and each
+    /// has an equal share of every part's room, excess and weight above its floor.
+    pub fn refine_on_ranks(&mut self, rounds: usize, daring: f32, monitor: &Monitor) -> Result<()> {
+        let (graph, n) = (&*self.loads.level.graph, self.ratings.len());
+        let (mut wishes, mut moves) = (vec![Wish::NOTHING; self.labels.len()], Vec::new());
+        let mut best = ([f64::INFINITY; 2], Vec::new());
+        for round in 0..=rounds {
+            monitor.check()?;
+            if self.meet() > 0.0 {
+                self.loads.take_share(|at, limits| limits.limits[at]);
+                self.shed();
+            }
+            let overload = self.meet();
+            self.rate();
+            let inside = self.ratings.iter().map(|rating| f64::from(rating.own)).sum();
+            let rank = [overload, -graph.team().sum(inside)];
+            if rank < best.0 {
+                best = (rank, self.labels[..n].to_vec());
+            }
+            if round < rounds {
+                self.loads.take_share(|at, limits| limits.floors[at]);
+                self.leap(&mut wishes, &mut moves, daring);
+            }
+        }
+        self.labels[..n].copy_from_slice(&best.1);
+        self.meet();
+        Ok(())
+    }
+
+    /// Learns what the other ranks have moved, and returns the overload.
+    fn meet(&mut self) -> f64 {
+        let (level, n) = (self.loads.level, self.ratings.len());
+        if level.graph.team().any(!std::mem::take(&mut self.log).is_empty()) {
+            self.stale.fill(true);
+        }
+        level.graph.share(self.labels, 1);
+        *self.loads = Loads::new(level, self.loads.limits, &self.labels[..n]);
+        self.loads.overload()
+    }
+
+    /// Makes the moves that hold up together, and notes them in `moves`. Returns a rough cut.
+    fn leap(&mut self, wishes: &mut [Wish], moves: &mut Vec<u32>, daring: f32) -> f64 {
+        self.rate();
+        let cut = self.wish(wishes, daring);
+        // What has just moved sits out a round, or neighbours would swap for ever.
+        moves.iter().for_each(|&v| wishes[v as usize] = Wish::NOTHING);
+        self.loads.level.graph.share(wishes, 1);
+        *moves = self.confirm(wishes);
+        for &v in &*moves {
+            if self.loads.spares(v as usize, self.labels[v as usize]) {
+                self.step(v as usize, wishes[v as usize].to);
+            }
+        }
+        cut
     }
 
     fn rate(&mut self) {
@@ -131,33 +191,36 @@ impl<'a, 'b> Jet<'a, 'b> {
     }
 
     /// Notes the gain and the goal of each vertex that wants to move. Returns a rough cut.
-    fn wish(&self, wishes: &mut [(f32, u32)], daring: f32) -> f64 {
+    fn wish(&self, wishes: &mut [Wish], daring: f32) -> f64 {
         let mut cut = 0.0;
         for (wish, rating) in wishes.iter_mut().zip(&self.ratings) {
             let wants = (rating.to != NONE) & (rating.gain >= -daring * rating.own);
-            *wish = (if wants { rating.gain } else { f32::MIN }, rating.to);
+            *wish = Wish { gain: if wants { rating.gain } else { f32::MIN }, to: rating.to };
             cut += f64::from(rating.gain + rating.own);
         }
         cut / 2.0
     }
 
     /// The vertices whose move loses nothing if all with a higher gain move first.
-    fn confirm(&self, wishes: &[(f32, u32)]) -> Vec<u32> {
+    fn confirm(&self, wishes: &[Wish]) -> Vec<u32> {
         let (level, labels) = (self.loads.level, &*self.labels);
+        // Of equal wishes on two ranks, neither can count on coming first.
+        let n = level.len();
         let holds = |v: usize| {
-            let ((rank, to), from) = (wishes[v], labels[v]);
+            let (Wish { gain: rank, to }, from) = (wishes[v], labels[v]);
             if rank == f32::MIN {
                 return false;
             }
             let mut gain = level.bias(v, from, to).unwrap_or(0.0);
             level.graph.for_each_edge(v, |u, weight| {
-                let first = (wishes[u].0 > rank) | ((wishes[u].0 == rank) & (u < v));
-                let part = std::hint::select_unpredictable(first, wishes[u].1, labels[u]);
+                let first =
+                    (wishes[u].gain > rank) | ((wishes[u].gain == rank) & ((u < v) | (u >= n)));
+                let part = std::hint::select_unpredictable(first, wishes[u].to, labels[u]);
                 gain += weight * f64::from(i32::from(part == to) - i32::from(part == from));
             });
             gain >= 0.0
         };
-        parallel::filter(labels.len(), self.chunk, holds)
+        parallel::filter(level.len(), self.chunk, holds)
     }
 
     fn step(&mut self, v: usize, to: u32) {
@@ -208,7 +271,7 @@ impl<'a, 'b> Jet<'a, 'b> {
             } else {
                 // Its neighbours may now follow it for less.
                 level.graph.for_each_edge(v, |u, weight| {
-                    let movable = level.share(u) > 0.0 && level.pin(u) == NONE;
+                    let movable = u < level.len() && level.share(u) > 0.0 && level.pin(u) == NONE;
                     if self.labels[u] == from && movable && level.graph.row(u).len() <= HUB {
                         self.ratings[u].gain += 2.0 * weight as f32;
                         self.queue.push(rank(u, f64::from(self.ratings[u].gain)), u as u32);

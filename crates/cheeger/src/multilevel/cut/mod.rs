@@ -17,6 +17,7 @@ mod volume;
 
 pub use anneal::anneal;
 pub use exact::improve_exactly;
+pub use jet::Jet;
 pub use plan::Plan;
 pub use slices::slices;
 pub use volume::lower_volume;

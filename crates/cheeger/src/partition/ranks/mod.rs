@@ -11,9 +11,9 @@ use std::borrow::Cow;
 
 use super::{Effort, PartitionOptions};
 use crate::graph::profile::is_tangled;
-use crate::multilevel::balanced::{Level, Limits, Model, Solution, cycle};
+use crate::multilevel::balanced::{Level, Limits, Loads, Model, Solution, cycle};
 use crate::multilevel::coarsen::communities;
-use crate::multilevel::cut::Plan;
+use crate::multilevel::cut::{Jet, Plan};
 use crate::multilevel::{self, Draft, LevelSize, Scheme, Step, Watch};
 use crate::{NONE, Result, Trace, random};
 use routes::Routes;
@@ -125,7 +125,23 @@ impl<'a> Scheme for OnRanks<'a> {
             return Ok(draft);
         }
         let (limits, seed) = (self.limits.at(level, depth), self.seed(level, depth));
-        self.refine_in_turns(level, &limits, draft, depth == 0, seed)
+        if !self.plan.profile.irregular {
+            return self.refine_in_turns(level, &limits, draft, depth == 0, seed);
+        }
+        // Nearly every vertex is on a border, so a band would be a copy of the graph.
+        let (mut loads, mut labels) = (Loads::new(level, &limits, &draft.labels), draft.labels);
+        labels.resize(level.graph.extent(), 0);
+        let daring = if depth == 0 { 0.4 } else { 0.75 };
+        Jet::new(&mut loads, &mut labels).refine_on_ranks(
+            self.plan.jet_rounds,
+            daring,
+            &self.plan.watch.monitor,
+        )?;
+        labels.truncate(level.len());
+        if depth > 0 || loads.overload() == 0.0 {
+            return Ok(labels.into());
+        }
+        self.refine_in_turns(level, &limits, labels.into(), true, seed)
     }
 }
 
