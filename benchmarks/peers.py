@@ -14,8 +14,8 @@ import scipy.sparse as sp
 import scipy.sparse.linalg as solvers
 from harness import execute
 from inputs import Matrix, symmetric
-from sksparse.cholmod import cholesky
 from sklearn.cluster import KMeans, SpectralClustering, spectral_clustering
+from sksparse.cholmod import cholesky
 
 TOLERANCE = 1e-3  # the residual over the eigenvalue, at which every eigensolver stops
 

@@ -159,7 +159,8 @@ pub(crate) fn distinct(points: &Points<'_>) -> (Vec<u32>, Vec<u32>) {
 pub(crate) fn nearest(points: &Points<'_>, count: usize, monitor: &Monitor) -> Result<Lists> {
     let points = points.to_dense();
     let frame = Frame::new(&points, &NeighborOptions::default());
-    Ok(search(&Space::whole(&points, &frame), count, monitor)?.0)
+    Ok(search(&Space::whole(&points, &frame), Lengths { listed: count, promised: count }, monitor)?
+        .0)
 }
 
 fn validate(points: &Points<'_>, options: &NeighborOptions) -> Result<()> {
