@@ -125,7 +125,8 @@ impl<'a> Scheme for OnRanks<'a> {
             return Ok(draft);
         }
         let (limits, seed) = (self.limits.at(level, depth), self.seed(level, depth));
-        if !self.plan.profile.irregular {
+        // Few parts have few borders, where the moves of a band gain more.
+        if !self.plan.profile.irregular || limits.parts() <= 4 {
             return self.refine_in_turns(level, &limits, draft, depth == 0, seed);
         }
         // Nearly every vertex is on a border, so a band would be a copy of the graph.
