@@ -53,6 +53,8 @@ class Source:
     nets: Nets | None = None
     net_weights: Array | None = None
     points: Array | SparsePoints | None = None
+    columns: Sequence[str] = ()
+    """The names of the points' coordinates, for pictures."""
     dense = False
     vertex_weights: tuple[Array, int] | None = None
     masses: Array | None = None
@@ -284,7 +286,9 @@ def _point_table(frame: Any, options: dict[str, Any]) -> Source:
         head = _table(frame.iloc[:1000] if frame.shape[1] < 50 else frame.iloc[:200], reading)
         if _native.read_ids("spectrum", head, reading)[1] == len(frame.columns):
             values = frame.to_numpy(na_value=np.nan) if frame.isna().any(axis=None) else frame
-            return Source("", points=coordinates(values)).named(index)
+            source = Source("", points=coordinates(values)).named(index)
+            source.columns = [str(name) for name in frame.columns]
+            return source
     return _table(frame, options).named(index)
 
 

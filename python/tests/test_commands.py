@@ -115,6 +115,13 @@ def test_coordinates_keep_the_rows_and_put_neighbours_close():
     assert np.linalg.norm(places[:9] - places[0], axis=1) == pytest.approx(range(9), abs=0.2)
 
 
+def test_a_picture_names_the_columns_of_a_data_frame(tmp_path):
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame(np.random.default_rng(0).random((30, 2)), columns=["mass", "speed"])
+    cheeger.cluster(points=frame, k=2, plot=tmp_path / "a.svg")
+    assert all(f">{name}<" in (tmp_path / "a.svg").read_text() for name in frame.columns)
+
+
 def test_no_output_replaces_an_input(tmp_path):
     picture, graph = tmp_path / "a.png", tmp_path / "a.graph"
     cheeger.bisect(GRID, plot=picture)

@@ -53,6 +53,8 @@ pub struct Geometry {
     pub elements: Option<Elements>,
     /// The image whose pixels are the rows.
     pub image: Option<Image<'static>>,
+    /// The name of each coordinate of the points, if they come from a table.
+    pub columns: Vec<String>,
 }
 
 /// The graph that a job runs on, with the user's ids and the data that it came from.

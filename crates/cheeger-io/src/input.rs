@@ -39,6 +39,8 @@ pub struct Input<'a> {
     pub ids: Ids,
     /// Where the vertices of a graph lie, if the file says so.
     pub positions: Option<Vec<[f64; 3]>>,
+    /// The name of each coordinate of the points, if they come from a table.
+    pub columns: Vec<String>,
     /// What was merged, dropped or left out.
     pub notes: Vec<String>,
     /// Whether every edge of the graph that is built gets the weight 1.
@@ -52,8 +54,19 @@ pub struct Input<'a> {
 impl<'a> Input<'a> {
     pub(crate) fn new(description: impl Into<String>, content: Content<'a>, ids: Ids) -> Self {
         let (name, description, notes) = (String::new(), description.into(), Vec::new());
-        let (positions, kept, welded) = (None, None, Vec::new());
-        Self { name, description, content, ids, positions, notes, unweighted: false, kept, welded }
+        let (positions, columns, kept, welded) = (None, Vec::new(), None, Vec::new());
+        Self {
+            name,
+            description,
+            content,
+            ids,
+            positions,
+            columns,
+            notes,
+            unweighted: false,
+            kept,
+            welded,
+        }
     }
 
     /// A graph from memory, with ids from 0.
@@ -117,6 +130,7 @@ impl<'a> Input<'a> {
             content,
             ids,
             positions,
+            columns,
             mut notes,
             unweighted,
             kept,
@@ -126,7 +140,7 @@ impl<'a> Input<'a> {
         let explain =
             |error: crate::Error| error.with_vertex_name(|v| ids.text(row(v))).in_file(&name);
         let (mut geometry, mut points, mut netlist) =
-            (Geometry { positions, ..Geometry::default() }, None, None);
+            (Geometry { positions, columns, ..Geometry::default() }, None, None);
         let graph = match content {
             Content::Graph(graph) => Ok(graph),
             Content::Points(given) => connect(points.insert(given), &mut notes),

@@ -210,7 +210,8 @@ impl<'a> Subject<'a> {
 
     /// The name of a coordinate of the points.
     pub(crate) fn column_name(&self, column: usize) -> String {
-        format!("coordinate {}", column + 1)
+        let named = self.dataset.geometry.columns.get(column).cloned();
+        named.unwrap_or_else(|| format!("coordinate {}", column + 1))
     }
 
     pub(crate) fn representatives(&self) -> &'a [usize] {

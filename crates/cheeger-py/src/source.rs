@@ -20,6 +20,8 @@ pub struct Source {
     rows: Option<Rows>,
     nets: Option<Nets>,
     points: Option<Reals>,
+    /// The names of their coordinates, if they have any.
+    columns: Vec<String>,
     /// What the user gave, such as "a NetworkX graph".
     description: String,
     /// The distinct ids as text, unless they count from 0 or come from a file.
@@ -121,6 +123,9 @@ impl Source {
             Some(points) => Input::from_points(points),
             None => self.read(options)?,
         };
+        if !self.columns.is_empty() {
+            input.columns.clone_from(&self.columns);
+        }
         if let Some(ids) = self.ids() {
             input.ids = ids;
             if let Some((start, _)) = input.description.split_once(", with ids from") {

@@ -337,7 +337,7 @@ fn a_table_of_points_reads_on_a_phone_and_prints_whole() {
     // Half of the rows lie 9 further on, which is two standard deviations.
     assert_eq!(
         [0, 1, 3].map(|index| browser.column("columns", index).remove(0)),
-        ["coordinate 3", "9.5", "+2.0"]
+        ["depth", "9.5", "+2.0"]
     );
     assert_eq!(
         browser

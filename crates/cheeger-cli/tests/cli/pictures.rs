@@ -131,3 +131,19 @@ fn a_history_that_never_changes_is_left_out() {
     }
     assert!(seen.contains(&true) && seen.contains(&false));
 }
+
+#[test]
+fn axes_carry_the_names_of_the_columns() {
+    let folder = Folder::new();
+    folder.write(
+        "people.csv",
+        "name,Age (years),pet,income\na,1.5,cat,2\nb,2.5,cat,3\nc,4.5,cat,7\n",
+    );
+    for (columns, names) in
+        [("4,2", [">income<", ">Age (years)<"]), ("3,4", [">income<", ">pet = cat<"])]
+    {
+        folder.run(&format!("bisect people.csv --as points --columns {columns} --plot plot.svg"));
+        let [across, up] = names.map(|name| folder.text("plot.svg").find(name).expect(name));
+        assert!(across < up, "{columns}");
+    }
+}

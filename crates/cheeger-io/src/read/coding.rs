@@ -50,13 +50,14 @@ impl Rows {
         self.notes.push(note);
     }
 
-    /// Adds a coordinate for each category, which is 1 in its rows and 0 in the others.
+    /// Adds a coordinate for each category, which is 1 in its rows and 0 in the others, and gives
+    /// the categories.
     pub fn add_one_hot<'a>(
         &mut self,
         cells: impl Iterator<Item = &'a [u8]>,
         title: &str,
         missing: Option<Missing>,
-    ) -> Result<()> {
+    ) -> Result<crate::Texts> {
         let (width, mut known) = (self.width, Interner::default());
         let values = self.doubles();
         let cells = cells.take(values.len().checked_div(width).unwrap_or(usize::MAX));
@@ -82,7 +83,7 @@ impl Rows {
         }
         (self.values, self.width) = (wider.into(), width + count);
         self.notes.push(format!("coded {title} one-hot, as {}", counted(count, "coordinate")));
-        Ok(())
+        Ok(known.texts)
     }
 
     /// Gives each empty cell the mean of its column.

@@ -134,10 +134,19 @@ pub fn read(
     if let Some(name) = total.filter(|name| names::is_total(&names::simplified(name))) {
         rows.leave_out_total(&shown(name));
     }
+    let name = |column: usize| {
+        let header = layout.header.get(column).filter(|name| !name.is_empty());
+        header.map_or_else(|| layout.title(column), |name| name.trim().into())
+    };
+    let mut columns: Vec<String> = wanted.numbers.iter().copied().map(name).collect();
     for (place, &column) in categories.iter().enumerate() {
-        rows.add_one_hot(column_of(&texts, place, width), &layout.title(column), options.missing)?;
+        let cells = column_of(&texts, place, width);
+        let found = rows.add_one_hot(cells, &layout.title(column), options.missing)?;
+        columns
+            .extend(found.iter().map(|text| format!("{} = {}", name(column), lossless_text(text))));
     }
     let (mut input, count) = rows.into_input(options.missing)?;
+    input.columns = columns;
     if let (None, [], crate::Content::Points(points)) = (options.role, chosen, &input.content) {
         dense::check_not_matrix(points)?;
     }
