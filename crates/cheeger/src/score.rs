@@ -194,10 +194,7 @@ pub fn score(graph: &Graph, labels: &[u32], options: &ScoreOptions) -> Result<Sc
         let least = |j: usize| spectra.as_ref().map_or(0.0, |spectra| under(&spectra.free, j));
         let walled =
             spectra.as_ref().map(|spectra| spectra.walled.as_ref().unwrap_or(&spectra.free));
-        let mut descending = part_masses.clone();
-        descending.sort_by(|a, b| b.total_cmp(a));
-        let donath_hoffman: f64 =
-            descending.iter().enumerate().map(|(j, mass)| mass * least(j) / 2.0).sum();
+        let floor = crate::Floor::new(&part_masses, least);
         let max_degree = crate::laplacian::max_degree(graph, &masses);
         let dirichlet_eigenvalues =
             cells.as_ref().map_or(vec![f64::NAN; k], |cells| cells.eigenvalues(k));
@@ -228,10 +225,10 @@ pub fn score(graph: &Graph, labels: &[u32], options: &ScoreOptions) -> Result<Sc
                 upper: spectra.as_ref().map_or(2.0 * max_degree, |Spectra { free, .. }| {
                     upper_bound(graph, &masses, free.values[1], |v| free.vectors.row(v)[1])
                 }),
-                cut_lower: donath_hoffman.max(least(1) * spread),
+                cut_lower: floor.cut,
                 cut_upper: (largest * (1.0 + options.tolerance)).min(2.0 * max_degree) * spread,
                 energy_lower: walled.map_or(0.0, |pairs| (0..k).map(|j| under(pairs, j)).sum()),
-                normalized_cut_lower: (0..k).map(least).sum(),
+                normalized_cut_lower: floor.normalized_cut,
                 energy_upper: if graph.has_wall() { &dirichlet_upper } else { &leaks }.iter().sum(),
                 dirichlet_lower,
                 dirichlet_upper: if graph.has_wall() { dirichlet_upper } else { leaks },
