@@ -250,7 +250,7 @@ function paintEdges(areCut, radius) {
     looks,
     data,
   ];
-  // The centre of a net has no part, and its edges are of neither kind.
+  // A net's own vertex has no part, and its edges are of neither kind.
   const isCut = (u, v) => parts[u] !== parts[v] && parts[u] !== NONE && parts[v] !== NONE;
   // The dots at its ends would hide a shorter edge.
   const shortest = areCut ? 0 : radius * ratio;
