@@ -11,7 +11,7 @@ use crate::multilevel::balanced::{
     Fiedler, Level, Limits, Loads, Model, Structure, best_of, cycle, evolve, feed, spectral,
     spread, until_agreed,
 };
-use crate::multilevel::cut::{Plan, anneal, improve_exactly, lower_volume, slices};
+use crate::multilevel::cut::{Cooling, Plan, anneal, improve_exactly, lower_volume, slices};
 use crate::{Graph, Monitor, NONE, Result, Trace, eigen, parallel, random};
 
 /// A small graph gets up to as many attempts as make up this much work, which nobody waits for.
@@ -123,7 +123,8 @@ fn search(
             let sweeps = (6 * level.len()).min(SWEPT_WORK / level.work());
             let annealed = best_of(level, limits, ANNEALINGS, |run| {
                 let (seed, monitor) = (random::hash(!seed, run), &plan.watch.monitor);
-                let melted = anneal(level, limits, evolved.clone(), sweeps, monitor, seed)?;
+                let melted =
+                    anneal(level, limits, evolved.clone(), (Cooling::SLOW, sweeps), monitor, seed)?;
                 let set = plan.refine(level, limits, melted.into(), true, seed)?.labels;
                 cycle(level, limits, plan, &[&set], seed)
             })?;

@@ -15,7 +15,7 @@ mod slices;
 mod start;
 mod volume;
 
-pub use anneal::anneal;
+pub use anneal::{Cooling, anneal};
 pub use exact::improve_exactly;
 pub use jet::Jet;
 pub use plan::Plan;

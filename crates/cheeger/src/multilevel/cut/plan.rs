@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::anneal::Cooling;
 use super::coarsen::{Coarsener, clusters};
 use super::refine::{Refiner, refine};
 use super::start::start;
@@ -41,6 +42,7 @@ pub struct Plan {
     /// Partitions that the best effort makes before it combines them.
     pub founders: usize,
 
+    pub annealing: Option<Annealing>,
     /// Rounds over the borders.
     pub rounds: usize,
     /// Fruitless moves in a search from one vertex.
@@ -53,6 +55,35 @@ pub struct Plan {
     /// A band holds this many vertices for each on the border.
     pub band_depth: usize,
 }
+
+/// Which levels are annealed before they are refined.
+#[derive(Clone, Copy, Serialize)]
+pub struct Annealing {
+    #[serde(flatten)]
+    pub cooling: Cooling,
+    /// What the sweeps of one level may visit.
+    pub work: usize,
+    /// A level that cannot afford the fewest sweeps gets none, as they would only roughen it.
+    pub sweeps: [usize; 2],
+}
+
+impl Annealing {
+    /// On thin graphs and between two halves of a mesh, it gains nothing over moves and flows.
+    fn new(profile: Profile, work: usize, parts: usize) -> Option<Self> {
+        if profile.irregular {
+            return Some(Self { cooling: Cooling::NETWORK, work: 16 * work, sweeps: [5, 100] });
+        }
+        let work = 10 * work + 20_000 * parts;
+        (!profile.thin && parts > 2).then_some(Self {
+            cooling: Cooling::MESH,
+            work,
+            sweeps: [30, 70],
+        })
+    }
+}
+
+/// The mean degree of a dense graph.
+const DENSE: usize = 50;
 
 /// The refiners wherever parts have few neighbours, or must stay connected.
 const ON_BORDERS: &[Refiner] = &[Refiner::Moves, Refiner::Flows];
@@ -70,6 +101,9 @@ impl Plan {
         let (irregular, work) = (profile.irregular, graph.vertex_count() + 2 * graph.edge_count());
         // An expander has no clusters to find, so its cut is made by refinement alone.
         let is_expander = irregular && graph.team().is_alone() && has_even_degrees(graph);
+        let is_dense = work > DENSE * graph.vertex_count();
+        let annealing = Annealing::new(profile, work, parts).filter(|_| graph.team().is_alone());
+        let is_solid = !irregular && !profile.thin;
         let default = Self {
             watch,
             profile,
@@ -95,18 +129,32 @@ impl Plan {
             growth: 50.0,
             propagation_rounds: 3,
             coarsest_share: 0.01,
-            coarsest_per_part: 20,
-            bisections: if irregular { 2 } else { 4 },
+            coarsest_per_part: if is_solid { 12 } else { 20 },
+            bisections: if irregular {
+                2
+            } else if is_solid {
+                3
+            } else {
+                4
+            },
             starts: 3,
             founders: 1,
-            rounds: 2,
-            local_moves: 20,
-            jet_rounds: if is_expander { 40 } else { 6 },
+            annealing,
+            rounds: if is_solid { 3 } else { 2 },
+            // Each such move rates all its neighbours, which costs the square of the degree.
+            local_moves: if is_dense { 0 } else { 20 },
+            jet_rounds: if is_expander {
+                40
+            } else if annealing.is_some() {
+                4
+            } else {
+                6
+            },
             jet_patience: if is_expander { 5 } else { 2 },
             // Thin graphs have long chains, which flows cross and moves do not.
             flow_budget: if profile.thin { work / 20 } else { 0 },
             flow_rounds: 1,
-            band_depth: 3,
+            band_depth: if profile.thin { 10 } else { 3 },
         };
         match effort {
             Effort::Fast => Self {
@@ -114,6 +162,7 @@ impl Plan {
                 members: 4,
                 propagation_rounds: 1,
                 bisections: 1,
+                annealing: None,
                 rounds: 1,
                 local_moves: 0,
                 jet_rounds: 2,
@@ -131,7 +180,7 @@ impl Plan {
                 jet_patience: default.jet_patience.max(4),
                 flow_budget: if irregular { work / 10 } else { usize::MAX },
                 flow_rounds: 2,
-                band_depth: 4,
+                band_depth: default.band_depth.max(4),
                 ..default
             },
         }
@@ -139,7 +188,13 @@ impl Plan {
 
     /// The plan for refining one cut in two.
     pub fn for_halves(&self) -> Self {
-        Self { watch: self.watch.inner(), bisecting: true, refiners: ON_BORDERS, ..self.clone() }
+        Self {
+            watch: self.watch.inner(),
+            bisecting: true,
+            annealing: None,
+            refiners: ON_BORDERS,
+            ..self.clone()
+        }
     }
 
     /// The plan for the bisections of the coarsest graph.
@@ -171,7 +226,7 @@ impl Plan {
 
     /// The plan for parts that are connected and must stay so.
     pub fn for_connected(&self) -> Self {
-        Self { connected: true, refiners: &[Refiner::Moves], ..self.clone() }
+        Self { connected: true, annealing: None, refiners: &[Refiner::Moves], ..self.clone() }
     }
 }
 

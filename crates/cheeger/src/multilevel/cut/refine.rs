@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::anneal::anneal;
 use super::borders::{Borders, Tool};
 use super::diffuse::diffuse;
 use super::jet::Jet;
@@ -28,6 +29,35 @@ const TOLERATED: f64 = 0.002;
 
 /// Balances the draft and lowers its cut. Only when `last` is balance worth any price.
 pub fn refine(
+    level: &Level,
+    limits: &Limits,
+    plan: &Plan,
+    draft: Draft,
+    last: bool,
+    seed: u64,
+) -> Result<Draft> {
+    // Heat would leave the last borders of a mesh rough, and move vertices from their homes.
+    let heat =
+        plan.annealing.filter(|own| !(last && own.cooling.is_mesh) && level.homes.is_empty());
+    let Some(heat) = heat.filter(|own| own.work / level.work() >= own.sweeps[0]) else {
+        return refine_cold(level, limits, plan, draft, last, seed);
+    };
+    let schedule = (heat.cooling, (heat.work / level.work()).min(heat.sweeps[1]));
+    let melted = anneal(level, limits, draft.labels.clone(), schedule, &plan.watch.monitor, seed)?;
+    let found = refine_cold(level, limits, plan, melted.into(), last, seed)?;
+    let rank = |draft: &Draft| {
+        [Loads::new(level, limits, &draft.labels).overload(), level.cost(&draft.labels)]
+    };
+    let reached = rank(&found);
+    if reached[1] <= level.cost(&draft.labels) && (reached[0] == 0.0 || !last) {
+        return Ok(found);
+    }
+    // Heat undoes a start that had found the graph's own bottlenecks.
+    let cold = refine_cold(level, limits, plan, draft, last, seed)?;
+    Ok(if reached < rank(&cold) { found } else { cold })
+}
+
+fn refine_cold(
     level: &Level,
     limits: &Limits,
     plan: &Plan,
