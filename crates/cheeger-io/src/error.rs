@@ -104,7 +104,7 @@ impl From<cheeger::Error> for Error {
                 Self::usage(error.to_string())
             }
             cheeger::Error::Cancelled => Self::new(ErrorKind::Cancelled, "cancelled"),
-            cheeger::Error::Memory(problem) => Self::new(ErrorKind::Memory, problem),
+            cheeger::Error::Memory { message, .. } => Self::new(ErrorKind::Memory, message),
             cheeger::Error::Vertex { vertex, problem } => {
                 let mut error = Self::refused(problem);
                 error.0.vertex = Some(vertex);

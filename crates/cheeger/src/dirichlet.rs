@@ -20,7 +20,7 @@ use crate::eigen::{self, Problem, Request};
 use crate::error::ensure;
 use crate::graph::Groups;
 use crate::parallel::Share;
-use crate::{Error, Graph, Laplacian, Monitor, NONE, Result, measure, parallel};
+use crate::{Graph, Laplacian, Monitor, NONE, Result, measure, parallel};
 
 /// A least eigenvalue with its eigenvector, which is nonnegative and of unit norm in the masses.
 #[derive(Clone, Debug)]
@@ -163,9 +163,7 @@ fn solve_where_they_lie(
     if team.is_alone() {
         return found;
     }
-    if let Some(message) = team.first_message(found.as_ref().err().map(Error::to_string)) {
-        return Err(Error::NotConverged(message));
-    }
+    team.agree(found.as_ref().err())?;
     let (found, mut solved) = (found?, vec![None; count]);
     let rows = own.iter().zip(&found).map(|(&at, (piece, _))| {
         [at as f64, piece.part.into(), piece.value, piece.mass, piece.peak as f64, piece.top]

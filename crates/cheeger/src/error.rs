@@ -56,11 +56,21 @@ pub enum Error {
     #[error("{0}")]
     Infeasible(String),
     /// A solver could not reach the accuracy that it promises.
-    #[error("{0}")]
-    NotConverged(String),
+    #[error("{message}")]
+    NotConverged {
+        /// The residual that it reached, relative to the eigenvalue.
+        residual: f64,
+        /// The cause and the remedy.
+        message: String,
+    },
     /// The job needs more memory than is free. Nothing large was allocated.
-    #[error("{0}")]
-    Memory(String),
+    #[error("{message}")]
+    Memory {
+        /// About how many bytes it needs.
+        needed: f64,
+        /// The cause and the remedy.
+        message: String,
+    },
     /// The job's [`Monitor`](crate::Monitor) was cancelled.
     #[error("cancelled")]
     Cancelled,

@@ -1,7 +1,6 @@
 //! Refusing a job before it runs out of memory, which would end the whole process.
 
 use crate::Result;
-use crate::error::ensure;
 
 /// Less than this is not worth asking the system about.
 const NEGLIGIBLE: f64 = 32e6;
@@ -16,9 +15,10 @@ pub fn ensure_free(bytes: f64, job: impl Fn() -> String, remedy: &str) -> Result
     let mut trial = Vec::<u8>::new();
     let is_granted = trial.try_reserve_exact(bytes as usize).is_ok();
     std::hint::black_box(&trial);
-    ensure!(
-        free.is_none() && is_granted,
-        Memory,
+    if free.is_none() && is_granted {
+        return Ok(());
+    }
+    let message = format!(
         "{} would need about {} of memory, {}; {remedy}",
         job(),
         size(bytes),
@@ -27,7 +27,7 @@ pub fn ensure_free(bytes: f64, job: impl Fn() -> String, remedy: &str) -> Result
             size(free)
         ))
     );
-    Ok(())
+    Err(crate::Error::Memory { needed: bytes, message })
 }
 
 fn size(bytes: f64) -> String {

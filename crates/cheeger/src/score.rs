@@ -268,7 +268,7 @@ impl Spectra {
 /// Turns a failed solve into a note, since most measures need none.
 fn unless_failed<T>(solved: Result<T>, loss: &str, notes: &mut Vec<String>) -> Result<Option<T>> {
     match solved {
-        Err(Error::NotConverged(cause) | Error::Memory(cause)) => {
+        Err(Error::NotConverged { message: cause, .. } | Error::Memory { message: cause, .. }) => {
             notes.push(format!("{loss}, as {cause}"));
             Ok(None)
         }

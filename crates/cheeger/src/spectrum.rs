@@ -182,7 +182,9 @@ pub(crate) fn ensure_room(graph: &Graph, k: usize) -> Result<()> {
     let (team, n) = (graph.team(), graph.total_vertices() / graph.team().ranks());
     // The vectors exist twice while they are put in order. Each method asks for its own needs.
     let job = || format!("{k} vectors on {n} vertices");
-    team.ensure_all_fit(crate::memory::ensure_free(20.0 * n as f64 * k as f64, job, "lower k"))?;
+    team.agree(
+        crate::memory::ensure_free(20.0 * n as f64 * k as f64, job, "lower k").as_ref().err(),
+    )?;
     ensure!(
         k <= MAX_PAIRS && n.saturating_mul(k) <= MAX_VALUES,
         Input,

@@ -9,7 +9,7 @@ use super::{BisectOptions, Cut};
 use crate::graph::{boundary, restrict};
 use crate::multilevel::Watch;
 use crate::multilevel::coarsen::aggregate;
-use crate::multilevel::ratio::{Cost, Level, improve_by_cycle};
+use crate::multilevel::ratio::{Isoperimetric, Level, improve_by_cycle};
 use crate::partition::{Partition, PartitionOptions, partition};
 use crate::{Graph, NONE, Result, Trace, parallel, random};
 
@@ -44,20 +44,6 @@ const MOST_ENUMERATED: usize = 20;
 const SMALL_BORDER: usize = 1000;
 /// Ratios that differ by less than this share are alike.
 const ALIKE: f64 = 0.01;
-
-/// Each of two sides pays the ratio.
-#[derive(Clone, Copy)]
-struct Isoperimetric {
-    total: f64,
-}
-
-impl Cost for Isoperimetric {
-    #[inline]
-    fn of(&self, cut: f64, mass: f64) -> f64 {
-        let lighter = if 2.0 * mass < self.total { mass } else { self.total - mass };
-        if lighter > 0.0 { cut / lighter } else { f64::INFINITY }
-    }
-}
 
 /// The sides with the least ratio of all, by branch and bound.
 fn least_ratio(graph: &Graph, masses: &[f64]) -> Vec<u32> {
@@ -158,7 +144,7 @@ fn search_near(
     let (groups, count) = band(graph, &best.labels);
     let level = Level::new(graph, masses).contracted(&groups, count);
     let start = restrict(&best.labels, &groups, count);
-    let cost = Isoperimetric { total: best.masses[0] + best.masses[1] };
+    let cost = Isoperimetric::new(2, best.masses[0] + best.masses[1]);
     let search = |index: u64| {
         let mut rng = random::stream(options.seed, index);
         let (mut labels, mut value) = (start.clone(), f64::INFINITY);

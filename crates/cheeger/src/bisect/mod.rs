@@ -208,7 +208,7 @@ fn prove(
         .map(|found| found.analysed(0.0, monitor))
     {
         None => return Ok(Err("the factorisation that would prove them needs more than 4 GiB")),
-        Some(Err(Error::Memory(_))) => {
+        Some(Err(Error::Memory { .. })) => {
             return Ok(Err("the factorisation that would prove them does not fit in memory"));
         }
         Some(factorable) => factorable?,

@@ -220,7 +220,7 @@ fn on_task(
     let cells = |request| reduction.cells(graph, masses, &outcome.labels, &request);
     let cells = match cells(Request::exact(1, options.seed, &options.monitor)) {
         // The clusters stand, though their energy cannot be had to the usual digits.
-        Err(Error::NotConverged(reason)) => {
+        Err(Error::NotConverged { message: reason, .. }) => {
             outcome
                 .notes
                 .push(format!("the Dirichlet eigenvalues are only upper bounds, as {reason}"));

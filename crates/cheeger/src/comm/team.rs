@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut, zeroed_vec};
 
-use crate::Result;
 use crate::parallel::{self, Share};
+use crate::{Error, Result};
 
 /// Messages between ranks. Every rank makes the same calls in the same order, one at a time.
 pub trait Communicator: Send + Sync {
@@ -200,10 +200,20 @@ impl<'a> Team<'a> {
         )
     }
 
-    /// Refuses a job on every rank if one of them lacks the memory for it.
-    pub(crate) fn ensure_all_fit(self, own: Result<()>) -> Result<()> {
-        let refusal = self.first_message(own.err().map(|error| error.to_string()));
-        refusal.map_or(Ok(()), |message| Err(crate::Error::Memory(message)))
+    /// Fails on every rank if one of them lacks memory, or its solver has failed.
+    pub(crate) fn agree(self, own: Option<&Error>) -> Result<()> {
+        let Some(message) = self.first_message(own.map(Error::to_string)) else { return Ok(()) };
+        let [needed, residual] = match own {
+            Some(&Error::Memory { needed, .. }) => [needed, 0.0],
+            Some(&Error::NotConverged { residual, .. }) => [0.0, residual],
+            _ => [0.0; 2],
+        }
+        .map(|figure| self.max(figure));
+        Err(if needed > 0.0 {
+            Error::Memory { needed, message }
+        } else {
+            Error::NotConverged { residual, message }
+        })
     }
 
     /// Runs jobs that may each talk to the other ranks: at once on one machine, else in turn.

@@ -90,7 +90,7 @@ impl<'a> Solver<'a> {
         let (count, width) = (self.request.count, block_width(self.request.count) as f64);
         let bytes = self.problem.size() as f64 * (20.0 * width + 200.0) + 400.0 * width * width;
         let job = || format!("{count} eigenvectors on {} vertices", self.problem.total());
-        self.problem.graph.team().ensure_all_fit(memory::ensure_free(bytes, job, "lower k"))
+        self.problem.graph.team().agree(memory::ensure_free(bytes, job, "lower k").as_ref().err())
     }
 
     /// A dense decomposition, checked and improved like any other start.

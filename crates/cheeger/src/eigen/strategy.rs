@@ -43,7 +43,7 @@ pub fn smallest(problem: &Problem<'_>, request: &Request<'_>) -> Result<Pairs> {
         let may_gather = edges <= GATHERED_EDGES;
         if !(is_small(problem, width) || (is_graded && may_gather)) {
             match solve(problem, request, edges, false) {
-                Err(Error::NotConverged(_)) if may_gather => {}
+                Err(Error::NotConverged { .. }) if may_gather => {}
                 found => return found,
             }
         }
@@ -89,7 +89,7 @@ fn solve(
     if !is_hopeless && (is_wild || (request.strict && (is_many || hubs.is_some()))) {
         match direct.solve(Some(if is_wild || hubs.is_some() { 4.0 } else { 1.0 })) {
             Ok(Some(attempt)) => return finish(problem, request, attempt, log, None),
-            Ok(None) | Err(Error::Memory(_)) => {}
+            Ok(None) | Err(Error::Memory { .. }) => {}
             Err(error) => return Err(error),
         }
     }
@@ -188,11 +188,13 @@ fn finish(
         == count;
     if !usable || (strict && attempt.accepted < count) {
         let (lightest, heaviest) = weight_range(&problem.graph);
-        return Err(Error::NotConverged(format!(
-            "the eigensolver reached a relative residual of {:.1e}, not {tolerance:.1e}, with weights from \
-             {lightest:.1e} to {heaviest:.1e}; raise the tolerance, or drop edges too light to matter",
-            attempt.estimates.get(attempt.accepted).map_or(1.0, |estimate| estimate.residual)
-        )));
+        let residual =
+            attempt.estimates.get(attempt.accepted).map_or(1.0, |estimate| estimate.residual);
+        let message = format!(
+            "the eigensolver reached a relative residual of {residual:.1e}, not {tolerance:.1e}, with weights from \
+             {lightest:.1e} to {heaviest:.1e}; raise the tolerance, or drop edges too light to matter"
+        );
+        return Err(Error::NotConverged { residual, message });
     }
     let mut order: Vec<usize> = (0..count).collect();
     order.sort_by(|&a, &b| attempt.estimates[a].value.total_cmp(&attempt.estimates[b].value));

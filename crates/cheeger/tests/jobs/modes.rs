@@ -128,7 +128,7 @@ fn vectors_that_cannot_fit_are_refused_with_their_size() {
     let graph = Graph::from_edges(30_000_000, []).unwrap();
     let refusal = spectrum(&graph, &SpectrumOptions { k: 5000, ..Default::default() }).unwrap_err();
     assert!(
-        matches!(&refusal, Error::Memory(message) if message.contains("3000.0 GB")),
+        matches!(&refusal, Error::Memory { needed, message } if *needed > 2.9e12 && message.contains("3000.0 GB")),
         "{refusal}"
     );
 }

@@ -21,7 +21,7 @@ const BURST: usize = 10;
 const BURSTS: usize = 10;
 /// The paper's number of starts, as far as they visit this many edges and fields in one step each.
 const OWN_STARTS: usize = 30;
-const OWN_WORK: usize = 30_000_000;
+const OWN_WORK: usize = 24_000_000;
 /// The same for further starts within the answer of `auto`, which seldom gain.
 const FURTHER_WORK: usize = 1_000_000;
 

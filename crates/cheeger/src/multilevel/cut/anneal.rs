@@ -35,7 +35,7 @@ impl Cooling {
     pub const MESH: Self = Self { heat: [0.18, 0.07], stiffness: [0.02, 0.2], is_mesh: true };
     /// For many sweeps, in which parts have time to grow and shrink back.
     pub const SLOW: Self = Self { stiffness: [0.001, 0.05], ..Self::MESH };
-    pub const NETWORK: Self = Self { heat: [0.5, 0.15], stiffness: [0.1, 1.0], is_mesh: false };
+    pub const NETWORK: Self = Self { heat: [0.6, 0.15], stiffness: [0.1, 1.0], is_mesh: false };
 }
 
 /// The labels after so many `sweeps`, which are near balance but not within it.

@@ -71,13 +71,13 @@ impl Annealing {
     /// On thin graphs and between two halves of a mesh, it gains nothing over moves and flows.
     fn new(profile: Profile, work: usize, parts: usize) -> Option<Self> {
         if profile.irregular {
-            return Some(Self { cooling: Cooling::NETWORK, work: 16 * work, sweeps: [5, 100] });
+            return Some(Self { cooling: Cooling::NETWORK, work: 20 * work, sweeps: [5, 100] });
         }
-        let work = 10 * work + 20_000 * parts;
+        let work = 5 * work + 10_000 * parts;
         (!profile.thin && parts > 2).then_some(Self {
             cooling: Cooling::MESH,
             work,
-            sweeps: [30, 70],
+            sweeps: [25, 60],
         })
     }
 }
@@ -143,13 +143,7 @@ impl Plan {
             rounds: if is_solid { 3 } else { 2 },
             // Each such move rates all its neighbours, which costs the square of the degree.
             local_moves: if is_dense { 0 } else { 20 },
-            jet_rounds: if is_expander {
-                40
-            } else if annealing.is_some() {
-                4
-            } else {
-                6
-            },
+            jet_rounds: if is_expander { 40 } else { 6 },
             jet_patience: if is_expander { 5 } else { 2 },
             // Thin graphs have long chains, which flows cross and moves do not.
             flow_budget: if profile.thin { work / 20 } else { 0 },
