@@ -12,7 +12,7 @@ use crate::{Graph, NONE};
 const STEPS: usize = 2;
 /// The confidence of a real group that shares a cluster with a larger one is cut by this share.
 const MINOR: f64 = 0.25;
-/// A representative has at least this share of the median confidence of its cluster.
+/// A representative point has at least this share of the median confidence of its cluster.
 const SURE: f64 = 0.9;
 /// A point is an outlier if its radius is this many interquartile ranges over its cluster's upper
 /// quartile, which holds for about 1 in 50 of a Gaussian in the plane.
@@ -92,7 +92,9 @@ impl Depth {
             let merit = |v: usize| radii.map_or(strengths[v], |radii| -f64::from(radii[v]));
             let sure = |v: usize| if is_minor(v) { -1.0 } else { confidence[v] };
             let mut sures: Vec<f64> = members.iter().map(|&v| sure(v as usize)).collect();
-            let least_sure = SURE * quantile(&mut sures, 0.5).max(0.0);
+            // The hubs of a network reach into other clusters, and are typical all the same.
+            let share = if density.is_some() { SURE } else { 0.0 };
+            let least_sure = share * quantile(&mut sures, 0.5).max(0.0);
             let merit = |v: usize| if sure(v) >= least_sure { merit(v) } else { f64::MIN };
             let (spread, least) = match density {
                 Some(density) => {
