@@ -102,7 +102,9 @@ impl Plan {
         // An expander has no clusters to find, so its cut is made by refinement alone.
         let is_expander = irregular && graph.team().is_alone() && has_even_degrees(graph);
         let is_dense = work > DENSE * graph.vertex_count();
-        let annealing = Annealing::new(profile, work, parts).filter(|_| graph.team().is_alone());
+        // On ranks, a mesh is refined in bands that are too thin to melt.
+        let annealing =
+            Annealing::new(profile, work, parts).filter(|_| irregular || graph.team().is_alone());
         let is_solid = !irregular && !profile.thin;
         let default = Self {
             watch,
