@@ -105,7 +105,7 @@ impl<'a> Scheme for OnRanks<'a> {
         };
         let (mut groups, mut count) = found.unwrap_or_else(|| ((0..n as u32).collect(), n));
         if 10 * team.count(count) > 9 * total {
-            if level.graph.may_gather(self.finest, (self.finest / 4).min(1 << 20)) {
+            if level.graph.may_gather(self.finest, (self.finest / 4).clamp(20_000, 1 << 20)) {
                 return Ok(None);
             }
             // Too few neighbours share a rank to merge, so runs of vertices merge instead.
