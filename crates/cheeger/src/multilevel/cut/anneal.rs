@@ -13,8 +13,6 @@ use crate::parallel::Share;
 use crate::random::{self, Rng};
 use crate::{Monitor, Result};
 
-/// A move that loses this many times the heat is not weighed against the springs.
-const HOPELESS: f64 = 8.0;
 /// The work of a sweep from which it is worth sharing.
 const SHARED_WORK: usize = 12_000;
 
@@ -141,9 +139,6 @@ impl Stretch<'_> {
                     let side = i32::from(labels[u] == to) - i32::from(labels[u] == from);
                     gain += weight * f64::from(side);
                 });
-                if gain < -HOPELESS * heat {
-                    continue;
-                }
                 for (c, &weight) in level.weight(v).iter().enumerate() {
                     for (part, change) in [(from, -weight), (to, weight)] {
                         let at = loads.limits.of(part).start + c;

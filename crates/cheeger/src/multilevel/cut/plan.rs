@@ -73,11 +73,11 @@ impl Annealing {
         if profile.irregular {
             return Some(Self { cooling: Cooling::NETWORK, work: 20 * work, sweeps: [5, 100] });
         }
-        let work = 5 * work + 10_000 * parts;
+        let work = 4 * work + 4000 * parts;
         (!profile.thin && parts > 2).then_some(Self {
             cooling: Cooling::MESH,
             work,
-            sweeps: [25, 60],
+            sweeps: [20, 60],
         })
     }
 }
