@@ -70,7 +70,7 @@ pub struct Annealing {
 impl Annealing {
     /// On thin graphs and between two halves of a mesh, it gains nothing over moves and flows.
     fn new(profile: Profile, work: usize, parts: usize) -> Option<Self> {
-        if profile.irregular {
+        if profile.irregular && !profile.thin {
             return Some(Self { cooling: Cooling::NETWORK, work: 20 * work, sweeps: [5, 100] });
         }
         let work = 4 * work + 4000 * parts;
@@ -102,9 +102,9 @@ impl Plan {
         // An expander has no clusters to find, so its cut is made by refinement alone.
         let is_expander = irregular && graph.team().is_alone() && has_even_degrees(graph);
         let is_dense = work > DENSE * graph.vertex_count();
-        // On ranks, a mesh is refined in bands that are too thin to melt.
-        let annealing =
-            Annealing::new(profile, work, parts).filter(|_| irregular || graph.team().is_alone());
+        // The gains of a dense graph dwarf the heat. On ranks, a mesh's bands are too thin to melt.
+        let annealing = Annealing::new(profile, work, parts)
+            .filter(|_| !is_dense && (irregular || graph.team().is_alone()));
         let is_solid = !irregular && !profile.thin;
         let default = Self {
             watch,
