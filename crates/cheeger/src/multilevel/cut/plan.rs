@@ -157,6 +157,7 @@ impl Plan {
                 first_members: 6,
                 members: 4,
                 propagation_rounds: 1,
+                coarsest_per_part: 20,
                 bisections: 1,
                 annealing: None,
                 rounds: 1,
