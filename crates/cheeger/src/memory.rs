@@ -1,4 +1,5 @@
-//! Refusing a job before it runs out of memory, which would end the whole process.
+//! Refusing a job before it runs out of memory, which would end the whole process, and taking
+//! fresh pages cheaply.
 
 use crate::Result;
 
@@ -28,6 +29,13 @@ pub fn ensure_free(bytes: f64, job: impl Fn() -> String, remedy: &str) -> Result
         ))
     );
     Err(crate::Error::Memory { needed: bytes, message })
+}
+
+/// Writes to each page of fresh zeros. One that is read first faults twice, and the second fault
+/// interrupts every other thread.
+pub fn touch<T: bytemuck::Zeroable>(zeros: &mut [T]) {
+    let page = (4096 / size_of::<T>()).max(1);
+    zeros.iter_mut().step_by(page).for_each(|value| *value = std::hint::black_box(T::zeroed()));
 }
 
 fn size(bytes: f64) -> String {

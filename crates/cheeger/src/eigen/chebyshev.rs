@@ -63,7 +63,7 @@ impl<T: Real, const L: usize> Preconditioner<T, L> for Chebyshev<'_, T, L> {
         // The dense work of a step grows with the block, and the steps with the condition.
         let useful = match L {
             _ if self.wide => 60,
-            ..=4 => (depth.sqrt().recip() as usize).clamp(6, 14),
+            ..=4 => (depth.sqrt().recip() as usize).clamp(9, 16),
             _ => 16,
         };
         let degree = safe.clamp(2, useful);

@@ -6,6 +6,7 @@ use super::Request;
 use super::chebyshev::{Chebyshev, Polynomial};
 use super::converge::{Attempt, Budget, converge};
 use super::dense::{dense_vectors, is_small, padded};
+use super::lobpcg::Estimate;
 use super::multigrid::{Cycle, Hierarchy, Levels};
 use super::plan::Log;
 use super::problem::Problem;
@@ -23,6 +24,8 @@ const SINGLE_PRECISION_RANGE: f64 = 1e9;
 /// Multigrid beats a polynomial when the wanted eigenvalues are under this share of the mean.
 const ILL_CONDITIONED: f64 = 1e-3;
 
+/// Values within this share of each other are a crowd.
+const CROWD: f64 = 0.01;
 /// The dense work on a block this wide dwarfs that of any polynomial.
 const WIDE: usize = 48;
 
@@ -123,25 +126,50 @@ impl<'a> Solver<'a> {
         )
     }
 
+    /// The operator in single precision, if that can hold it.
+    fn polynomial(&self) -> Option<Polynomial<'a, f32>> {
+        (self.positive.is_none().then(|| Polynomial::new(self.problem, self.scale)))
+            .filter(|polynomial| polynomial.lightest * self.scale * SINGLE_PRECISION_RANGE >= 1.0)
+    }
+
+    fn chebyshev(
+        &self,
+        polynomial: &Polynomial<'_, f32>,
+        is_wide: bool,
+        start: Block,
+        budget: Budget,
+    ) -> Result<Attempt> {
+        self.logged("chebyshev", || {
+            with_lanes!(start.width, L => {
+                let mut filter = Chebyshev::new(polynomial, is_wide);
+                converge::<f32, L>(self.problem, start, &mut filter, self.request, budget)
+            })
+        })
+    }
+
+    /// The pairs, if a polynomial finds them without stalling and the block shows a gap above them.
+    /// In a crowd of values, a small residual says little of which one was found.
+    pub fn probe(&self) -> Result<Option<Attempt>> {
+        self.ensure_memory()?;
+        let Some(polynomial) = self.polynomial() else { return Ok(None) };
+        let budget =
+            Budget { least_value: ILL_CONDITIONED * polynomial.mean, ..Budget::patience(12) };
+        let start = self.random(self.problem, block_width(self.request.count));
+        let attempt = self.chebyshev(&polynomial, false, start, budget)?;
+        let has_gap = |all: &[Estimate]| {
+            all[all.len() - 1].value > (1.0 + CROWD) * all[self.request.count - 1].value
+        };
+        Ok(Some(attempt).filter(|attempt| self.is_done(attempt) && has_gap(&attempt.estimates)))
+    }
+
     pub fn solve(&self, small_world: bool, rescue: Rescue<'_>) -> Result<Attempt> {
         self.ensure_memory()?;
         // Many pairs of a modest graph reach far enough into the spectrum for a polynomial.
         let count = self.request.count;
         let is_wide = count >= WIDE && 500 * count >= self.problem.total();
-        let polynomial = ((small_world || is_wide) && self.positive.is_none())
-            .then(|| Polynomial::<f32>::new(self.problem, self.scale));
-        if let Some(polynomial) = polynomial
-            .filter(|polynomial| polynomial.lightest * self.scale * SINGLE_PRECISION_RANGE >= 1.0)
-        {
+        if let Some(polynomial) = (small_world || is_wide).then(|| self.polynomial()).flatten() {
             let least_value = ILL_CONDITIONED * polynomial.mean;
-            let run = |start: Block, budget: Budget| {
-                let (problem, request) = (self.problem, self.request);
-                self.logged("chebyshev", || {
-                    with_lanes!(start.width, L => {
-                        converge::<f32, L>(problem, start, &mut Chebyshev::new(&polynomial, is_wide), request, budget)
-                    })
-                })
-            };
+            let run = |start, budget| self.chebyshev(&polynomial, is_wide, start, budget);
             let attempt =
                 run(self.first_vectors(), Budget { least_value, ..Budget::patience(12) })?;
             let last = attempt.estimates.get(self.request.count - 1);

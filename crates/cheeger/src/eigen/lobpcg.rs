@@ -9,7 +9,7 @@ use super::ritz::Subspace;
 use crate::laplacian::{Lanes, Real};
 use crate::parallel::Share;
 use crate::parallel::{self, CHUNK, simd};
-use crate::{Block, Monitor};
+use crate::{Block, Monitor, memory};
 use cheeger_linalg::{Matrix, add_gram, multiply};
 
 /// Rows that go through one dense product, which keeps them in the inner caches.
@@ -72,6 +72,9 @@ impl<'a, T: Real, const L: usize> Lobpcg<'a, T, L> {
             delicate: false,
             estimates: vec![Estimate { value: f64::INFINITY, residual: 1.0, change: 1.0 }; width],
         };
+        if width == 1 {
+            parallel::join(|| memory::touch(&mut solver.p), || memory::touch(&mut solver.w[0]));
+        }
         problem.graph.share(&mut solver.x, width);
         solver.refresh()?;
         if solver.delicate {

@@ -5,6 +5,7 @@
 //! | links below rounding, with a gap above them | the pieces, and the graph of the pieces |
 //! | small | dense decomposition, checked like any other answer |
 //! | hubs tied evenly to a mesh or a chain | LOBPCG with multigrid on the rest, shifted |
+//! | other hubs, unless the least values crowd | LOBPCG with a Chebyshev polynomial |
 //! | many pairs, other hubs or wild weights, and a cheap factor | shift-and-invert Lanczos |
 //! | small world, or many pairs | LOBPCG with a Chebyshev polynomial |
 //! | any other, or found to be ill conditioned | LOBPCG with multigrid, started on the coarse levels |
@@ -80,6 +81,13 @@ fn solve(
         && let Some(attempt) = hubs.solve(problem, request, log)?
     {
         return finish(problem, request, attempt, log, None);
+    }
+    // Ties at random leave the least values apart, and a few steps then beat any factor.
+    if hubs.is_some() && small_world && request.count < MANY && !is_wild {
+        let attempt = Solver::new(problem, request, log).probe()?;
+        if let Some(attempt) = attempt {
+            return finish(problem, request, attempt, log, None);
+        }
     }
     // A large small world has a dense factor, and is slow to order too.
     let small_world = small_world && hubs.is_none();

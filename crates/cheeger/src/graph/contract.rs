@@ -37,7 +37,7 @@ impl Graph {
     }
 
     /// Labels are below `extent`. Those past the groups belong to ghosts.
-    fn contract_all(&self, labels: &[u32], groups: &Groups, extent: usize) -> Self {
+    pub(super) fn contract_all(&self, labels: &[u32], groups: &Groups, extent: usize) -> Self {
         let count = groups.count();
         // A row does not depend on its block, so blocks may follow the thread count.
         let blocks = if self.neighbors.len() < 20_000 { 1 } else { rayon::current_num_threads() };
@@ -84,6 +84,7 @@ impl Graph {
         ends.push(0);
         let (mut neighbors, mut weights) = (Vec::with_capacity(room), Vec::with_capacity(room));
         let mut ties = Ties::new(extent);
+        ties.touch(rows.clone());
         let mut ahead = Vec::new();
         for row in rows.clone() {
             if row % AHEAD == 0 && is_scattered(groups, row) {

@@ -17,6 +17,17 @@ impl Ties {
         Self { weights: vec![0.0; parts], parts: vec![0; parts + 1], count: 0 }
     }
 
+    /// Makes room for labels below `parts`.
+    pub fn reserve(&mut self, parts: usize) {
+        self.weights.resize(parts.max(self.weights.len()), 0.0);
+        self.parts.resize(self.weights.len() + 1, 0);
+    }
+
+    /// See [`touch`](crate::memory::touch).
+    pub fn touch(&mut self, parts: std::ops::Range<usize>) {
+        crate::memory::touch(&mut self.weights[parts]);
+    }
+
     /// Forgets every weight.
     #[inline(always)]
     pub fn clear(&mut self) {

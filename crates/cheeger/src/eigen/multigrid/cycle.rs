@@ -89,7 +89,11 @@ impl<'a, T: Real, const L: usize> Cycle<'a, T, L> {
             coarse: Coarse {
                 right: vector(below),
                 solution: vector(below),
-                product: vector(below),
+                product: {
+                    let mut product = vector(below);
+                    crate::memory::touch(&mut product);
+                    product
+                },
                 second: vector(below),
             },
         });

@@ -86,14 +86,13 @@ fn layers(
     last: &[u32],
     widest: usize,
 ) -> Option<(Vec<u32>, Vec<u32>)> {
-    // Distances count from 1, since pages of zeros cost nothing until touched.
-    let (mut order, mut depths) = (roots.to_vec(), vec![0; graph.vertex_count()]);
+    let (mut order, mut depths) = (roots.to_vec(), vec![NONE; graph.vertex_count()]);
     roots.iter().for_each(|&v| depths[v as usize] = 1);
-    last.iter().for_each(|&v| depths[v as usize] = NONE);
+    last.iter().for_each(|&v| depths[v as usize] = 0);
     let mut next = 0;
     while let Some(&v) = order.get(next) {
         for &u in graph.neighbors(v as usize) {
-            if depths[u as usize] == 0 {
+            if depths[u as usize] == NONE {
                 depths[u as usize] = depths[v as usize] + 1;
                 order.push(u);
             }
