@@ -21,29 +21,34 @@ pub struct Plan {
     /// Multilevel cycles in each search, and uphill passes on each level.
     cycles_per_search: u32,
     climbs: usize,
+    /// A cycle that gains less than this share is the last.
+    least_gain: f64,
     /// The most vertices that an aggregate starts with.
     members: usize,
     /// Coarsening stops at this many vertices.
     coarsest: usize,
     /// The band holds a quarter of the smaller side, or up to this many vertices if that is more.
     small_band: usize,
+    /// A border of up to this many vertices is cheap to search, whatever its shape.
+    small_border: usize,
+    /// Sweeps whose ratios differ by less than this share are alike.
+    alike: f64,
 }
 
 pub const PLAN: Plan = Plan {
     searches: 2,
     cycles_per_search: 2,
-    climbs: 4,
+    climbs: 2,
+    least_gain: 0.01,
     members: 6,
     coarsest: 20,
-    small_band: 20_000,
+    small_band: 4000,
+    small_border: 1000,
+    alike: 0.01,
 };
 
 /// A graph of up to this many vertices gets the best of all cuts.
 const MOST_ENUMERATED: usize = 20;
-/// A border of up to this many vertices is cheap to search, whatever its shape.
-const SMALL_BORDER: usize = 1000;
-/// Ratios that differ by less than this share are alike.
-const ALIKE: f64 = 0.01;
 
 /// The sides with the least ratio of all, by branch and bound.
 fn least_ratio(graph: &Graph, masses: &[f64]) -> Vec<u32> {
@@ -88,8 +93,9 @@ pub fn free_sizes(
     // on a square grid, so other directions in that space are swept too.
     let mut leading = fiedler.to_vec();
     // Vectors that live on whiskers of their own have no mixtures worth trying.
-    let is_central = 4.0 * best.masses[0].min(best.masses[1]) >= best.masses[0].max(best.masses[1]);
-    for tie in ties.iter().filter(|_| is_central) {
+    let is_central =
+        |cut: &Cut| 4.0 * cut.masses[0].min(cut.masses[1]) >= cut.masses[0].max(cut.masses[1]);
+    for tie in if is_central(&best) { ties } else { &[] } {
         let (own, tie) = (&leading[..], &tie[..]);
         let turn = |angle: f64| {
             let (sine, cosine) = angle.sin_cos();
@@ -99,7 +105,7 @@ pub fn free_sizes(
         let lower = |a: (f64, f64), b: (f64, f64)| if b.0 < a.0 { b } else { a };
         let first = [0.0, PI / 6.0, PI / 3.0].map(rate);
         // On an expander every direction is alike.
-        if first.iter().all(|rated| (rated.0 / first[0].0 - 1.0).abs() < ALIKE) {
+        if first.iter().all(|rated| (rated.0 / first[0].0 - 1.0).abs() < PLAN.alike) {
             break;
         }
         let rest = [3.0, 4.0, 5.0].map(|step| rate(step * PI / 6.0));
@@ -112,24 +118,18 @@ pub fn free_sizes(
         best = best.or_better(Cut::new(graph, masses, sweep(graph, masses, &leading, ratio).0));
     }
 
-    best = search_near(graph, masses, best, options, watch)?;
-
     // When the best cut is near the middle, the balanced partitioner may find another valley.
     // A cut that touches most of a large graph lies in none.
-    let (total, n) = (best.masses[0] + best.masses[1], graph.total_vertices());
     let border = graph.team().count(boundary(graph, &graph.with_ghosts(&best.labels, 1)).len());
-    if 4.0 * best.masses[0].min(best.masses[1]) >= total
-        && n >= 20
-        && border <= SMALL_BORDER.max(n / 2)
-    {
-        // Heavy vertices may rule out a balance, and then there is no rival.
-        let rival = halves(graph, Some(masses), 0.01, options);
-        let rival = rival.map(|parts| Cut::new(graph, masses, parts.labels)).ok();
-        if let Some(rival) = rival.filter(|rival| rival.ratio() < 1.05 * best.ratio()) {
-            let rival =
-                search_near(graph, masses, rival.oriented_like(graph, &best), options, watch)?;
-            best = best.or_better(rival);
-        }
+    let is_open = is_central(&best) && border <= PLAN.small_border.max(graph.total_vertices() / 2);
+    // Heavy vertices may rule out a balance, and then there is no rival.
+    let rival = || is_open.then(|| halves(graph, Some(masses), 0.01, options).ok()).flatten();
+    let (near, rival) =
+        graph.team().both(|| search_near(graph, masses, best, options, watch), rival);
+    best = near?;
+    let rival = rival.map(|parts| Cut::new(graph, masses, parts.labels));
+    if let Some(rival) = rival.filter(|rival| rival.ratio() < best.ratio()) {
+        best = search_near(graph, masses, rival.oriented_like(graph, &best), options, watch)?;
     }
     options.monitor.check().map(|()| best)
 }
@@ -147,7 +147,7 @@ fn search_near(
     let cost = Isoperimetric::new(2, best.masses[0] + best.masses[1]);
     let search = |index: u64| {
         let mut rng = random::stream(options.seed, index);
-        let (mut labels, mut value) = (start.clone(), f64::INFINITY);
+        let (mut labels, mut value) = (start.clone(), 2.0 * best.ratio());
         for cycle in 0..PLAN.cycles_per_search {
             let done = f64::from(cycle) / f64::from(PLAN.cycles_per_search);
             options.monitor.report("refinement", done)?;
@@ -158,8 +158,12 @@ fn search_near(
                     aggregate(&level.graph, PLAN.members, order, |u, v| labels[u] == labels[v])
                 })
             };
+            let before = value;
             (value, labels) =
                 improve_by_cycle(&level, (labels, 2), (cost, PLAN.climbs), (watch, index), group)?;
+            if value > (1.0 - PLAN.least_gain) * before {
+                break;
+            }
         }
         Ok((value, labels))
     };

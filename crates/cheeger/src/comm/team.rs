@@ -180,6 +180,15 @@ impl<'a> Team<'a> {
         all.concat()
     }
 
+    /// Runs two jobs: at once on one machine, and in turn where they may call other ranks.
+    pub(crate) fn both<A: Send, B: Send>(
+        self,
+        first: impl FnOnce() -> A + Send,
+        second: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        if self.is_alone() { crate::parallel::join(first, second) } else { (first(), second()) }
+    }
+
     /// The values of one rank.
     pub fn broadcast<T: Pod>(self, from: usize, values: &[T]) -> Vec<T> {
         self.gather(if self.rank() == from { values } else { &[] })

@@ -101,15 +101,9 @@ pub struct Parts {
 impl Parts {
     pub fn new(graph: &Graph, labels: &[u32], k: usize) -> Self {
         let labels = &graph.with_ghosts(labels, 1)[..];
-        let (of_boundary, pieces) =
-            (|| Self::of_boundary(graph, labels, k), || disconnected(graph, labels, k));
-        let (mut parts, disconnected_parts) = if graph.team().is_alone() {
-            parallel::join(of_boundary, pieces)
-        } else {
-            (of_boundary(), pieces())
-        };
-        parts.disconnected_parts = disconnected_parts;
-        parts
+        let (parts, disconnected_parts) = (graph.team())
+            .both(|| Self::of_boundary(graph, labels, k), || disconnected(graph, labels, k));
+        Self { disconnected_parts, ..parts }
     }
 
     /// The same for a hypergraph, in which parts touch if they share a net.
