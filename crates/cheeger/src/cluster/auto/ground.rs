@@ -43,6 +43,8 @@ pub struct Ground<'a> {
     masses: Cow<'a, [f64]>,
     sizes: Vec<f64>,
     mean_mass: f64,
+    /// The fewest atoms that are wanted.
+    least: usize,
     /// On many ranks, where each of this rank's vertices went.
     pub places: Option<Vec<u32>>,
 }
@@ -74,6 +76,7 @@ impl<'a> Ground<'a> {
             largest: task.options.max_size.unwrap_or(usize::MAX),
             monitor: &task.options.monitor,
             mean_mass: masses.iter().sum::<f64>() / task.total() as f64,
+            least,
             task,
             graph,
             density,
@@ -136,7 +139,24 @@ impl<'a> Ground<'a> {
         null.cohesion = if outer.is_empty() { 0.0 } else { self.plan.cohesion };
         let inner = (!outer.is_empty()).then(|| level.within(outer));
         let level = inner.as_ref().unwrap_or(&level);
-        community::search(level, (null, community::Plan::ROUGH), None, (self.watch, pass))
+        let (mut labels, count) =
+            community::search(level, (null, community::Plan::ROUGH), None, (self.watch, pass))?;
+        if self.density.is_some() || !level.sizes.is_empty() || !self.task.known.is_empty() {
+            return Ok((labels, count));
+        }
+        // The price turns leaves away from a hub that holds much of the volume. No boundary of a
+        // leaf is real, and merging them one by one would take most of the time.
+        let sizes = measure::sizes(&labels, count);
+        let is_leaf = |v: usize| graph.neighbors(v).len() == 1;
+        let hub = |v: usize| level.graph.neighbors(v).first().map(|&hub| hub as usize);
+        let strays: Vec<_> = (0..labels.len())
+            .filter(|&v| is_leaf(v) && self.size(v) == 1.0 && sizes[labels[v] as usize] == 1)
+            .filter_map(|v| hub(v).filter(|&hub| !is_leaf(hub)).map(|hub| (v, labels[hub])))
+            .take(count.saturating_sub(self.least))
+            .collect();
+        strays.into_iter().for_each(|(v, home)| labels[v] = home);
+        let count = measure::number_by_first(&mut labels, count).len();
+        Ok((labels, count))
     }
 
     /// The communities that the first atoms lie in.
@@ -144,9 +164,9 @@ impl<'a> Ground<'a> {
         Ok(self.communities(self.plan.outer_resolution, &[], 0)?.0)
     }
 
-    /// At least `least` atoms within the parts of `outer`, as labels with their number.
-    pub fn split(&self, outer: &[u32], least: usize, pass: u64) -> Result<(Vec<u32>, usize)> {
-        let (n, plan) = (self.task.total() as f64, self.plan);
+    /// Enough atoms within the parts of `outer`, as labels with their number.
+    pub fn split(&self, outer: &[u32], pass: u64) -> Result<(Vec<u32>, usize)> {
+        let (n, plan, least) = (self.task.total() as f64, self.plan, self.least);
         let finer = self.task.options.resolution.unwrap_or(1.0).max(1.0);
         let mut resolution =
             (n / plan.atom_scale).max(plan.least_resolution).max(least as f64 / 4.0) * finer;

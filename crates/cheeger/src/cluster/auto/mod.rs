@@ -51,7 +51,7 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         .filter(|_| options.method == super::Method::Auto)
         .unwrap_or(ground.plan.passes);
     let mut outer = ground.outer_communities()?;
-    let split = ground.split(&outer, least, 0)?;
+    let split = ground.split(&outer, 0)?;
     ground.adapt(&split.0);
     let (mut atoms, mut made) = (Atoms::new(&ground, split), 1);
     // Vertices cannot move on the coarse graph of many ranks, so further passes would gain nothing.
@@ -68,7 +68,7 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         {
             break;
         }
-        atoms = Atoms::new(&ground, ground.split(&outer, least, made as u64)?);
+        atoms = Atoms::new(&ground, ground.split(&outer, made as u64)?);
         made += 1;
     }
 

@@ -45,7 +45,10 @@ struct Settled {
 
 pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let mut settled;
-    if task.total() > TINY_TREE && profile::is_near_tree(&task.graph) {
+    // With a component for each cell and no wall, the energy is 0.
+    let is_apart =
+        task.is_unguided() && !task.graph.has_wall() && task.graph.components().count() >= task.k;
+    if is_apart || (task.total() > TINY_TREE && profile::is_near_tree(&task.graph)) {
         settled = from_cuts(task)?.1;
     } else {
         settled = coarse_to_fine(task)?;
