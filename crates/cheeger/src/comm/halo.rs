@@ -70,6 +70,11 @@ impl Halo {
         Self { communicator, starts, ghosts, receives, sends, tangled }
     }
 
+    /// The halo of another graph on the same ranks.
+    pub fn beside(&self, starts: Vec<u64>, ghosts: Vec<u64>) -> Self {
+        Self::new(Arc::clone(&self.communicator), starts, ghosts, self.tangled)
+    }
+
     pub fn team(&self) -> Team<'_> {
         Team::new(&self.communicator)
     }
@@ -129,6 +134,6 @@ impl Halo {
             }
             places[old as usize] = (count + ghosts.len() - 1) as u32;
         }
-        (Arc::new(Self::new(Arc::clone(&self.communicator), starts, ghosts, self.tangled)), places)
+        (Arc::new(self.beside(starts, ghosts)), places)
     }
 }

@@ -42,6 +42,7 @@ pub fn placement(team: Team<'_>, rows: &Rows, starts: &[u64]) -> Result<Option<V
         .zip(cell_starts[team.rank()] as u32..)
         .for_each(|(&v, cell)| cells[v as usize] = cell);
     let mut touching = foldhash::HashMap::<(u32, u32), f64>::default();
+    let is_expander = |touching: &foldhash::HashMap<_, _>| team.any(touching.len() >= 100 * CELLS);
     for _ in 0..ROUNDS {
         let mut claims = vec![Vec::new(); ranks];
         for v in front.drain(..).map(|v| v as usize) {
@@ -63,6 +64,9 @@ pub fn placement(team: Team<'_>, rows: &Rows, starts: &[u64]) -> Result<Option<V
                 _ => {}
             }
         }
+        if is_even && is_expander(&touching) {
+            return Ok(None);
+        }
         if !team.any(!front.is_empty()) {
             break;
         }
@@ -72,8 +76,8 @@ pub fn placement(team: Team<'_>, rows: &Rows, starts: &[u64]) -> Result<Option<V
         .filter(|&v| cells[v] != NONE)
         .for_each(|v| loads[cells[v] as usize] += (1 + rows.row(v).len()) as f64);
     let loads = team.sums(loads);
-    let is_expander = team.any(touching.len() >= 100 * CELLS);
-    if count < 2 * ranks || (is_even && is_expander) {
+    let is_expander = is_expander(&touching);
+    if count < 2 * ranks {
         return Ok(None);
     }
     let mut pairs: Vec<[f64; 3]> =

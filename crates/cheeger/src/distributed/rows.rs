@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Communicator, Team};
 use crate::comm::Halo;
-use crate::graph::{MAX_EDGES, MAX_VERTICES, edge_hash};
+use crate::graph::{MAX_EDGES, MAX_VERTICES, edge_hash, inverse};
 use crate::{Error, Graph, Result, parallel};
 
 /// The rows of consecutive vertices in compressed sparse form. Rank 0 holds the first vertices,
@@ -116,16 +116,22 @@ impl Rows {
         let starts = team.starts(n);
         let first = starts[team.rank()];
         let is_ghost = |u: u64| u.wrapping_sub(first) >= n as u64;
-        let mut places: foldhash::HashMap<u64, u32> =
-            self.neighbors.iter().filter(|&&u| is_ghost(u)).map(|&u| (u, 0)).collect();
-        let mut ghosts: Vec<u64> = places.keys().copied().collect();
+        // Ghosts are numbered as they are met, and then in their order.
+        let (mut met, mut ghosts) = (foldhash::HashMap::default(), Vec::new());
+        let mut place = |u: u64| match is_ghost(u) {
+            true => *met.entry(u).or_insert_with(|| {
+                ghosts.push((u, ghosts.len() as u32));
+                (n + ghosts.len() - 1) as u32
+            }),
+            false => (u - first) as u32,
+        };
+        let mut neighbors: Vec<u32> = self.neighbors.iter().map(|&u| place(u)).collect();
+        drop((self.neighbors, met));
         parallel::sort(&mut ghosts);
-        places.extend(ghosts.iter().copied().zip(n as u32..));
-        let neighbors = parallel::tabulate(self.neighbors.len(), |at| match self.neighbors[at] {
-            u if is_ghost(u) => places[&u],
-            u => (u - first) as u32,
-        });
-        drop((self.neighbors, places));
+        let (ghosts, order): (Vec<u64>, Vec<u32>) = ghosts.into_iter().unzip();
+        let ordered = inverse(&order).into_iter().map(|place| place + n as u32);
+        let places: Vec<u32> = (0..n as u32).chain(ordered).collect();
+        neighbors.iter_mut().for_each(|u| *u = places[*u as usize]);
         let crossing = team.count(neighbors.iter().filter(|&&u| u as usize >= n).count());
         let tangled = 10 * crossing > team.count(neighbors.len());
         let mut graph = Graph::from_rows(

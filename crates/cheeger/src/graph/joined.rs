@@ -7,30 +7,22 @@ use super::{Components, Graph};
 pub fn joined(graph: &Graph, local: Components, keep: &dyn Fn(usize, usize) -> bool) -> Components {
     let (team, n) = (graph.team(), graph.vertex_count());
     let frontier = graph.frontier();
-    let crossing: Vec<(u32, u32)> = frontier
-        .into_iter()
-        .map(|v| v as usize)
-        .flat_map(|v| {
-            graph
-                .neighbors(v)
-                .iter()
-                .filter(move |&&u| u as usize >= n && keep(v, u as usize))
-                .map(move |&u| (v as u32, u))
-        })
-        .collect();
+    let mut crossing = Vec::new();
+    for v in frontier.iter().map(|&v| v as usize) {
+        let ghosts = graph.neighbors(v).iter().filter(|&&u| u as usize >= n && keep(v, u as usize));
+        crossing.extend(ghosts.map(|&ghost| (local.labels[v], ghost)));
+    }
     // Each piece takes the least name that it touches, until none changes.
     let first = team.starts(local.count())[team.rank()];
     let mut names: Vec<u64> = (first..).take(local.count()).collect();
     let mut seen = vec![0; graph.extent()];
     loop {
         // Only vertices with a ghost for a neighbour are ghosts elsewhere.
-        crossing
-            .iter()
-            .for_each(|&(v, _)| seen[v as usize] = names[local.labels[v as usize] as usize]);
+        frontier.iter().for_each(|&v| seen[v as usize] = names[local.labels[v as usize] as usize]);
         graph.share(&mut seen, 1);
         let mut changed = false;
-        for &(v, ghost) in &crossing {
-            let name = &mut names[local.labels[v as usize] as usize];
+        for &(piece, ghost) in &crossing {
+            let name = &mut names[piece as usize];
             changed |= seen[ghost as usize] < *name;
             *name = seen[ghost as usize].min(*name);
         }

@@ -17,6 +17,7 @@ pub(crate) mod nearest;
 mod petgraph;
 pub(crate) mod profile;
 mod rules;
+mod spanning;
 mod subgraph;
 mod ties;
 
@@ -34,6 +35,7 @@ pub use hypergraph::{Hypergraph, MAX_PINS, NetCut};
 pub(crate) use hypergraph::{Incidence, expand};
 pub use links::Relation;
 pub use rules::{Listing, Refusal, Rules, Symmetrize, Tally};
+pub(crate) use spanning::{Merged, Names};
 pub(crate) use ties::Ties;
 
 use crate::comm::Halo;

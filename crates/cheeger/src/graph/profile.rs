@@ -19,14 +19,21 @@ pub struct Profile {
     /// The mean degree is under 3, as on roads and among the triangles of a surface, so a border
     /// can shift only along chains of vertices.
     pub thin: bool,
+    /// It has even degrees and few short cycles, so that from any vertex it looks like a tree, yet
+    /// has too many edges to be one.
+    pub sparse_expander: bool,
 }
 
 impl Profile {
     pub fn new(graph: &Graph) -> Self {
         // Ranks vote with their vertices.
-        let votes = usize::from(has_hubs(graph) || expands(graph)) * graph.vertex_count();
+        let (degree, leaving) = (mean_degree(graph), (!has_hubs(graph)).then(|| expansion(graph)));
+        let votes = usize::from(leaving.is_none_or(|share| share > 0.5)) * graph.vertex_count();
         let irregular = is_tangled(graph) || 2 * graph.team().count(votes) > graph.total_vertices();
-        Self { irregular, thin: mean_degree(graph) < 3.0 }
+        // A ball in a tree is left by all but two in every `degree` of its edges.
+        let is_tree_like = degree >= 2.5 && leaving > Some(0.75 * (degree - 2.0) / degree);
+        let sparse_expander = !irregular && is_tree_like && graph.team().is_alone();
+        Self { irregular, thin: degree < 3.0, sparse_expander }
     }
 }
 
@@ -53,12 +60,12 @@ fn has_hubs(graph: &Graph) -> bool {
     squares * graph.vertex_count() as f64 > sum * sum * (1.0 + 4.0 / 9.0)
 }
 
-/// Whether most edges of a ball of up to some thousand vertices leave it.
-fn expands(graph: &Graph) -> bool {
+/// The share of the edges of a ball of up to some thousand vertices that leave it.
+fn expansion(graph: &Graph) -> f64 {
     let n = graph.vertex_count();
     // Any small ball is mostly surface, and on a small, sparse graph either search is quick.
     if n < 2000 && graph.edge_count() < 30_000 {
-        return false;
+        return 0.0;
     }
     let (size, mut inside) = ((n / 6).min(4000), vec![false; graph.extent()]);
     let (mut ball, mut roots) = (Vec::with_capacity(size), (n / 2..n).chain(0..n / 2));
@@ -75,7 +82,7 @@ fn expands(graph: &Graph) -> bool {
             (leaving, all) = (leaving + usize::from(!inside[u]), all + 1);
         }
     }
-    2 * leaving > all
+    leaving as f64 / all.max(1) as f64
 }
 
 /// Whether half of the graph lies within a few steps of its best-connected vertex. Such a

@@ -45,7 +45,13 @@ pub fn solve(
     let (level, start) = (&*level, start.as_deref());
     let plan = Plan::new(&level.graph, options.k, options.effort, watch);
 
-    let mut labels = search(level, limits, &plan, start, options)?;
+    let may_slice =
+        options.method == Method::Multilevel && level.fixed.is_empty() && start.is_none();
+    let (labels, sliced) = parallel::join(
+        || search(level, limits, &plan, start, options),
+        || may_slice.then(|| slices(level, limits, false)).flatten(),
+    );
+    let mut labels = labels?;
     let overload = |labels: &[u32]| Loads::new(level, limits, labels).overload();
     // Unit weights always fit. Others may do so only if floors are left for later.
     if (level.graph.vertex_weights().is_some() || !level.fixed.is_empty())
@@ -59,21 +65,18 @@ pub fn solve(
         labels = better(level, limits, labels, refined);
     }
     if options.method == Method::Multilevel {
-        if level.fixed.is_empty()
-            && start.is_none()
-            && let Some(sliced) = slices(level, limits, false)
+        if let Some(sliced) = sliced
             && level.cost(&sliced) < PROMISING * level.cost(&labels)
         {
             let sliced = plan.refine(level, limits, sliced.into(), true, seed)?.labels;
-            let cycled = cycle(level, limits, &plan, &[&sliced], seed)?;
-            labels = better(level, limits, labels, better(level, limits, sliced, cycled));
-        }
-        let further = plan.for_sparse_expander(level, options.k, || level.cost(&labels));
-        if let Some(further) = further.filter(|_| options.effort == Effort::Default) {
-            for round in 0..2 {
-                let next = cycle(level, limits, &further, &[&labels], random::hash(!seed, round))?;
-                labels = better(level, limits, labels, next);
+            if level.cost(&sliced) < level.cost(&labels) {
+                let cycled = cycle(level, limits, &plan, &[&sliced], seed)?;
+                labels = better(level, limits, labels, better(level, limits, sliced, cycled));
             }
+        }
+        for round in 0..plan.further_cycles {
+            let next = cycle(level, limits, &plan, &[&labels], random::hash(!seed, round))?;
+            labels = better(level, limits, labels, next);
         }
         labels = improve_exactly(level, limits, labels);
     }

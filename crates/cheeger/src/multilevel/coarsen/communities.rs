@@ -3,7 +3,8 @@
 
 use super::aggregate;
 use crate::graph::profile::is_tangled;
-use crate::random::{self, Rng};
+use crate::graph::{Merged, Names};
+use crate::random::Rng;
 use crate::search::{Move, Objective, greedy};
 use crate::{Graph, Monitor, Result, measure};
 
@@ -20,7 +21,6 @@ struct Modularity<'a> {
     mass: &'a [f64],
     totals: Vec<f64>,
     price: f64,
-    largest: f64,
 }
 
 impl Objective for Modularity<'_> {
@@ -28,8 +28,7 @@ impl Objective for Modularity<'_> {
     fn gain(&self, step: &Move) -> Option<f64> {
         let mass = self.mass[step.vertex as usize];
         let growth = self.totals[step.to as usize] - self.totals[step.from as usize] + mass;
-        let fits = self.totals[step.to as usize] + mass <= self.largest;
-        fits.then_some(step.tie_to - step.tie_from - self.price * growth * mass)
+        Some(step.tie_to - step.tie_from - self.price * growth * mass)
     }
 
     #[inline]
@@ -60,14 +59,9 @@ pub fn gather_communities(
         }
         // A community with a share s of the volume holds together up to a resolution of about 1 / s.
         resolution = resolution.min(0.4 * (n / SHRINKAGE) as f64);
-        let (groups, count) = match resolution >= 1.0 {
-            true => {
-                communities((level, &volumes), [resolution / volume, f64::INFINITY], ROUNDS, step)
-            }
-            // The communities are all or nothing, as in a clique or among the leaves of a hub.
-            false => aggregate(level, SHRINKAGE, 0..level.vertex_count(), |_, _| true),
-        };
-        let total = team.count(count);
+        let (groups, next, sums) =
+            merged((level, &volumes), resolution / volume, resolution >= 1.0, step);
+        let total = next.total_vertices();
         if total < least || (resolution < 1.0 && 10 * total > 8 * n) {
             break;
         } else if 10 * total > 8 * n {
@@ -75,55 +69,82 @@ pub fn gather_communities(
             continue;
         }
         places.iter_mut().for_each(|place| *place = groups[*place as usize]);
-        volumes = measure::totals(&groups, count, &volumes);
-        coarse = Some(level.contract(&groups, count));
+        (volumes, coarse) = (sums, Some(next));
     }
     let level = coarse.as_ref().unwrap_or(graph);
-    places.iter_mut().for_each(|place| *place += level.first_vertex() as u32);
+    places.iter_mut().for_each(|place| *place = level.global(*place as usize) as u32);
     Ok((level.gathered(), places))
 }
 
-/// The community of each vertex, and their number. `limits` are a price and a mass. A
-/// community pays the price times half its squared mass, and none grows past that mass.
+/// The place of each vertex in a graph of communities, that graph, and its masses. Without a
+/// `price` that can part them, as in a clique or among the leaves of a hub, neighbours merge.
+fn merged(
+    (graph, mass): (&Graph, &[f64]),
+    price: f64,
+    is_priced: bool,
+    seed: u64,
+) -> (Vec<u32>, Graph, Vec<f64>) {
+    let own = || match is_priced {
+        true => {
+            let all: Vec<u32> = (0..graph.vertex_count() as u32).collect();
+            communities((&graph.induced_here(&all, |v| v as u32), mass), price, ROUNDS, seed)
+        }
+        false => aggregate(graph, SHRINKAGE, 0..graph.vertex_count(), |_, _| true),
+    };
+    if !is_tangled(graph) {
+        let (groups, count) = own();
+        let (coarse, sums) =
+            (graph.contract(&groups, count), measure::totals(&groups, count, mass));
+        return (groups, coarse, sums);
+    }
+    let names = match is_priced {
+        true => spanning((graph, mass), price, seed),
+        false => own().0.iter().map(|&group| graph.global(group as usize) as u64).collect(),
+    };
+    let Merged { graph, places, sums } = graph.merge_named(&names, mass, 1);
+    (places, graph, sums)
+}
+
+fn shuffled(n: usize, seed: u64) -> Vec<u32> {
+    let (mut order, mut rng): (Vec<u32>, _) = ((0..n as u32).collect(), Rng::with_seed(seed));
+    order.chunks_mut(RUN).for_each(|run| rng.shuffle(run));
+    order
+}
+
+/// The community of each vertex, and their number. A community pays `price` times half its squared
+/// mass.
 pub fn communities(
     (graph, mass): (&Graph, &[f64]),
-    [price, largest]: [f64; 2],
+    price: f64,
     rounds: usize,
     seed: u64,
 ) -> (Vec<u32>, usize) {
     let n = graph.vertex_count();
-    let mut order: Vec<u32> = (0..n as u32).collect();
-    // Few edges join ranks that are not tangled, so each is searched alone.
-    let own = (graph.halo().is_some() && !is_tangled(graph))
-        .then(|| graph.induced_here(&order, |v| v as u32));
-    let (graph, mut rng) = (own.as_ref().unwrap_or(graph), Rng::with_seed(seed));
-    order.chunks_mut(RUN).for_each(|run| rng.shuffle(run));
-    let mass = &graph.with_ghosts(mass, 1)[..];
-    let mut labels: Vec<u32> = (0..mass.len() as u32).collect();
-    let search = |labels: &mut [u32], active: Vec<u32>, rounds: usize| {
-        let totals = measure::totals(labels, mass.len(), mass);
-        let mut objective = Modularity { mass, totals, price, largest };
-        greedy(graph, labels, mass.len(), &mut objective, active, rounds, 0.0);
-    };
-    if graph.halo().is_none() {
-        search(&mut labels, order, rounds);
-    } else {
-        // Communities grow across ranks under global names, and each rank then merges its share
-        // of each. Half of the vertices move at a time, or neighbours would swap names.
-        let mut names: Vec<u64> = (0..mass.len()).map(|v| graph.global(v) as u64).collect();
-        for round in 0..2 * rounds as u64 {
-            let is_active = |&v: &u32| {
-                random::hash(round / 2, graph.global(v as usize) as u64) % 2 == round % 2
-            };
-            search(&mut labels, order.iter().copied().filter(is_active).collect(), 1);
-            names = labels.iter().map(|&label| names[label as usize]).collect();
-            graph.share(&mut names, 1);
-            let mut firsts = foldhash::HashMap::default();
-            labels =
-                names.iter().zip(0..).map(|(&name, v)| *firsts.entry(name).or_insert(v)).collect();
-        }
-    }
-    labels.truncate(n);
-    let count = measure::number_by_first(&mut labels, mass.len()).len();
+    let mut labels: Vec<u32> = (0..n as u32).collect();
+    let mut objective = Modularity { mass, totals: mass.to_vec(), price };
+    greedy(graph, &mut labels, n, &mut objective, shuffled(n, seed), rounds, 0.0);
+    let count = measure::number_by_first(&mut labels, n).len();
     (labels, count)
+}
+
+/// The name of each vertex's community, which may span ranks. Half of the vertices move at a time,
+/// or neighbours would swap names.
+fn spanning((graph, mass): (&Graph, &[f64]), price: f64, seed: u64) -> Vec<u64> {
+    let (n, mut names) = (graph.vertex_count(), Names::new(graph));
+    let (order, mut labels) = (shuffled(n, seed), (0..n as u32).collect::<Vec<_>>());
+    labels.resize(graph.extent(), crate::NONE);
+    for turn in 0..ROUNDS {
+        let totals = names.meet(&mut labels, |v| mass[v]);
+        let (count, active) = (totals.len(), order.iter().copied().skip(turn % 2).step_by(2));
+        greedy(
+            graph,
+            &mut labels,
+            count,
+            &mut Modularity { mass, totals, price },
+            active.collect(),
+            1,
+            0.0,
+        );
+    }
+    names.of(&labels)
 }

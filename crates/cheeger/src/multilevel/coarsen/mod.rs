@@ -11,7 +11,7 @@ use std::collections::HashMap;
 pub use aggregate::aggregate;
 pub use communities::{communities, gather_communities};
 pub use grow::grow;
-pub use propagate::propagate;
+pub use propagate::{propagate, propagate_on_ranks};
 
 use crate::Graph;
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::plan::Plan;
 use crate::multilevel::balanced::Level;
-use crate::multilevel::coarsen::{Rules, grow, propagate};
+use crate::multilevel::coarsen::{Rules, grow, propagate, propagate_on_ranks};
 use crate::parallel;
 
 /// A way to group vertices. Of those that a plan lists, the first that shrinks a level is used.
@@ -31,12 +31,7 @@ pub fn clusters(
     if 2 * n < 3 * goal {
         return None;
     }
-    let mean = 1.0 / level.graph.total_vertices() as f32;
-    // Weightless vertices get a little size, or they would merge without end.
-    let sizes = level.graph.vertex_weights().map_or(Vec::new(), |_| {
-        parallel::tabulate(n, |v| (level.share(v) as f32).max(0.02 * mean))
-    });
-    let rules = Rules { graph: &level.graph, keys, cap: cap as f32, mean, sizes };
+    let rules = rules(level, keys, cap);
     plan.coarseners.iter().find_map(|coarsener| {
         let (found, percent) = match coarsener {
             Coarsener::Growth => {
@@ -46,10 +41,30 @@ pub fn clusters(
             }
             Coarsener::Propagation if !level.graph.team().is_alone() => return None,
             Coarsener::Propagation => {
-                let cap = rules.cap.min(mean * plan.growth);
+                let cap = rules.cap.min(rules.mean * plan.growth);
                 (propagate(&rules, cap, plan.propagation_rounds, !plan.connected, seed), 90)
             }
         };
         (100 * found.1 <= percent * n).then_some(found)
     })
+}
+
+/// The name of each vertex's cluster, where those must grow across ranks.
+pub fn spanning_clusters(level: &Level, cap: f64, plan: &Plan, seed: u64) -> Vec<u64> {
+    let rules = rules(level, &[], cap);
+    propagate_on_ranks(
+        &rules,
+        rules.cap.min(rules.mean * plan.growth),
+        plan.propagation_rounds,
+        seed,
+    )
+}
+
+fn rules<'a>(level: &'a Level, keys: &'a [u32], cap: f64) -> Rules<'a> {
+    let mean = 1.0 / level.graph.total_vertices() as f32;
+    // Weightless vertices get a little size, or they would merge without end.
+    let sizes = level.graph.vertex_weights().map_or(Vec::new(), |_| {
+        parallel::tabulate(level.len(), |v| (level.share(v) as f32).max(0.02 * mean))
+    });
+    Rules { graph: &level.graph, keys, cap: cap as f32, mean, sizes }
 }

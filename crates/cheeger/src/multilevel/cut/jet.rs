@@ -115,10 +115,17 @@ impl<'a, 'b> Jet<'a, 'b> {
 
     /// The same on one rank's rows, whose labels cover the ghosts. All ranks move at once, and each
     /// has an equal share of every part's room, excess and weight above its floor.
-    pub fn refine_on_ranks(&mut self, rounds: usize, daring: f32, monitor: &Monitor) -> Result<()> {
+    pub fn refine_on_ranks(
+        &mut self,
+        rounds: usize,
+        patience: usize,
+        daring: f32,
+        monitor: &Monitor,
+    ) -> Result<()> {
         let (graph, n) = (&*self.loads.level.graph, self.ratings.len());
         let (mut wishes, mut moves) = (vec![Wish::NOTHING; self.labels.len()], Vec::new());
-        let mut best = ([f64::INFINITY; 2], Vec::new());
+        let (mut best, mut idle) = (([f64::INFINITY; 2], Vec::new()), 0);
+        let volume = graph.total(|v| graph.degree(v));
         for round in 0..=rounds {
             monitor.check()?;
             if self.meet() > 0.0 {
@@ -126,16 +133,20 @@ impl<'a, 'b> Jet<'a, 'b> {
                 self.shed();
             }
             let overload = self.meet();
+            // No list leads from a ghost to its neighbours, so all are rated again.
+            self.stale.fill(true);
             self.rate();
             let inside = self.ratings.iter().map(|rating| f64::from(rating.own)).sum();
-            let rank = [overload, -graph.team().sum(inside)];
+            let rank = [overload, volume - graph.team().sum(inside)];
+            idle = if [rank[0], (1.0 + LITTLE) * rank[1]] < best.0 { 0 } else { idle + 1 };
             if rank < best.0 {
                 best = (rank, self.labels[..n].to_vec());
             }
-            if round < rounds {
-                self.loads.take_share(|at, limits| limits.floors[at]);
-                self.leap(&mut wishes, &mut moves, daring);
+            if round == rounds || idle >= patience {
+                break;
             }
+            self.loads.take_share(|at, limits| limits.floors[at]);
+            self.leap(&mut wishes, &mut moves, daring);
         }
         self.labels[..n].copy_from_slice(&best.1);
         self.meet();
@@ -145,9 +156,7 @@ impl<'a, 'b> Jet<'a, 'b> {
     /// Learns what the other ranks have moved, and returns the overload.
     fn meet(&mut self) -> f64 {
         let (level, n) = (self.loads.level, self.ratings.len());
-        if level.graph.team().any(!std::mem::take(&mut self.log).is_empty()) {
-            self.stale.fill(true);
-        }
+        self.log.clear();
         level.graph.share(self.labels, 1);
         *self.loads = Loads::new(level, self.loads.limits, &self.labels[..n]);
         self.loads.overload()

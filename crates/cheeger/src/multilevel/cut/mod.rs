@@ -16,6 +16,7 @@ mod start;
 mod volume;
 
 pub use anneal::{Cooling, anneal};
+pub use coarsen::spanning_clusters;
 pub use exact::improve_exactly;
 pub use jet::Jet;
 pub use plan::Plan;

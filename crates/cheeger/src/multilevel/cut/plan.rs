@@ -41,6 +41,8 @@ pub struct Plan {
     pub starts: usize,
     /// Partitions that the best effort makes before it combines them.
     pub founders: usize,
+    /// Cycles that start from the answer.
+    pub further_cycles: u64,
 
     pub annealing: Option<Annealing>,
     /// Rounds over the borders.
@@ -65,19 +67,28 @@ pub struct Annealing {
     pub work: usize,
     /// A level that cannot afford the fewest sweeps gets none, as they would only roughen it.
     pub sweeps: [usize; 2],
+    /// Nor does one with less than this share of its vertices on a border.
+    pub least_border: f64,
 }
 
 impl Annealing {
     /// On thin graphs and between two halves of a mesh, it gains nothing over moves and flows.
     fn new(profile: Profile, work: usize, parts: usize) -> Option<Self> {
+        let least_border = 0.02;
         if profile.irregular && !profile.thin {
-            return Some(Self { cooling: Cooling::NETWORK, work: 20 * work, sweeps: [5, 100] });
+            return Some(Self {
+                cooling: Cooling::NETWORK,
+                work: 20 * work,
+                sweeps: [5, 100],
+                least_border,
+            });
         }
         let work = 4 * work + 4000 * parts;
         (!profile.thin && parts > 2).then_some(Self {
             cooling: Cooling::MESH,
             work,
             sweeps: [20, 60],
+            least_border,
         })
     }
 }
@@ -141,16 +152,30 @@ impl Plan {
             },
             starts: 3,
             founders: 1,
+            further_cycles: 0,
             annealing,
             rounds: if is_solid { 3 } else { 2 },
             // Each such move rates all its neighbours, which costs the square of the degree.
             local_moves: if is_dense { 0 } else { 20 },
-            jet_rounds: if is_expander { 40 } else { 6 },
+            jet_rounds: if is_expander && !is_dense { 40 } else { 6 },
             jet_patience: if is_expander { 5 } else { 2 },
             // Thin graphs have long chains, which flows cross and moves do not.
             flow_budget: if profile.thin { work / 20 } else { 0 },
             flow_rounds: 1,
             band_depth: if profile.thin { 10 } else { 3 },
+        };
+        // Moves along one border cannot cross its many shallow valleys.
+        let default = match profile.sparse_expander {
+            true => Self {
+                refiners: &[Refiner::Jet, Refiner::Moves],
+                first_members: 2,
+                jet_rounds: 20,
+                jet_patience: 3,
+                annealing: None,
+                further_cycles: 1,
+                ..default
+            },
+            false => default,
         };
         match effort {
             Effort::Fast => Self {
@@ -160,6 +185,7 @@ impl Plan {
                 coarsest_per_part: 20,
                 bisections: 1,
                 annealing: None,
+                further_cycles: 0,
                 rounds: 1,
                 local_moves: 0,
                 jet_rounds: 2,
@@ -169,6 +195,7 @@ impl Plan {
             Effort::Default => default,
             Effort::Best => Self {
                 founders: 4,
+                further_cycles: 0,
                 growth: 16.0,
                 coarsest_per_part: 40,
                 bisections: 4,
@@ -198,27 +225,6 @@ impl Plan {
     pub fn for_bisection(&self) -> Self {
         let halves = self.for_halves();
         Self { flow_budget: 0, local_moves: 0, members: 3, growth: 6.0, rounds: 2, ..halves }
-    }
-
-    /// The plan for further cycles, if a cut of this weight shows a sparse expander. From any
-    /// vertex that looks like a tree, and so it has no profile of its own.
-    pub fn for_sparse_expander(
-        &self,
-        level: &Level,
-        parts: usize,
-        cut: impl Fn() -> f64,
-    ) -> Option<Self> {
-        let (n, edges) = (level.len() as f64, level.graph.edge_count() as f64);
-        // In a solid mesh, the share of the edges cut is about this root.
-        let solid = (parts as f64 / n).cbrt() * edges * level.edge_weight;
-        let is_sparse = !self.profile.irregular && edges < 3.0 * n && level.len() >= 50 * parts;
-        (is_sparse && cut() > 1.5 * solid).then(|| Self {
-            refiners: &[Refiner::Jet, Refiner::Moves],
-            first_members: 2,
-            jet_rounds: 20,
-            jet_patience: 3,
-            ..self.clone()
-        })
     }
 
     /// The plan for parts that are connected and must stay so.

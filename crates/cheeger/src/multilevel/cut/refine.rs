@@ -6,7 +6,7 @@ use super::anneal::anneal;
 use super::borders::{Borders, Tool};
 use super::diffuse::diffuse;
 use super::jet::Jet;
-use super::plan::Plan;
+use super::plan::{Annealing, Plan};
 use crate::Result;
 use crate::graph::boundary;
 use crate::multilevel::Draft;
@@ -39,7 +39,10 @@ pub fn refine(
     // Heat would leave the last borders of a mesh rough, and move vertices from their homes.
     let heat =
         plan.annealing.filter(|own| !(last && own.cooling.is_mesh) && level.homes.is_empty());
-    let Some(heat) = heat.filter(|own| own.work / level.work() >= own.sweeps[0]) else {
+    let border = draft.near.as_ref().map_or(1.0, |near| near.len() as f64 / level.len() as f64);
+    let pays =
+        |own: &Annealing| border >= own.least_border && own.work / level.work() >= own.sweeps[0];
+    let Some(heat) = heat.filter(pays) else {
         return refine_cold(level, limits, plan, draft, last, seed);
     };
     let schedule = (heat.cooling, (heat.work / level.work()).min(heat.sweeps[1]));

@@ -42,12 +42,8 @@ pub fn communities(nets: &Nets, resolution: f64, seed: u64) -> Vec<u32> {
     let (mut level, mut labels) =
         (ratio::Level::new(&graph, &degrees), (0..n as u32).collect::<Vec<_>>());
     loop {
-        let (groups, count) = coarsen::communities(
-            (&level.graph, &level.mass),
-            [price, f64::MAX],
-            ROUNDS,
-            rng.u64(..),
-        );
+        let (groups, count) =
+            coarsen::communities((&level.graph, &level.mass), price, ROUNDS, rng.u64(..));
         labels.iter_mut().for_each(|label| *label = groups[*label as usize]);
         if 20 * count > 19 * level.size() {
             // Cells in no net may merge with each other.

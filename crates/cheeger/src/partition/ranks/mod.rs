@@ -1,8 +1,8 @@
 //! The multilevel cycle on a graph that is spread over ranks.
 //!
-//! Each rank clusters its own vertices. The coarsest graph is gathered and every rank partitions
-//! it with its own seed. On the way back each rank refines the band along its own borders, in
-//! which one fixed vertex for each part stands for everything else.
+//! Each rank clusters its own vertices, unless most neighbours are elsewhere. The coarsest graph is
+//! gathered and every rank partitions it with its own seed. On the way back each rank refines the
+//! band along its own borders, in which one fixed vertex for each part stands for everything else.
 
 mod routes;
 mod state;
@@ -10,17 +10,15 @@ mod state;
 use std::borrow::Cow;
 
 use super::{Effort, PartitionOptions};
+use crate::graph::Merged;
 use crate::graph::profile::is_tangled;
 use crate::multilevel::balanced::{Level, Limits, Loads, Model, Solution, cycle};
-use crate::multilevel::coarsen::communities;
-use crate::multilevel::cut::{Jet, Plan};
+use crate::multilevel::cut::{Jet, Plan, spanning_clusters};
 use crate::multilevel::{self, Draft, LevelSize, Scheme, Step, Watch};
 use crate::{NONE, Result, Trace, random};
 use routes::Routes;
 use state::State;
 
-/// The price of size in the communities of a tangled graph. It is low, so that their cap decides.
-const PRICE: f64 = 0.05;
 /// The depth of the band, in edges.
 const DEPTH: usize = 4;
 /// Where ranks get in each other's way, they take turns in this many groups.
@@ -59,6 +57,10 @@ pub fn solve(
     Ok((labels, plan.watch.trace(plan)))
 }
 
+fn weights(level: &Level) -> Vec<f64> {
+    (0..level.len()).flat_map(|v| level.weight(v)).copied().collect()
+}
+
 /// A rank's vertices with the edges among them.
 fn own_level(level: &Level) -> Result<Level<'static>> {
     let own: Vec<u32> = (0..level.graph.vertex_count() as u32).collect();
@@ -78,23 +80,29 @@ impl<'a> Scheme for OnRanks<'a> {
 
     fn coarsen(&mut self, level: &Level<'a>, depth: usize) -> Result<Option<Step<Level<'a>>>> {
         let (team, n, k) = (level.graph.team(), level.len(), self.limits.parts());
-        if level.graph.may_gather(self.finest, 30 * k) {
+        let is_tangled = is_tangled(&level.graph);
+        // Every rank repeats the work on a gathered graph, and a tangled one keeps most of its edges.
+        if level
+            .graph
+            .may_gather(if is_tangled { self.finest.min(32_000) } else { self.finest }, 30 * k)
+        {
             return Ok(None);
         }
         let (total, seed) = (level.graph.total_vertices(), self.seed(level, depth));
         let cap = self.plan.coarsest(self.finest, k, false).1;
-        let found = if is_tangled(&level.graph) {
-            // Most neighbours are elsewhere, so communities must grow across ranks.
-            let shares: Vec<f64> =
-                (0..n).map(|v| level.share(v).max(0.02 / total as f64)).collect();
-            let largest = cap.min(f64::from(self.plan.growth) * team.ranks() as f64 / total as f64);
-            let price = PRICE * team.sum(level.graph.degrees().iter().sum()) / largest;
-            Some(communities(
-                (&level.graph, &shares),
-                [price, largest],
-                self.plan.propagation_rounds,
-                random::stream(seed, 0).u64(..),
-            ))
+        let found = if is_tangled {
+            let (names, width) =
+                (spanning_clusters(level, cap, self.plan, seed), level.totals.len());
+            let Merged { graph, mut places, sums } =
+                level.graph.merge_named(&names, &weights(level), width);
+            if (2 * k..=9 * total / 10).contains(&graph.total_vertices()) {
+                places.truncate(n);
+                return Ok(Some((
+                    places,
+                    Level::new(Cow::Owned(graph.with_vertex_weights(sums, width)?)),
+                )));
+            }
+            None
         } else if let Some(grown) = self.plan.clusters(level, &[], (1, cap), seed) {
             Some(grown)
         } else {
@@ -121,12 +129,19 @@ impl<'a> Scheme for OnRanks<'a> {
     }
 
     fn refine(&mut self, level: &Level<'a>, draft: Draft, depth: usize) -> Result<Draft> {
-        if depth == self.gathered {
-            return Ok(draft);
-        }
+        let draft = if depth == self.gathered { draft } else { self.improve(level, draft, depth)? };
+        // A vertex of the finer level may have joined a ghost of this one.
+        Ok(match depth > 0 && is_tangled(&level.graph) {
+            true => level.graph.with_ghosts(&draft.labels, 1).into_owned().into(),
+            false => draft,
+        })
+    }
+}
+
+impl OnRanks<'_> {
+    fn improve(&self, level: &Level, draft: Draft, depth: usize) -> Result<Draft> {
         let (limits, seed) = (self.limits.at(level, depth), self.seed(level, depth));
-        // Few parts have few borders, where the moves of a band gain more.
-        if !self.plan.profile.irregular || limits.parts() <= 4 {
+        if !self.plan.profile.irregular {
             return self.refine_in_turns(level, &limits, draft, depth == 0, seed);
         }
         // Nearly every vertex is on a border, so a band would be a copy of the graph.
@@ -135,6 +150,7 @@ impl<'a> Scheme for OnRanks<'a> {
         let daring = if depth == 0 { 0.4 } else { 0.75 };
         Jet::new(&mut loads, &mut labels).refine_on_ranks(
             self.plan.jet_rounds,
+            self.plan.jet_patience,
             daring,
             &self.plan.watch.monitor,
         )?;
@@ -144,9 +160,7 @@ impl<'a> Scheme for OnRanks<'a> {
         }
         self.refine_in_turns(level, &limits, labels.into(), true, seed)
     }
-}
 
-impl OnRanks<'_> {
     fn seed(&self, level: &Level, depth: usize) -> u64 {
         random::hash(
             random::hash(self.options.seed, depth as u64),
@@ -156,12 +170,11 @@ impl OnRanks<'_> {
 
     fn solve_gathered(&self, level: &Level, limits: &Limits, seed: u64) -> Result<Draft> {
         let team = level.graph.team();
-        let weights: Vec<f64> = (0..level.len()).flat_map(|v| level.weight(v)).copied().collect();
         let whole = Level::new(Cow::Owned(
             level
                 .graph
                 .gathered()
-                .with_vertex_weights(team.gather(&weights), level.totals.len())?,
+                .with_vertex_weights(team.gather(&weights(level)), level.totals.len())?,
         ));
         let plan =
             Plan::new(&whole.graph, self.options.k, self.options.effort, self.plan.watch.inner());
