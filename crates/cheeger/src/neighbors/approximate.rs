@@ -15,9 +15,9 @@ use crate::{Monitor, Result};
 /// Random trees that give the first guesses.
 const TREES: u64 = 3;
 /// The recall that the sample must show. It is above the promised 0.97 by the sample's error.
-const RECALL: f64 = 0.983;
+pub const RECALL: f64 = 0.983;
 /// Points whose true neighbours are found.
-const PROBES: usize = 200;
+pub const PROBES: usize = 200;
 /// Points that one thread takes at a time.
 const BATCH: usize = 512;
 

@@ -3,7 +3,7 @@
 //! | Points | Search |
 //! |---|---|
 //! | few dimensions | exact, in a k-d tree |
-//! | sparse | exact, through the rows that share a column |
+//! | sparse | through the rows that share a column: all, or the strongest until a sample shows the recall |
 //! | few points | exact, by matrix products |
 //! | many of both | on a graph, in an 8-bit sketch, re-ranked exactly until a sample shows the recall |
 
@@ -132,11 +132,15 @@ impl NeighborGraph {
                 Ok(Self { graph, distinct, groups, recall })
             };
             if let Some(index) = sparse::Index::new(points, options) {
-                let lists = index.search(None, lengths(index.rows.len()).listed, monitor)?;
+                let lengths = lengths(index.rows.len());
+                let found = match sparse::strongest::search(&index, lengths, monitor)? {
+                    Some((lists, recall)) => (lists, Some(recall)),
+                    None => (index.search(None, lengths.listed, monitor)?, None),
+                };
                 let folded = index.folded()?;
                 let frame = Frame::new(&folded, &NeighborOptions::default());
                 let space = Space::whole(&folded, &frame);
-                return join(&space, &index.rows, index.originals, (lists, None));
+                return join(&space, &index.rows, index.originals, found);
             }
             let points = points.to_dense();
             let frame = Frame::new(&points, options);

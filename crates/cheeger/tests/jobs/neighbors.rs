@@ -205,3 +205,25 @@ fn sparse_groups_without_a_shared_column_are_bridged() {
     let found = NeighborGraph::new(&points, &Default::default()).unwrap();
     assert_eq!((found.groups, found.graph.components().count()), (3, 1));
 }
+
+#[test]
+fn common_columns_are_searched_within_a_budget_and_keep_the_recall() {
+    let (rng, n, words) = (&mut Rng::with_seed(0), 6000, 2000);
+    // Every row has four light columns, and words of its topic.
+    let mut entries = Vec::new();
+    for v in 0..n {
+        entries.extend((0..4).map(|column| (v, words + column, 0.2 * rng.f64())));
+        entries.extend((0..8).map(|_| (v, v % 50 * 40 + rng.u32(..40), 0.5 + rng.f64())));
+    }
+    let points = Points::sparse(n as usize, words as usize + 4, entries).unwrap();
+    let found = NeighborGraph::new(&points, &Default::default()).unwrap();
+    assert_at_most(0.97, found.recall.unwrap());
+    let rows: Vec<Vec<f64>> = (0..n as usize).map(|v| points.point(v)).collect();
+    let hits = |v: usize| {
+        let square = |u: usize| rows[u].iter().zip(&rows[v]).map(|(a, b)| (a - b).powi(2)).sum();
+        let mut all: Vec<(f64, u32)> = (0..n).map(|u| (square(u as usize), u)).collect();
+        all.sort_by(|a, b| a.0.total_cmp(&b.0));
+        all[1..=10].iter().filter(|near| found.graph.neighbors(v).contains(&near.1)).count()
+    };
+    assert_at_most(0.95 * 200.0, (0..20).map(|at| hits(7 + 297 * at)).sum::<usize>() as f64);
+}

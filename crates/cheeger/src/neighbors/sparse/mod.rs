@@ -1,8 +1,11 @@
 //! Neighbours of sparse rows, through the list of the rows that use each column.
 //!
-//! The search is exact. It is linear while no column is common, and otherwise quadratic: a search on
-//! the graph of guesses would miss just those few neighbours that tie groups together.
+//! The exact search is linear while no column is common, and otherwise quadratic. Then
+//! [`strongest`] takes over, if it can.
 
+pub mod strongest;
+
+use std::borrow::Cow;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::{Metric, NeighborOptions};
@@ -18,6 +21,9 @@ const FOLDED: usize = 32;
 
 /// The places of a point's columns among the fitted ones, ascending, and its values there.
 type Row = Vec<(u32, f64)>;
+
+/// A row, and the point that it is, if any.
+type Query<'a> = (Cow<'a, [(u32, f64)]>, Option<usize>);
 
 /// The points that use one column of a query, and the query's value there.
 type Shared<'a> = (&'a [(u32, f64)], f64);
@@ -124,39 +130,47 @@ impl Index {
         count: usize,
         monitor: &Monitor,
     ) -> Result<Lists> {
+        let query = |point: usize| match queries {
+            Some(new) => (Cow::Owned(self.columns.row(new, point)), None),
+            None => self.own(point),
+        };
+        self.exactly(queries.map_or(self.points.len(), Points::count), query, count, monitor)
+    }
+
+    fn own(&self, point: usize) -> Query<'_> {
+        (Cow::Borrowed(&self.points[point]), Some(point))
+    }
+
+    fn exactly<'a>(
+        &self,
+        asked: usize,
+        query: impl Fn(usize) -> Query<'a> + Sync,
+        count: usize,
+        monitor: &Monitor,
+    ) -> Result<Lists> {
         let n = self.points.len();
-        let (asked, block) = (queries.map_or(n, Points::count), QUERIES.max(n / 256));
-        let (mut lists, done) = (Lists::new(asked, count), AtomicUsize::new(0));
-        lists.entries.chunks_mut(block * count.max(1)).enumerate().par_try(|(at, lists)| {
-            let (mut squares, mut products) = (vec![0.0; n], vec![f64::NAN; n]);
-            for (point, list) in (at * block..).zip(lists.chunks_mut(count)) {
-                monitor.check()?;
-                let new = queries.map(|new| self.columns.row(new, point));
-                let query = new.as_ref().unwrap_or_else(|| &self.points[point]);
-                let skip = new.is_none().then_some(point);
-                let known = query.iter().filter(|entry| entry.0 != NONE);
-                let shared: Vec<_> =
-                    known.map(|&(at, x)| (&self.users[at as usize][..], x)).collect();
-                let all: usize = shared.iter().map(|column| column.0.len()).sum();
-                let norm = square_between(query, &[]);
-                if all > n / 8 {
-                    self.rank_all(&shared, (norm, skip), &mut squares, list);
-                } else {
-                    self.rank_touched(&shared, (norm, skip), &mut products, list);
-                }
-                // Those sums cancel, so the winners are measured directly.
-                for entry in list.iter_mut().filter(|entry| **entry != Near::NOTHING) {
-                    *entry =
-                        near(square_between(query, &self.points[entry.point()]), entry.point());
-                }
-                list.sort_unstable();
+        let rank = |(squares, products): &mut (Vec<f64>, Vec<f64>), at, list: &mut [Near]| {
+            let (query, skip) = query(at);
+            let known = query.iter().filter(|entry| entry.0 != NONE);
+            let shared: Vec<_> = known.map(|&(at, x)| (&self.users[at as usize][..], x)).collect();
+            let all: usize = shared.iter().map(|column| column.0.len()).sum();
+            let norm = square_between(&query, &[]);
+            if all > n / 8 {
+                self.rank_all(&shared, (norm, skip), squares, list);
+            } else {
+                self.rank_touched(&shared, (norm, skip), products, list);
             }
-            monitor.report(
-                "neighbours",
-                (done.fetch_add(block, Relaxed) as f64 / asked as f64).min(1.0),
-            )
-        })?;
-        Ok(lists)
+            self.measure(&query, list);
+        };
+        fill(asked, count, || (vec![0.0; n], vec![f64::NAN; n]), rank, monitor)
+    }
+
+    /// Norms and products cancel, so the winners are measured directly.
+    fn measure(&self, query: &[(u32, f64)], list: &mut [Near]) {
+        for entry in list.iter_mut().filter(|entry| **entry != Near::NOTHING) {
+            *entry = near(square_between(query, &self.points[entry.point()]), entry.point());
+        }
+        list.sort_unstable();
     }
 
     /// Ranks the points that share a column with the query, and the shortest of the others.
@@ -233,6 +247,28 @@ impl Index {
         }
         Points::new(values, FOLDED)
     }
+}
+
+/// Lets `rank` write the list of each of `asked` queries.
+fn fill<S>(
+    asked: usize,
+    count: usize,
+    scratch: impl Fn() -> S + Sync,
+    rank: impl Fn(&mut S, usize, &mut [Near]) + Sync,
+    monitor: &Monitor,
+) -> Result<Lists> {
+    let block = QUERIES.max(asked / 256);
+    let (mut lists, done) = (Lists::new(asked, count), AtomicUsize::new(0));
+    lists.entries.chunks_mut(block * count.max(1)).enumerate().par_try(|(at, lists)| {
+        let mut scratch = scratch();
+        for (query, list) in (at * block..).zip(lists.chunks_mut(count)) {
+            monitor.check()?;
+            rank(&mut scratch, query, list);
+        }
+        let done = done.fetch_add(block, Relaxed) as f64 / asked as f64;
+        monitor.report("neighbours", done.min(1.0))
+    })?;
+    Ok(lists)
 }
 
 #[inline(always)]
