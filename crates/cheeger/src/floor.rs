@@ -5,8 +5,9 @@ use crate::measure::{compact, ensure_one_each, totals};
 use crate::spectrum::ensure_two_vertices;
 use crate::{Graph, Laplacian, Monitor, Result, parallel};
 
-/// A loose solve is enough for a bound, which is lowered by as much.
-const TOLERANCE: f64 = 0.02;
+/// A loose solve is enough for a bound, which is lowered by as much. A looser one may stop between
+/// two eigenvalues.
+pub const TOLERANCE: f64 = 0.02;
 
 /// Quick estimates of two of the bounds of [`score`](crate::score). They hold unless the solver
 /// missed an eigenvalue.

@@ -33,6 +33,7 @@ mod random;
 mod score;
 mod search;
 mod spectrum;
+mod tuning;
 
 pub use bisect::{
     BisectOptions, Bisection, Bounds, Community, Rounding, around, bisect, sweep_profile,
@@ -51,6 +52,7 @@ pub use neighbors::{Extension, Metric, NeighborGraph, NeighborOptions};
 pub use points::{Coordinates, Points};
 pub use score::{NetScore, Score, ScoreBounds, ScoreOptions, score, score_hypergraph};
 pub use spectrum::{Spectrum, SpectrumOptions, spectrum};
+pub use tuning::Tuning;
 
 /// Stands for "no vertex" or "no label" in a vector of indices.
 pub const NONE: u32 = u32::MAX;

@@ -25,6 +25,7 @@ pub struct ScoreOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "KIND"))]
     pub laplacian: Option<Laplacian>,
     /// The largest residual of each eigenpair, relative to its eigenvalue.
+    /// The bounds need 0.02 or less, so more counts as that.
     #[cfg_attr(feature = "clap", arg(long, default_value_t = Self::default().tolerance))]
     pub tolerance: f64,
     /// The resolution γ of the modularity.
@@ -170,7 +171,7 @@ pub fn score(graph: &Graph, labels: &[u32], options: &ScoreOptions) -> Result<Sc
         let masses = laplacian.masses(graph)?;
         let count = k.clamp(2, MAX_EIGENVALUES);
         let request = Request {
-            tolerance: options.tolerance,
+            tolerance: options.tolerance.min(crate::floor::TOLERANCE),
             ..Request::exact(count, options.seed, &options.monitor)
         };
         let mut notes = Vec::new();

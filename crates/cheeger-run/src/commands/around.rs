@@ -33,7 +33,8 @@ pub fn run(dataset: &Dataset, lists: &[String], monitor: &Monitor) -> Result<Ans
     answer
         .key("unrefined_ratio", found.sweep_conductance)
         .key("explored", found.explored)
-        .key("restart", found.restart);
+        .key("restart", found.restart)
+        .key("plan", json!({ "tuning": found.tuning }));
     answer.key("bounds", json!({ "lower": found.lower, "upper": found.upper, "proven": true }));
     answer
         .row("community", format!("{size} round {}, as side 1", list(ids)))

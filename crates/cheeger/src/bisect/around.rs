@@ -11,29 +11,34 @@ use serde::Serialize;
 
 use crate::error::ensure;
 use crate::graph::flow::{Network, Side};
-use crate::{Graph, Monitor, Result};
+use crate::{Graph, Monitor, Result, Tuning};
 
-/// The chance that a step of the walk returns to the seeds, in the first and in the last spread.
-/// A large community of a mesh takes long walks to fill.
-const FIRST_RESTART: f64 = 0.05;
-const LAST_RESTART: f64 = 0.001;
-/// Each spread reaches this many times the volume of the last.
-const GROWTH: f64 = 4.0;
-/// The best set stands once the sweep has reached this many times its volume, and this many
-/// vertices. Real networks have many small, tight groups within their communities.
-const LOOKOUT: f64 = 16.0;
-const LEAST_SWEPT: usize = 1000;
-/// A set whose cut is this many times lighter than any across its middle is whole. A larger one
-/// that a cut under this many times its own crosses, or ends, is only a string of such sets.
-const NECK: f64 = 2.0;
-/// The flow may add vertices that the sweep puts within this many times the set's volume.
-const REACH: f64 = 3.0;
-/// The most rounds of the flow.
-const ROUNDS: usize = 10;
-/// What a vertex that the flow adds costs, for each unit of its degree.
-const PENALTY: f64 = 0.2;
-/// The steps towards the Dirichlet eigenvector.
-const STEPS: usize = 50;
+crate::tuning::tuning! {
+    SPREAD: Spread {
+        /// The chance that a step of the walk returns to the seeds, in the first and in the last
+        /// spread. A large community of a mesh takes long walks to fill.
+        first_restart: f64 = 0.05,
+        last_restart: f64 = 0.001,
+        /// Each spread reaches this many times the volume of the last.
+        growth: f64 = 4.0,
+        /// The best set stands once the sweep has reached this many times its volume, and this many
+        /// vertices. Real networks have many small, tight groups within their communities.
+        lookout: f64 = 16.0,
+        least_swept: usize = 1000,
+        /// A set whose cut is this many times lighter than any across its middle is whole. A larger
+        /// one that a cut under this many times its own crosses, or ends, is only a string of such
+        /// sets.
+        neck: f64 = 2.0,
+        /// The flow may add vertices that the sweep puts within this many times the set's volume.
+        reach: f64 = 3.0,
+        /// The most rounds of the flow.
+        rounds: usize = 10,
+        /// What a vertex that the flow adds costs, for each unit of its degree.
+        penalty: f64 = 0.2,
+        /// The steps towards the Dirichlet eigenvector.
+        steps: usize = 50,
+    }
+}
 
 /// A set of low conductance that holds the seeds.
 #[derive(Clone, Debug, Serialize)]
@@ -59,6 +64,8 @@ pub struct Community {
     pub explored: usize,
     /// The chance of a restart in the last PageRank.
     pub restart: f64,
+    /// The settings of the search.
+    pub tuning: Tuning,
 }
 
 /// The part of a graph that has been looked at, numbered in order of discovery.
@@ -184,7 +191,9 @@ impl Patch<'_> {
             let (cut, volume) = self.measure(found);
             let overlap: f64 = found
                 .iter()
-                .map(|&v| self.degrees[v as usize] * if own[v as usize] { 1.0 } else { -PENALTY })
+                .map(|&v| {
+                    self.degrees[v as usize] * if own[v as usize] { 1.0 } else { -SPREAD.penalty }
+                })
                 .sum();
             if overlap > 0.0 && (volume <= most || found.len() <= set.len()) {
                 cut / overlap
@@ -193,7 +202,7 @@ impl Patch<'_> {
             }
         };
         let (mut best, mut least) = (set.to_vec(), rate(set));
-        for _ in 0..ROUNDS {
+        for _ in 0..SPREAD.rounds {
             let mut network = Network::new(region.len(), &inner);
             outer.iter().for_each(|&(at, _, weight)| network.tie(at as usize, 0.0, weight));
             for (at, &v) in region.iter().enumerate() {
@@ -201,7 +210,7 @@ impl Patch<'_> {
                 match (own[v as usize], (v as usize) < seeds) {
                     (_, true) => network.tie(at, f64::INFINITY, 0.0),
                     (true, _) => network.tie(at, worth, 0.0),
-                    (false, _) => network.tie(at, 0.0, PENALTY * worth),
+                    (false, _) => network.tie(at, 0.0, SPREAD.penalty * worth),
                 }
             }
             network.solve();
@@ -227,7 +236,7 @@ impl Patch<'_> {
         };
         let members = || set.iter().map(|&v| v as usize).filter(|&v| self.degrees[v] > 0.0);
         let (mut lower, mut upper) = (0.0f64, 1.0f64);
-        for _ in 0..STEPS {
+        for _ in 0..SPREAD.steps {
             let means: Vec<f64> = members().map(|v| mean(&f, v)).collect();
             let (mut least, mut energy, mut norm) = (1.0f64, 0.0, f64::MIN_POSITIVE);
             for (v, mean) in members().zip(means) {
@@ -251,14 +260,14 @@ fn bottleneck(profile: &[(f64, f64)], seeds: usize, most: f64) -> (usize, bool) 
     let is_whole = |at: usize| {
         let middle =
             [0.3, 0.7].map(|share| profile.partition_point(|own| own.1 < share * profile[at].1));
-        profile[middle[0]..=middle[1]].iter().all(|own| own.0 >= NECK * profile[at].0)
+        profile[middle[0]..=middle[1]].iter().all(|own| own.0 >= SPREAD.neck * profile[at].0)
     };
     let (mut best, mut whole, mut last_neck) = (seeds - 1, None, seeds - 1);
     for at in seeds..profile.len() {
-        if at >= LEAST_SWEPT && profile[at].1 > LOOKOUT * profile[best].1 {
+        if at >= SPREAD.least_swept && profile[at].1 > SPREAD.lookout * profile[best].1 {
             return (best + 1, true);
         }
-        if profile[at].0 < NECK * profile[best].0 {
+        if profile[at].0 < SPREAD.neck * profile[best].0 {
             last_neck = at;
         }
         let is_string = at > best + 1 && profile[last_neck].1 > 0.3 * profile[at].1;
@@ -300,8 +309,9 @@ pub fn around(graph: &Graph, seeds: &[u32], monitor: &Monitor) -> Result<Communi
     (0..seeds).for_each(|at| patch.open(at));
     let start: f64 = patch.degrees[..seeds].iter().sum();
     let (mut order, mut length, mut restart) =
-        ((0..seeds as u32).collect::<Vec<_>>(), seeds, FIRST_RESTART);
-    let (mut reach, mut most) = (GROWTH * LEAST_SWEPT as f64 * start / seeds as f64, f64::INFINITY);
+        ((0..seeds as u32).collect::<Vec<_>>(), seeds, SPREAD.first_restart);
+    let (mut reach, mut most) =
+        (SPREAD.growth * SPREAD.least_swept as f64 * start / seeds as f64, f64::INFINITY);
     let mut is_done = start == 0.0;
     while !is_done {
         order = patch.ranking(seeds, restart, 0.25 / reach, monitor)?;
@@ -314,16 +324,16 @@ pub fn around(graph: &Graph, seeds: &[u32], monitor: &Monitor) -> Result<Communi
         (length, is_sure) = bottleneck(&profile, seeds, most);
         let is_exhausted = order.len() == patch.vertices.len() || profile.len() < order.len();
         // A walk fills a set before it restarts only if it leaks as slowly as it restarts.
-        let wanted = (profile[length - 1].0 / profile[length - 1].1).max(LAST_RESTART);
+        let wanted = (profile[length - 1].0 / profile[length - 1].1).max(SPREAD.last_restart);
         is_done = is_sure || (is_exhausted && restart <= 2.0 * wanted);
         if !is_done {
             restart = restart.min(wanted);
-            reach *= if is_exhausted { 1.0 } else { GROWTH };
+            reach *= if is_exhausted { 1.0 } else { SPREAD.growth };
         }
     }
 
     let swept = patch.measure(&order[..length]);
-    let region = patch.sweep(&order, length, REACH * swept.1).len().max(length);
+    let region = patch.sweep(&order, length, SPREAD.reach * swept.1).len().max(length);
     let found = patch.improved(&order[..length], &order[..region], seeds, most);
     let ((cut, volume), (lower, upper)) = (patch.measure(&found), patch.dirichlet_bounds(&found));
     let ratio = |cut: f64, volume: f64| if cut > 0.0 { cut / volume } else { 0.0 };
@@ -339,5 +349,6 @@ pub fn around(graph: &Graph, seeds: &[u32], monitor: &Monitor) -> Result<Communi
         upper: (2.0 * upper).sqrt(),
         explored: patch.vertices.len(),
         restart,
+        tuning: Tuning(vec![TUNING]),
     })
 }

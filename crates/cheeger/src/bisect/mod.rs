@@ -37,6 +37,7 @@ pub struct BisectOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "KIND"))]
     pub laplacian: Option<Laplacian>,
     /// The largest residual of the Fiedler vector, relative to λ₂.
+    /// The bounds need 0.02 or less, so more counts as that.
     #[cfg_attr(feature = "clap", arg(long, default_value_t = Self::default().tolerance))]
     pub tolerance: f64,
     /// The seed of the starting vectors and the search.
@@ -127,7 +128,7 @@ pub fn bisect(graph: &Graph, options: &BisectOptions) -> Result<Bisection> {
         let laplacian = Laplacian::choose(options.laplacian, graph, Laplacian::Combinatorial);
         let masses = laplacian.masses(graph)?;
         let request = Request {
-            tolerance: options.tolerance,
+            tolerance: options.tolerance.min(crate::floor::TOLERANCE),
             ..Request::exact(2, options.seed, &options.monitor)
         };
         let pairs = eigen::eigenpairs(graph.signed(), &masses, &request)?;

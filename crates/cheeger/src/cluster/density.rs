@@ -1,14 +1,8 @@
 //! How closely points lie. Lengths are logarithms, so that differences are ratios.
 
+use super::tuning::DENSITY;
 use crate::graph::nearest::{Near, Nearest};
 use crate::{Graph, parallel};
-
-/// The neighbours that measure the spacing, and the dimension at that scale.
-const CLOSEST: usize = 3;
-const CLOSE: usize = 6;
-/// Steps that average the radius over neighbours, and the share that each keeps.
-const SMOOTHING: usize = 2;
-const KEPT: f64 = 0.25;
 
 /// The distances between the points of a task, in its order.
 pub struct Density {
@@ -44,20 +38,21 @@ impl Density {
     /// `graph` has the same points, two or more.
     pub fn new(nearest: Nearest, graph: &Graph) -> Self {
         let (n, lists) = (graph.vertex_count(), &nearest.lists);
-        let closest = CLOSEST.min(nearest.wide / 2).max(1);
+        let closest = DENSITY.closest.min(nearest.wide / 2).max(1);
         let spacing = parallel::tabulate(n, |v| log_mean_length(&lists.at(v)[..closest]));
         // Among few points, a whole list would reach into other groups.
         let length = lists.width.min(2 * nearest.wide).max(1);
         let radius = parallel::tabulate(n, |v| log_mean_length(&lists.at(v)[..length]));
         let mut smooth_radius = radius.clone();
-        for _ in 0..SMOOTHING {
+        for _ in 0..DENSITY.smoothing {
             smooth_radius = graph.tabulate(|v| {
                 let (mut sum, mut degree) = (0.0, 0.0);
                 graph.for_each_edge(v, |u, weight| {
                     sum += weight * f64::from(smooth_radius[u]);
                     degree += weight;
                 });
-                (KEPT * f64::from(smooth_radius[v]) + (1.0 - KEPT) * sum / degree) as f32
+                (DENSITY.kept * f64::from(smooth_radius[v]) + (1.0 - DENSITY.kept) * sum / degree)
+                    as f32
             });
         }
         Self { nearest, spacing, radius, smooth_radius }
@@ -72,7 +67,7 @@ impl Density {
     pub fn texture(&self, point: usize) -> Texture {
         let (list, spacing) = (self.nearest.lists.at(point), self.spacing[point]);
         let wide = &list[..list.len().min(2 * self.nearest.wide).max(1)];
-        let close = &list[..CLOSE.min(wide.len())];
+        let close = &list[..DENSITY.close.min(wide.len())];
         let steps = close.iter().map(|near| (self.spacing[near.point()] - spacing).abs());
         Texture {
             spacing: spacing.into(),

@@ -2,28 +2,12 @@
 
 use super::density::Density;
 use super::task::{Outcome, Reduction};
+use super::tuning::CONFIDENCE;
+use super::tuning::OUTLIERS;
 use crate::graph::Groups;
 use crate::multilevel::coarsen::overlay;
 use crate::parallel::{self, Share};
 use crate::{Graph, NONE};
-
-/// The steps of the walk whose chance to stay in the cluster is the confidence.
-/// Neighbourhoods of points overlap, so there it takes twice as many to get as far.
-const STEPS: usize = 2;
-/// The confidence of a real group that shares a cluster with a larger one is cut by this share.
-const MINOR: f64 = 0.25;
-/// A representative point has at least this share of the median confidence of its cluster.
-const SURE: f64 = 0.9;
-/// A point is an outlier if its radius is this many interquartile ranges over its cluster's upper
-/// quartile, which holds for about 1 in 50 of a Gaussian in the plane.
-const FENCE: f32 = 2.0;
-/// The least such range. The radii on a lattice hardly vary.
-const LEAST_RANGE: f32 = 0.02;
-/// A vertex of a network is an outlier if it has no more than this share of its weight in its
-/// cluster, where its cluster's usual member has over twice as much.
-const STRANGER: f64 = 0.25;
-/// The ends of a cluster from which its centre is found.
-const LANDMARKS: usize = 4;
 
 pub struct Depth {
     pub confidence: Vec<f64>,
@@ -70,7 +54,7 @@ impl Depth {
         let (shares, strengths): (Vec<f64>, Vec<f64>) =
             graph.tabulate(|v| stay(None, v)).into_iter().unzip();
         let mut confidence = shares.clone();
-        for _ in 1..if density.is_some() { 2 * STEPS } else { STEPS } {
+        for _ in 1..if density.is_some() { 2 * CONFIDENCE.steps } else { CONFIDENCE.steps } {
             let chances = graph.with_ghosts(&confidence, 1);
             confidence = graph.tabulate(|v| stay(Some(&chances), v).0);
         }
@@ -93,7 +77,7 @@ impl Depth {
             let sure = |v: usize| if is_minor(v) { -1.0 } else { confidence[v] };
             let mut sures: Vec<f64> = members.iter().map(|&v| sure(v as usize)).collect();
             // The hubs of a network reach into other clusters, and are typical all the same.
-            let share = if density.is_some() { SURE } else { 0.0 };
+            let share = if density.is_some() { CONFIDENCE.sure } else { 0.0 };
             let least_sure = share * quantile(&mut sures, 0.5).max(0.0);
             let merit = |v: usize| if sure(v) >= least_sure { merit(v) } else { f64::MIN };
             let (spread, least) = match density {
@@ -136,18 +120,19 @@ impl Depth {
             let [low, middle, high] = found[labels[v] as usize].1;
             is_outlier[v] = match density {
                 Some(density) => {
-                    let range = (high - low).max(LEAST_RANGE);
+                    let range = (high - low).max(OUTLIERS.least_range);
                     let excess = f64::from(((density.radius[v] - middle) / range - 1.0).max(0.0));
                     confidence[v] = confidence[v].sqrt() / (1.0 + excess * excess / 2.0);
-                    density.radius[v] > high + FENCE * range
+                    density.radius[v] > high + OUTLIERS.fence * range
                 }
                 None => {
-                    shares[v] == 0.0 || (shares[v] <= STRANGER && 2.0 * shares[v] < middle.into())
+                    shares[v] == 0.0
+                        || (shares[v] <= OUTLIERS.stranger && 2.0 * shares[v] < middle.into())
                 }
             };
         }
         for (v, value) in confidence.iter_mut().enumerate() {
-            *value = value.clamp(0.0, 1.0) * (1.0 - MINOR * f64::from(is_minor(v)));
+            *value = value.clamp(0.0, 1.0) * (1.0 - CONFIDENCE.minor * f64::from(is_minor(v)));
         }
         Self {
             confidence,
@@ -258,7 +243,7 @@ fn remoteness(graph: &Graph, members: &[u32], place: impl Fn(usize) -> u32) -> V
     let (mut sums, mut nearest) = (vec![0.0; n], vec![u32::MAX; n]);
     // One more entry is for every vertex outside, which counts as seen.
     let (mut steps, mut queue, mut start) = (vec![0; n + 1], vec![0; n + 1], n / 2);
-    for landmark in 0..=if n > 2 { LANDMARKS } else { 0 } {
+    for landmark in 0..=if n > 2 { CONFIDENCE.landmarks } else { 0 } {
         steps[..n].fill(NONE);
         (steps[start], queue[0]) = (0, start as u32);
         let (mut next, mut count) = (0, 1);

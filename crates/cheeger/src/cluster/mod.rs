@@ -17,17 +17,20 @@ mod seeds;
 mod spectral;
 mod start;
 mod task;
+mod tuning;
 mod walled;
 
 use serde::Serialize;
 
 use crate::eigen::Request;
+use crate::tuning::Sections;
 use crate::{
     Block, Boundary, Error, Graph, Laplacian, LevelSize, Result, Trace, measure, parallel,
 };
 pub use auto::Candidate;
 use depth::Depth;
 pub use flows::curvature::curvature;
+use flows::{ginzburg_landau, mbo, nmf, particles, reaction_diffusion, total_variation};
 pub use options::{ClusterOptions, Constraint, FlowOptions, Method, Quality, Start};
 use start::Beginning;
 use task::{Outcome, Reduction, Task};
@@ -91,7 +94,7 @@ pub struct Clustering {
     /// of them is `labels`.
     #[serde(skip)]
     pub hierarchy: Vec<Vec<u32>>,
-    /// Every setting of [`Method::Auto`] or [`Method::Leiden`], with levels and times.
+    /// The method's other settings, with the levels and times of its cycles.
     pub plan: Trace,
     /// The method's own k values for each vertex, if [`ClusterOptions::keep_fields`] is set and
     /// it has any: the embedding, the factor, the densities or the phase fields.
@@ -180,7 +183,7 @@ pub fn cluster(graph: &Graph, options: &ClusterOptions) -> Result<Clustering> {
             parameters: outcome.parameters.into_iter().collect(),
             k_candidates: outcome.candidates,
             hierarchy: outcome.hierarchy,
-            plan: outcome.plan,
+            plan: outcome.plan.tuned(&[tuning::TUNING]),
             labels,
             fields: outcome.fields,
             notes: outcome.notes,
@@ -262,16 +265,17 @@ fn solve(task: &Task<'_>) -> Result<Outcome> {
             .then(|| fields::Fields::indicators(&outcome.labels, outcome.k).to_block(|_| 1.0));
         return Ok(Outcome { fields, ..outcome });
     }
-    match method {
-        Method::Auto | Method::Leiden => auto::cluster(task),
-        Method::Spectral => spectral::cluster(task),
-        Method::Dirichlet => rearrange::cluster(task),
-        Method::Tv => flows::total_variation::cluster(task),
-        Method::Mbo => flows::mbo::cluster(task),
-        Method::GinzburgLandau => flows::ginzburg_landau::cluster(task),
-        Method::CurvatureFlow => flows::curvature::cluster(task),
-        Method::Nmf => flows::nmf::cluster(task),
-        Method::ReactionDiffusion => flows::reaction_diffusion::cluster(task),
-        Method::Particles => flows::particles::cluster(task),
-    }
+    let (run, tuning): (fn(&Task<'_>) -> _, Sections) = match method {
+        Method::Auto | Method::Leiden => return auto::cluster(task),
+        Method::Spectral => return spectral::cluster(task),
+        Method::Dirichlet => (rearrange::cluster, rearrange::tuning::TUNING),
+        Method::Tv => (total_variation::cluster, total_variation::TUNING),
+        Method::Mbo => (mbo::cluster, mbo::TUNING),
+        Method::GinzburgLandau => (ginzburg_landau::cluster, ginzburg_landau::TUNING),
+        Method::CurvatureFlow => (flows::curvature::cluster, flows::curvature::TUNING),
+        Method::Nmf => (nmf::cluster, nmf::TUNING),
+        Method::ReactionDiffusion => (reaction_diffusion::cluster, reaction_diffusion::TUNING),
+        Method::Particles => (particles::cluster, particles::TUNING),
+    };
+    run(task).map(|outcome| Outcome { plan: outcome.plan.tuned(&[tuning]), ..outcome })
 }

@@ -1,6 +1,7 @@
 //! What a method sees of a job, and how its answer gets back to every vertex.
 
 use super::density::Density;
+use super::tuning::OUTLIERS;
 use super::{Beginning, Candidate, ClusterOptions, EnergyGraph, Method};
 use crate::comm::Team;
 use crate::dirichlet::Cells;
@@ -10,8 +11,6 @@ use crate::graph::profile::{is_small_world, weight_range};
 use crate::graph::{Components, restrict};
 use crate::{Block, Graph, NONE, Result, Trace, measure, parallel};
 
-/// A component is too small to be a cluster if it has under this share of the mean size.
-const SMALL_COMPONENT: f64 = 0.1;
 /// Weights and masses are raised to this share of the greatest, which single precision needs
 /// and no clustering can tell.
 const LIGHTEST: f64 = 1e-9;
@@ -352,7 +351,7 @@ fn kept_components(
             let size = sizes[component];
             // The mean is that of the larger components, so that many small ones cannot raise it.
             let mean = k.map_or(largest as f64 / 10.0, |k| total as f64 / k as f64);
-            let substantial = size as f64 >= SMALL_COMPONENT * mean
+            let substantial = size as f64 >= OUTLIERS.small_component * mean
                 && (size > 2 || total == 0 || largest <= 2 * size);
             keep[component] |= substantial || total < 2 * k.unwrap_or(0);
             total += size * usize::from(keep[component]);

@@ -11,15 +11,11 @@ use super::iterate::{Solver, block_width};
 use super::lobpcg::Preconditioner;
 use super::multigrid::{Cycle, Levels};
 use super::plan::Log;
+use super::tuning::CHOICE;
 use super::{Problem, Request, fast_order, smallest};
 use crate::graph::profile::{is_small_world, weight_range};
 use crate::laplacian::{Lanes, for_each_row, with_lanes};
 use crate::{Block, Graph, NONE, Result, parallel};
-
-/// A hub has one in this many vertices as neighbours, and this many times their mean number.
-const REACH: usize = 64;
-/// The share of the vertices whose ties may be weaker than the amount that is taken off.
-const STRAGGLERS: usize = 20;
 
 /// A graph without its hubs.
 pub struct Hubs {
@@ -37,7 +33,7 @@ impl Hubs {
         if graph.halo().is_some() {
             return None;
         }
-        let least = (n / REACH).max(REACH * graph.edge_count() / n);
+        let least = (n / CHOICE.hub_reach).max(CHOICE.hub_reach * graph.edge_count() / n);
         let is_hub = |&v: &u32| graph.neighbors(v as usize).len() > least;
         let hubs: Vec<u32> = (0..n as u32).filter(is_hub).collect();
         if hubs.is_empty() {
@@ -74,7 +70,7 @@ impl Hubs {
             to_hubs.fold(problem.ground_at(vertex), |sum, (_, weight)| sum + weight)
         });
         let mut rates = parallel::tabulate(n, |at| ties[at] / mass[at]);
-        let shift = *rates.select_nth_unstable_by(n / STRAGGLERS, f64::total_cmp).1;
+        let shift = *rates.select_nth_unstable_by(n / CHOICE.stragglers, f64::total_cmp).1;
         let (lightest, heaviest) = weight_range(&self.rest);
         let is_plain = heaviest <= 1e9 * lightest
             && rates.iter().all(|&rate| rate >= 0.0)

@@ -10,24 +10,12 @@ use super::lobpcg::Estimate;
 use super::multigrid::{Cycle, Hierarchy, Levels};
 use super::plan::Log;
 use super::problem::Problem;
+use super::tuning::CHOICE;
+use super::tuning::MULTIGRID;
 use crate::graph::profile::weight_range;
 use crate::laplacian::{Real, with_lanes};
 use crate::multilevel::LevelSize;
 use crate::{Block, Result, memory};
-
-/// Steps on each coarse level. The first removes the stairs of the prolongation.
-const COARSE_STEPS: usize = 2;
-/// One vector converges quickly alone if the next eigenvalue is this many times its own.
-const WELL_APART: f64 = 1.4;
-/// Weights that span more than this need the preconditioner in double precision.
-const SINGLE_PRECISION_RANGE: f64 = 1e9;
-/// Multigrid beats a polynomial when the wanted eigenvalues are under this share of the mean.
-const ILL_CONDITIONED: f64 = 1e-3;
-
-/// Values within this share of each other are a crowd.
-const CROWD: f64 = 0.01;
-/// The dense work on a block this wide dwarfs that of any polynomial.
-const WIDE: usize = 48;
 
 /// The wanted vectors and some more, which widen the gap that sets the rate of convergence.
 pub fn block_width(count: usize) -> usize {
@@ -63,7 +51,7 @@ impl<'a> Solver<'a> {
         });
         let (lightest, heaviest) =
             positive.as_ref().map_or(range, |part| weight_range(&part.graph));
-        let single_precision = heaviest <= SINGLE_PRECISION_RANGE * lightest;
+        let single_precision = heaviest <= CHOICE.single_precision_range * lightest;
         Self { problem, positive, request, log, scale: 1.0 / heaviest, single_precision }
     }
 
@@ -128,8 +116,9 @@ impl<'a> Solver<'a> {
 
     /// The operator in single precision, if that can hold it.
     fn polynomial(&self) -> Option<Polynomial<'a, f32>> {
-        (self.positive.is_none().then(|| Polynomial::new(self.problem, self.scale)))
-            .filter(|polynomial| polynomial.lightest * self.scale * SINGLE_PRECISION_RANGE >= 1.0)
+        (self.positive.is_none().then(|| Polynomial::new(self.problem, self.scale))).filter(
+            |polynomial| polynomial.lightest * self.scale * CHOICE.single_precision_range >= 1.0,
+        )
     }
 
     fn chebyshev(
@@ -152,12 +141,14 @@ impl<'a> Solver<'a> {
     pub fn probe(&self) -> Result<Option<Attempt>> {
         self.ensure_memory()?;
         let Some(polynomial) = self.polynomial() else { return Ok(None) };
-        let budget =
-            Budget { least_value: ILL_CONDITIONED * polynomial.mean, ..Budget::patience(12) };
+        let budget = Budget {
+            least_value: CHOICE.ill_conditioned * polynomial.mean,
+            ..Budget::patience(12)
+        };
         let start = self.random(self.problem, block_width(self.request.count));
         let attempt = self.chebyshev(&polynomial, false, start, budget)?;
         let has_gap = |all: &[Estimate]| {
-            all[all.len() - 1].value > (1.0 + CROWD) * all[self.request.count - 1].value
+            all[all.len() - 1].value > (1.0 + CHOICE.crowd) * all[self.request.count - 1].value
         };
         Ok(Some(attempt).filter(|attempt| self.is_done(attempt) && has_gap(&attempt.estimates)))
     }
@@ -166,9 +157,9 @@ impl<'a> Solver<'a> {
         self.ensure_memory()?;
         // Many pairs of a modest graph reach far enough into the spectrum for a polynomial.
         let count = self.request.count;
-        let is_wide = count >= WIDE && 500 * count >= self.problem.total();
+        let is_wide = count >= CHOICE.wide_block && 500 * count >= self.problem.total();
         if let Some(polynomial) = (small_world || is_wide).then(|| self.polynomial()).flatten() {
-            let least_value = ILL_CONDITIONED * polynomial.mean;
+            let least_value = CHOICE.ill_conditioned * polynomial.mean;
             let run = |start, budget| self.chebyshev(&polynomial, is_wide, start, budget);
             let attempt =
                 run(self.first_vectors(), Budget { least_value, ..Budget::patience(12) })?;
@@ -263,7 +254,7 @@ impl<'a> Solver<'a> {
                 0
             };
             let mut attempt = run(level, vectors, Budget::steps(steps + extra))?;
-            steps = COARSE_STEPS;
+            steps = MULTIGRID.coarse_steps;
             if self.request.count == 1 && 16 * above.total() > self.problem.total() {
                 self.narrow(&mut attempt);
             }
@@ -280,7 +271,7 @@ impl<'a> Solver<'a> {
     /// grows, and the residual is not met until it has taken over.
     fn narrow(&self, attempt: &mut Attempt) {
         if let [first, second, ..] = attempt.estimates[..]
-            && second.value > WELL_APART * first.value
+            && second.value > CHOICE.well_apart * first.value
         {
             let rows = attempt.vectors.values.chunks(attempt.vectors.width);
             let values = rows.map(|row| row[0] + 0.03 * row[1..].iter().sum::<f64>()).collect();

@@ -20,6 +20,7 @@ mod plan;
 mod problem;
 mod ritz;
 mod strategy;
+mod tuning;
 
 pub use components::{eigenpairs, eigenpairs_of, fiedler_vector};
 pub use factor::{Ordered, lower_bound};

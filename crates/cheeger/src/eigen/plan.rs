@@ -6,6 +6,8 @@ use std::time::Instant;
 
 use serde::Serialize;
 
+use super::tuning::TUNING;
+use crate::Tuning;
 use crate::multilevel::LevelSize;
 
 /// How the eigensolver went about its work. On a graph in pieces, it tells of the largest.
@@ -14,6 +16,8 @@ use crate::multilevel::LevelSize;
 pub struct SolverPlan {
     /// The method that gave the answer. The names may change between releases.
     pub strategy: &'static str,
+    /// The settings that choose and steer the methods.
+    pub tuning: Tuning,
     /// The levels of the multigrid hierarchy, from the finest, if there was one.
     pub levels: Vec<LevelSize>,
     /// The nonzeros of the sparse factor, if there was one.
@@ -28,8 +32,13 @@ pub struct SolverPlan {
 }
 
 /// A plan that is being written.
-#[derive(Default)]
 pub struct Log(Mutex<SolverPlan>);
+
+impl Default for Log {
+    fn default() -> Self {
+        Self(Mutex::new(SolverPlan { tuning: Tuning(vec![TUNING]), ..Default::default() }))
+    }
+}
 
 impl Log {
     pub fn plan(&self) -> MutexGuard<'_, SolverPlan> {

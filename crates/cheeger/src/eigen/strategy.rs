@@ -21,16 +21,13 @@ use super::iterate::{Solver, block_width};
 use super::ordering::fast_order;
 use super::plan::Log;
 use super::problem::Problem;
+use super::tuning::CHOICE;
 use super::{Pairs, Request, faint, lanczos};
 use crate::graph::profile::{is_near_tree, is_scattered, is_small_world, weight_range};
 use crate::laplacian::for_each_row;
 use crate::order::Fill;
 use crate::{Block, Error, Result, parallel};
 
-/// The mean number of neighbours past which vertices are not renumbered.
-const LONG_ROW: usize = 128;
-/// From this many pairs on, finding the cost of a factor takes little beside any method.
-const MANY: usize = 20;
 /// The most edges that every rank may hold, for the methods that need the whole graph.
 pub const GATHERED_EDGES: usize = 1 << 23;
 
@@ -77,13 +74,13 @@ fn solve(
     let hubs =
         (small_world || (!is_small && is_near_tree(graph))).then(|| Hubs::find(problem)).flatten();
     if let Some(hubs) = &hubs
-        && request.count < MANY
+        && request.count < CHOICE.many_pairs
         && let Some(attempt) = hubs.solve(problem, request, log)?
     {
         return finish(problem, request, attempt, log, None);
     }
     // Ties at random leave the least values apart, and a few steps then beat any factor.
-    if hubs.is_some() && small_world && request.count < MANY && !is_wild {
+    if hubs.is_some() && small_world && request.count < CHOICE.many_pairs && !is_wild {
         let attempt = Solver::new(problem, request, log).probe()?;
         if let Some(attempt) = attempt {
             return finish(problem, request, attempt, log, None);
@@ -92,7 +89,7 @@ fn solve(
     // A large small world has a dense factor, and is slow to order too.
     let small_world = small_world && hubs.is_none();
     let is_hopeless = small_world && 100 * request.count < edges / 100;
-    let is_many = request.count >= MANY && !is_small;
+    let is_many = request.count >= CHOICE.many_pairs && !is_small;
     let direct = Direct::new(problem, request, log);
     if !is_hopeless && (is_wild || (request.strict && (is_many || hubs.is_some()))) {
         match direct.solve(Some(if is_wild || hubs.is_some() { 4.0 } else { 1.0 })) {
@@ -105,7 +102,7 @@ fn solve(
     // Long rows run as fast in any order, and a copy of them would cost several products.
     // The rows of a road network are nearly all of one length already.
     let is_in_order = is_near_tree(graph) && graph.halo().is_none() && !is_scattered(graph);
-    if is_small || is_in_order || edges > LONG_ROW * problem.total() / 2 {
+    if is_small || is_in_order || edges > CHOICE.long_row * problem.total() / 2 {
         let solver = Solver::new(problem, request, log);
         let attempt =
             if is_small { solver.solve_small(&rescue) } else { solver.solve(small_world, &rescue) };

@@ -5,21 +5,31 @@ use std::time::Instant;
 
 use serde::Serialize;
 
+use crate::tuning::{Sections, Tuning};
 use crate::{Graph, Monitor};
 
 /// How a multilevel job went about its work.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Trace {
-    /// Every setting of the plan that was followed. The keys may change between releases.
+    /// The settings that were chosen for this input. The keys may change between releases.
     #[serde(flatten)]
     pub settings: serde_json::Map<String, serde_json::Value>,
+    /// The settings that depend on neither the input nor the options.
+    pub tuning: Tuning,
     /// The number of cycles that ran.
     pub cycles: usize,
     /// The levels of one of them, from the finest.
     pub levels: Vec<LevelSize>,
     /// The time of each phase, summed over the cycles, of which several may run at once.
     pub seconds: PhaseSeconds,
+}
+
+impl Trace {
+    pub(crate) fn tuned(mut self, sections: &[Sections]) -> Self {
+        self.tuning.0.extend(sections);
+        self
+    }
 }
 
 /// The size of one level of a hierarchy.

@@ -7,6 +7,7 @@ mod reduce;
 mod separator;
 mod symbolic;
 mod tree;
+mod tuning;
 
 pub use separator::{refine_separator, separator};
 use serde::Serialize;
@@ -23,13 +24,7 @@ use crate::graph::inverse;
 use crate::multilevel::Watch;
 use crate::multilevel::balanced::Effort;
 use crate::{Error, Graph, Monitor, NONE, Result, Trace, parallel};
-
-/// The largest core on which greedy elimination, which is quadratic, is tried as a whole.
-const GREEDY_CORE: usize = 3000;
-
-/// Minimum degree runs beside the dissection below this many edges. Above it, it waits, since the
-/// two together would take a third more memory.
-const SIDE_BY_SIDE_EDGES: usize = 1_000_000;
+use tuning::GREEDY;
 
 /// Settings for [`order`].
 #[derive(Clone, Debug, Default, serde::Deserialize)]
@@ -114,7 +109,7 @@ pub fn order(graph: &Graph, options: &OrderOptions) -> Result<Ordering> {
     options.monitor.report("order", 0.0)?;
     let own = || dissected(graph, unknowns.unwrap_or_default(), &plan, &watch, options.seed);
     let rival = || minimum_degree(graph).map(|order| Analysis::new(graph, order));
-    let (own, rival) = match graph.edge_count() < SIDE_BY_SIDE_EDGES {
+    let (own, rival) = match graph.edge_count() < GREEDY.side_by_side_edges {
         true => parallel::join(own, rival),
         false => (Ok(own()?), rival()),
     };
@@ -128,7 +123,7 @@ pub fn order(graph: &Graph, options: &OrderOptions) -> Result<Ordering> {
         fill: best.analysis.fill,
         method: best.method,
         tree,
-        plan: watch.trace(&plan),
+        plan: watch.trace(&plan).tuned(&[tuning::TUNING]),
     })
 }
 
@@ -214,7 +209,7 @@ fn dissected(
     }
     let analysis = Analysis::new(graph, reduced.expand(&order));
     let mut best = Candidate { analysis, method, spans };
-    if (plan.leaf_size + 1..=GREEDY_CORE).contains(&order.len()) {
+    if (plan.leaf_size + 1..=GREEDY.core).contains(&order.len()) {
         greedy::minimum_fill(&reduced.core, &mut order);
         best.challenge(Analysis::new(graph, reduced.expand(&order)), Method::MinimumFill);
     }

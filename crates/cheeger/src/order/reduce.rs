@@ -8,12 +8,10 @@
 
 use std::borrow::Cow;
 
+use super::tuning::GREEDY;
 use crate::graph::Groups;
 use crate::graph::profile::usual_gap;
 use crate::{Graph, NONE, Result, random};
-
-/// A pass that copies the graph must remove one vertex in this many.
-const WORTHWHILE: usize = 25;
 
 /// A graph, split into the core that is left to order and the rest.
 pub struct Reduced<'a> {
@@ -81,7 +79,7 @@ impl<'a> Reduced<'a> {
         let weight = |v: usize| graph.vertex_weights().map_or(1.0, |weights| weights[v]);
         for degree in [2, 3] {
             // Shortening chains may lower other degrees, so it comes first.
-            if degree == 3 && gone.len() * WORTHWHILE > 2 * n {
+            if degree == 3 && gone.len() * GREEDY.worthwhile > 2 * n {
                 break;
             }
             for v in (0..n).filter(|&v| degrees[v] == degree) {
@@ -93,7 +91,7 @@ impl<'a> Reduced<'a> {
                 }
             }
         }
-        if gone.len() * WORTHWHILE <= n {
+        if gone.len() * GREEDY.worthwhile <= n {
             return Ok(false);
         }
         let kept: Vec<u32> = (0..n as u32).filter(|&v| !is_gone[v as usize]).collect();

@@ -1,6 +1,7 @@
 //! One separator, for callers that dissect on their own.
 
 use super::OrderOptions;
+use super::tuning::SEPARATOR_SEARCH;
 use crate::error::ensure;
 use crate::graph::profile::Profile;
 use crate::multilevel::Watch;
@@ -9,12 +10,6 @@ use crate::multilevel::separator::{
     Goal, Plan, SEPARATOR, refine, separate, side_weights, total_weight,
 };
 use crate::{Graph, Result};
-
-/// The vertices from which a graph gets the middle and the long search. A caller that recurses
-/// asks for many small separators, and few that matter.
-const SIZES: [usize; 2] = [1000, 8000];
-/// With fewer vertices, the time of the call matters more than the separator.
-const TINY: usize = 200;
 
 /// Two sides, 0 and 1, with no edge between them, and the separator, 2. No side weighs more than
 /// `1 + imbalance` times half of the graph, and within that the separator's weight is traded
@@ -28,9 +23,10 @@ pub fn separator(graph: &Graph, imbalance: f64, options: &OrderOptions) -> Resul
         return Ok(Vec::new());
     }
     let limit = (1.0 + imbalance) * total_weight(graph) / 2.0;
-    let mut plan = Plan::ladder(options.effort)[SIZES.partition_point(|&size| size <= n)];
+    let mut plan =
+        Plan::ladder(options.effort)[SEPARATOR_SEARCH.sizes.partition_point(|&size| size <= n)];
     // The caller orders the leaves, so all gain must come from the separators.
-    if n >= TINY && options.effort != Effort::Fast {
+    if n >= SEPARATOR_SEARCH.tiny && options.effort != Effort::Fast {
         (plan.patience, plan.band_rounds) = (plan.patience.max(60), plan.band_rounds.max(1));
         if !Profile::new(graph).irregular {
             plan.members = 3;

@@ -3,13 +3,11 @@
 use super::regroup::{Goal, regroup};
 use super::solve::better;
 use super::tree::cut_tree;
+use super::tuning::CONNECTING;
 use crate::graph::Components;
 use crate::multilevel::balanced::{Level, Limits, Loads, Model, Solution, cycle, spread};
 use crate::multilevel::cut::Plan;
 use crate::{Error, NONE, Result, random};
-
-/// The search ends at a cut within this factor of the one that needed no connected parts.
-const FAIR: f64 = 1.25;
 
 /// The connected pieces of all parts.
 pub fn pieces(level: &Level, labels: &[u32]) -> Components {
@@ -30,7 +28,7 @@ pub fn connect(
     if pieces(level, &labels).count() == limits.parts() && overload(&labels) == 0.0 {
         return Ok(labels);
     }
-    let fair = FAIR * level.cost(&labels);
+    let fair = CONNECTING.fair * level.cost(&labels);
     let goal = common_goal(level, limits);
     let regrouped = |labels: &[u32], seed: u64| {
         let Some(goal) = &goal else { return Ok(None) };

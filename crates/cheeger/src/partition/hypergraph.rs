@@ -5,20 +5,16 @@ use std::borrow::Cow;
 use super::connect::connect;
 use super::nested::{level_cuts, solve_nested};
 use super::solve::{fiedler, settle, watch};
+use super::tuning::{ATTEMPTS, TUNING};
 use super::{Effort, Method, Objective, Partition, PartitionOptions, promised};
 use crate::graph::{Entries, Listing, MAX_PINS, Rules};
 use crate::measure::Parts;
 use crate::multilevel::balanced::{
     Fiedler, Level, Limits, Loads, Solution, Structure, cycle, evolve, feed, spectral, until_agreed,
 };
-use crate::multilevel::nets::{Metric, Nets, Plan, improve_exactly};
+use crate::multilevel::nets::{self, Metric, Nets, Plan, improve_exactly};
 use crate::multilevel::{Watch, cut};
 use crate::{Hypergraph, Result, Trace, parallel, random};
-
-/// A small hypergraph gets up to as many attempts as make up this much work.
-const LEAST_WORK: usize = 20_000;
-/// So few cells keep their optimum, even if that leaves a part light.
-const FEW_CELLS: usize = 32;
 
 const FIEDLER: Fiedler<Nets> =
     |level, seed, monitor| fiedler(&level.graph.expansion()?, level, seed, monitor);
@@ -88,7 +84,7 @@ fn solve(
         }
         (Method::Multilevel, Effort::Best) => evolve(level, limits, plan, start, seed)?,
         (Method::Multilevel, _) => {
-            until_agreed(level, limits, (LEAST_WORK / level.work()).min(8), |attempt| {
+            until_agreed(level, limits, (ATTEMPTS.least_work / level.work()).min(8), |attempt| {
                 cycle(level, limits, plan, start.as_slice(), random::hash(seed, attempt))
             })?
         }
@@ -97,13 +93,13 @@ fn solve(
         Method::Multilevel => improve_exactly(level, limits, labels),
         Method::Spectral => labels,
     };
-    if level.len() > FEW_CELLS || options.two_sided {
+    if level.len() > ATTEMPTS.few_cells || options.two_sided {
         feed(&mut Loads::new(level, limits, &labels), &mut labels);
     }
     if options.connected {
         labels = connect_cells(level, limits, labels, options)?;
     }
-    Ok((labels, plan.watch.trace(plan)))
+    Ok((labels, plan.watch.trace(plan).tuned(&[nets::tuning::TUNING, TUNING])))
 }
 
 /// A graph's communication volume is the connectivity of one net for each vertex and its

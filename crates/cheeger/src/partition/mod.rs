@@ -10,6 +10,7 @@ mod regroup;
 mod separator;
 mod solve;
 mod tree;
+mod tuning;
 
 use std::borrow::Cow;
 

@@ -3,13 +3,11 @@
 use std::borrow::Cow;
 
 use super::PartitionOptions;
+use super::tuning::ATTEMPTS;
 use crate::graph::Groups;
 use crate::multilevel::balanced::{Level, Limits, Loads, Structure, feed, fill_empty, pack};
 use crate::parallel::Share;
 use crate::{NONE, Result, Trace, random};
-
-/// The share of the slack that goes to the outer cut, which matters most.
-const OUTER_SLACK: f64 = 0.7;
 
 /// Finds parts that are not nested.
 pub type Solver<G> = fn(&mut Level<G>, &Limits, &PartitionOptions) -> Result<(Vec<u32>, Trace)>;
@@ -34,8 +32,8 @@ pub fn solve_nested<G: Structure>(
     };
     let mut whole = Level::new(Cow::Borrowed(&*level.graph));
     whole.fixed = level.fixed.iter().map(group_of).collect();
-    let merged =
-        limits.merged(level, 0..options.k as u32, (0..groups).map(parts), |_| 1.0 / OUTER_SLACK);
+    let merged = limits
+        .merged(level, 0..options.k as u32, (0..groups).map(parts), |_| 1.0 / ATTEMPTS.outer_slack);
     let (mut labels, plan) = solve(&mut whole, &merged, &outer)?;
 
     let members = Groups::new(&labels, groups);

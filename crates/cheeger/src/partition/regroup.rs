@@ -5,15 +5,9 @@
 //! weights gathers the slack in a few pieces, until those vanish. Lowering it then evens them out.
 //! Reference for the step: DeFord, Duchin and Solomon, *Recombination* (2021).
 
+use super::tuning::CONNECTING;
 use crate::random::Rng;
 use crate::{Graph, Monitor, NONE, Result};
-
-/// The most pieces that are cut anew at once.
-const REGION: usize = 12;
-/// The mean loss that a step may bring, in squared limits.
-const HEAT: f64 = 0.03;
-/// The edges that a search visits without progress before it gives up: about a second's worth.
-const PATIENCE: usize = 60_000_000;
 
 /// What the pieces should be.
 pub struct Goal {
@@ -54,7 +48,7 @@ pub fn regroup(
         search.commit();
     }
     // A small graph has few trees to try.
-    let patience = PATIENCE.min(200 * n * n) + 100 * n;
+    let patience = CONNECTING.patience.min(200 * n * n) + 100 * n;
     let mut has_threaded = false;
     let (mut fewest, mut deadline) = (search.pieces.len(), patience);
     while search.pieces.len() > goal.count {
@@ -134,10 +128,10 @@ impl Search<'_> {
     fn gather_slack(&mut self, goal: &Goal) {
         let drawn = (0..self.rng.usize(1..8)).map(|_| self.rng.usize(..self.pieces.len()));
         let light = drawn.min_by(|&a, &b| self.pieces[a].weight.total_cmp(&self.pieces[b].weight));
-        let size = self.rng.usize(2..=REGION);
+        let size = self.rng.usize(2..=CONNECTING.region);
         self.surround(light.unwrap_or(0), size, goal.most);
         let (old, new) = (self.region_weights(), self.cut(goal.most));
-        let allowed = HEAT * self.rng.f64().ln();
+        let allowed = CONNECTING.heat * self.rng.f64().ln();
         let gain = squares(&new, goal) - squares(&old, goal);
         if gain + 0.2 * (old.len() as f64 - new.len() as f64) >= allowed {
             self.commit();
@@ -153,7 +147,7 @@ impl Search<'_> {
         let Some(centre) = light.or(lacks.then_some(first)) else { return false };
         // Parts next to a light one may have nothing to spare, so the others are evened out too.
         let centre = if self.rng.bool() { first } else { centre };
-        let size = self.rng.usize(if lacks { 1 } else { 2 }..=REGION / 2);
+        let size = self.rng.usize(if lacks { 1 } else { 2 }..=CONNECTING.region / 2);
         self.surround(centre, size, 0.0);
         let old = self.region_weights();
         let mean = old.iter().sum::<f64>() / (old.len() + usize::from(lacks)) as f64;

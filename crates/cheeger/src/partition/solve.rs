@@ -5,25 +5,15 @@ use std::time::{Duration, Instant};
 
 use super::connect::connect;
 use super::hypergraph::lower_volume_as_nets;
+use super::tuning::{ATTEMPTS, TUNING};
 use super::{Effort, Method, Objective, PartitionOptions};
 use crate::multilevel::Watch;
 use crate::multilevel::balanced::{
     Fiedler, Level, Limits, Loads, Model, Structure, best_of, cycle, evolve, feed, spectral,
     spread, until_agreed,
 };
-use crate::multilevel::cut::{Cooling, Plan, anneal, improve_exactly, lower_volume, slices};
+use crate::multilevel::cut::{self, Cooling, Plan, anneal, improve_exactly, lower_volume, slices};
 use crate::{Graph, Monitor, NONE, Result, Trace, eigen, parallel, random};
-
-/// A small graph gets up to as many attempts as make up this much work, which nobody waits for.
-const LEAST_WORK: usize = 20_000;
-/// Up to this much work, a further cycle takes only hundredths of a second.
-const QUICK_WORK: usize = 250_000;
-/// Up to this much work, the best effort also anneals: so many times, each for this much work.
-const ANNEALED_WORK: usize = 12_000;
-const ANNEALINGS: usize = 8;
-const SWEPT_WORK: usize = 25_000_000;
-/// Slices are refined if their cut is within this factor of the one in hand.
-const PROMISING: f64 = 2.0;
 
 /// The best labels that the options' effort finds. They may be out of balance.
 pub fn solve(
@@ -66,7 +56,7 @@ pub fn solve(
     }
     if options.method == Method::Multilevel {
         if let Some(sliced) = sliced
-            && level.cost(&sliced) < PROMISING * level.cost(&labels)
+            && level.cost(&sliced) < ATTEMPTS.promising_slices * level.cost(&labels)
         {
             let sliced = plan.refine(level, limits, sliced.into(), true, seed)?.labels;
             if level.cost(&sliced) < level.cost(&labels) {
@@ -89,7 +79,8 @@ pub fn solve(
         lower_volume(level, limits, &mut labels, options.connected, plan.rounds, monitor)?;
         // The cycle on nets takes as long again as all else, or longer. That saves some 6% on
         // networks and roads, but only 1% on meshes.
-        let pays = plan.profile.irregular || plan.profile.thin || level.work() < QUICK_WORK;
+        let pays =
+            plan.profile.irregular || plan.profile.thin || level.work() < ATTEMPTS.quick_work;
         let effort = match options.effort {
             Effort::Best => Some(Effort::Best),
             Effort::Default if pays => Some(Effort::Fast),
@@ -100,7 +91,7 @@ pub fn solve(
         }
     }
     monitor.report("partition", 1.0)?;
-    Ok((labels, plan.watch.trace(&plan)))
+    Ok((labels, plan.watch.trace(&plan).tuned(&[cut::tuning::TUNING, TUNING])))
 }
 
 /// The cycles of the options' method and effort.
@@ -120,11 +111,11 @@ fn search(
         }
         (Method::Multilevel, Effort::Best) => {
             let evolved = evolve(level, limits, plan, start, seed)?;
-            if level.work() > ANNEALED_WORK || start.is_some() || plan.watch.is_late() {
+            if level.work() > ATTEMPTS.annealed_work || start.is_some() || plan.watch.is_late() {
                 return Ok(evolved);
             }
-            let sweeps = (6 * level.len()).min(SWEPT_WORK / level.work());
-            let annealed = best_of(level, limits, ANNEALINGS, |run| {
+            let sweeps = (6 * level.len()).min(ATTEMPTS.swept_work / level.work());
+            let annealed = best_of(level, limits, ATTEMPTS.annealings, |run| {
                 let (seed, monitor) = (random::hash(!seed, run), &plan.watch.monitor);
                 let melted =
                     anneal(level, limits, evolved.clone(), (Cooling::SLOW, sweeps), monitor, seed)?;
@@ -134,7 +125,7 @@ fn search(
             Ok(better(level, limits, evolved, annealed))
         }
         (Method::Multilevel, _) => {
-            let most = options.attempts.unwrap_or((LEAST_WORK / level.work()).min(8));
+            let most = options.attempts.unwrap_or((ATTEMPTS.least_work / level.work()).min(8));
             until_agreed(level, limits, most, |attempt| {
                 cycle(level, limits, plan, start.as_slice(), random::hash(seed, attempt))
             })

@@ -267,6 +267,28 @@ fn partitions_keep_the_balance_promise() {
 }
 
 #[test]
+fn a_network_whose_edges_mostly_cross_ranks_is_cut_along_its_communities() {
+    let (rng, n) = (&mut Rng::with_seed(0), 40_000);
+    // Vertex v lies in community v mod 8, and low numbers are hubs.
+    let mut end = |v: u32| match rng.u32(..10) {
+        0 => rng.u32(..n),
+        _ => (rng.f64().powi(3) * f64::from(n / 8)) as u32 * 8 + v % 8,
+    };
+    let graph = Graph::from_edges(n as usize, (0..4 * n).map(|at| (at / 4, end(at / 4)))).unwrap();
+    let truth: Vec<u32> = (0..n).map(|v| v % 8).collect();
+    for shares in [&[1, 1][..], &[2, 0, 1, 1]] {
+        let found = on_ranks(&graph, shares, |graph| {
+            let parts = graph.partition(&PartitionOptions { k: 8, ..Default::default() }).unwrap();
+            [parts.labels, graph.cluster(&Default::default()).unwrap().labels]
+        });
+        let [parts, groups] =
+            [0, 1].map(|job| found.iter().flat_map(|own| own[job].clone()).collect::<Vec<_>>());
+        assert_at_most(cut(&graph, &parts), 1.02 * cut(&graph, &truth));
+        assert_at_most(0.95, accuracy(&groups, &truth));
+    }
+}
+
+#[test]
 fn errors_reach_every_rank() {
     let weights = (0..900).map(|v| if v == 777 { 5000.0 } else { 1.0 }).collect();
     let graph = generate::grid(30, 30).unwrap().with_vertex_weights(weights, 1).unwrap();

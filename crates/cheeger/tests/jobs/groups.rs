@@ -107,6 +107,9 @@ fn resolution_orders_the_counts_and_the_hierarchy_is_nested() {
         cluster(&graph, &ClusterOptions { keep_hierarchy: true, ..Default::default() }).unwrap();
     assert_nested(&found.hierarchy);
     assert!(found.hierarchy.contains(&found.labels) && accuracy(&found.labels, &truth) > 0.98);
+    let count = |level: &Vec<u32>| *level.iter().max().unwrap() as usize + 1;
+    let counts: Vec<usize> = found.hierarchy.iter().map(count).collect();
+    assert!(found.k_candidates.iter().all(|level| counts.contains(&level.k)), "{counts:?}");
     let thirds: Vec<u32> = truth.iter().map(|group| group / 3).collect();
     assert_eq!(accuracy(&cluster(&graph, &options(Method::Auto, 3)).unwrap().labels, &thirds), 1.0);
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each module may name only those before it, so no imports can run in a circle.
-const LAYERS: &str = "error memory monitor parallel random block comm graph points laplacian \
+const LAYERS: &str = "error tuning memory monitor parallel random block comm graph points laplacian \
     measure search multilevel/watch multilevel/cycle multilevel/ratio multilevel/coarsen \
     multilevel/balanced multilevel/cut multilevel/nets multilevel/separator multilevel order \
     community eigen dirichlet neighbors construct \

@@ -78,3 +78,16 @@ fn the_matching_is_the_best_by_enumeration() {
         assert_eq!(Some(agreeing(&match_labels(&from, &to))), best);
     });
 }
+
+#[test]
+fn a_loose_tolerance_leaves_the_lower_bounds_true() {
+    for_seeds(6, |rng| {
+        let (graph, labels) = planted(&[500, 400, 300], 2, rng);
+        let [loose, tight] = [0.9, 1e-6].map(|tolerance| {
+            let options = cheeger::ScoreOptions { tolerance, ..Default::default() };
+            score(&graph, &labels, &options).unwrap()
+        });
+        assert_at_most(loose.bounds.lower, tight.eigenvalues[1] / 2.0);
+        assert_at_most(loose.bounds.energy_lower, tight.eigenvalues.iter().sum());
+    });
+}

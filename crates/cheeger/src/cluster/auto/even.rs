@@ -2,27 +2,18 @@
 //! thin as a true one, and of two cuts of about one weight the more even is more often right.
 
 use super::settle::lower_cost;
+use super::tuning::EVEN;
 use crate::cluster::density::Density;
 use crate::cluster::{Task, seeds, spectral};
 use crate::multilevel::ratio::Isoperimetric;
 use crate::neighbors::Kernel;
 use crate::{Graph, Result, measure, parallel, random};
 
-/// How much heavier than those they replace the boundaries of a more even answer may be.
-const ALLOWANCE: f64 = 1.6;
-/// The same where edges are weighed by density, which spreads their weights more.
-const DENSITY_ALLOWANCE: f64 = 3.0;
-/// Real boundaries that cut less than this share of the weight are too clean to be due to noise.
-const CLEAN: f64 = 0.02;
-/// The most points times clusters that the starts may come to together.
-const BUDGET: usize = 120_000;
-const MOST_STARTS: usize = 12;
-
 /// An answer of lower [`Isoperimetric`] cost whose own boundaries weigh little more.
 pub fn reconsider(task: &Task<'_>, labels: &[u32], are_real: bool) -> Result<Option<Vec<u32>>> {
     // Random starts know nothing of labels.
-    let most = if task.known.is_empty() { MOST_STARTS } else { 2 };
-    let (k, starts) = (task.k, most.min(BUDGET / (task.size() * task.k)));
+    let most = if task.known.is_empty() { EVEN.most_starts } else { 2 };
+    let (k, starts) = (task.k, most.min(EVEN.budget / (task.size() * task.k)));
     if starts == 0 || (are_real && is_clean(&task.graph, labels)) {
         return Ok(None);
     }
@@ -31,8 +22,8 @@ pub fn reconsider(task: &Task<'_>, labels: &[u32], are_real: bool) -> Result<Opt
         .map(|density| by_density(density).map(|graph| (graph, vec![1.0; task.size()])))
         .transpose()?;
     let (graph, masses, allowance) = match &weighed {
-        Some((graph, ones)) => (graph, ones, DENSITY_ALLOWANCE),
-        None => (&task.graph, &task.masses, ALLOWANCE),
+        Some((graph, ones)) => (graph, ones, EVEN.density_allowance),
+        None => (&task.graph, &task.masses, EVEN.allowance),
     };
     let cost = Isoperimetric::new(k, masses.iter().sum());
     let present = cost.sum(graph, masses, labels);
@@ -88,7 +79,7 @@ fn by_density(density: &Density) -> Result<Graph> {
 
 pub fn is_clean(graph: &Graph, labels: &[u32]) -> bool {
     let cut = cut_only_by(graph, labels, &vec![0; labels.len()]);
-    cut < CLEAN * graph.edges().map(|edge| edge.2).sum::<f64>()
+    cut < EVEN.clean * graph.edges().map(|edge| edge.2).sum::<f64>()
 }
 
 /// The weight of the edges that `one` cuts and `other` does not.

@@ -4,8 +4,7 @@
 
 use super::atoms::{Border, Group};
 use super::plan::{Description, Distances, Plan, Test};
-
-const SMALL: f64 = 30.0;
+use super::tuning::MERGING;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Verdict {
@@ -56,8 +55,8 @@ impl Judge {
         let size = a.mass * b.mass / (a.mass + b.mass);
         let larger = a.mass.max(b.mass);
         // Sizes count from that of a small group, so that the dimension alone moves no rank.
-        let sizes = order.size.at(depth) * (size / SMALL).ln()
-            + order.larger.at(depth) * (larger / SMALL).ln();
+        let sizes = order.size.at(depth) * (size / MERGING.small_group).ln()
+            + order.larger.at(depth) * (larger / MERGING.small_group).ln();
         Verdict { evidence, doubt: self.plan.doubt.at(depth), rank: softened + sizes }
     }
 

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use super::atoms::{Atoms, Group};
 use super::evidence::Judge;
 use super::plan::Plan;
+use super::tuning::ATOMS;
 use crate::cluster::Task;
 use crate::cluster::density::Density;
 use crate::community::{self, Level, Null};
@@ -16,16 +17,6 @@ use crate::multilevel::Watch;
 use crate::multilevel::coarsen::{gather_communities, overlay};
 use crate::neighbors::Kernel;
 use crate::{Graph, Monitor, Result, measure, parallel, random};
-
-/// The wide kernel falls to e⁻² at its last neighbour.
-const SHARPNESS: f32 = 2.0;
-/// A wide edge of the usual weight counts as this much of an independent one, as the edges of
-/// close points come and go together.
-const INDEPENDENCE: f64 = 0.25;
-/// An even cut through a group that was merged on another rank is taken as this share of its edges.
-const UNSEEN_WIDTH: f64 = 0.25;
-/// The edges between atoms that are tested for triangles.
-const SAMPLE: usize = 400;
 
 pub struct Ground<'a> {
     task: &'a Task<'a>,
@@ -103,7 +94,7 @@ impl<'a> Ground<'a> {
             rows: if self.places.is_some() { size as usize } else { self.task.rows_of(vertex) },
             mass: self.masses[vertex] / self.mean_mass,
             volume,
-            atom_width: UNSEEN_WIDTH * inside,
+            atom_width: ATOMS.unseen_width * inside,
             texture: self.density.map(|density| density.texture(vertex)).unwrap_or_default(),
             ..Group::default()
         }
@@ -207,12 +198,15 @@ impl<'a> Ground<'a> {
 /// The graph of the wide kernel, and its unit.
 fn widened(density: &Density) -> Result<(Cow<'static, Graph>, f64)> {
     let (nearest, n) = (&density.nearest, density.spacing.len());
-    let kernel = Kernel { count: nearest.wide.max(1), sharpness: SHARPNESS };
+    let kernel = Kernel { count: nearest.wide.max(1), sharpness: ATOMS.sharpness };
     let points: Vec<u32> = (0..n as u32).collect();
     let sample = (0..n).step_by(1 + n / 2000).flat_map(|v| kernel.affinities(nearest.lists.at(v)));
     let (sum, squares) =
         sample.fold((0.0, 0.0), |(sum, squares), (_, w)| (sum + w, squares + w * w));
-    Ok((Cow::Owned(kernel.graph(nearest, &points, &points)?), squares / sum / 2.0 / INDEPENDENCE))
+    Ok((
+        Cow::Owned(kernel.graph(nearest, &points, &points)?),
+        squares / sum / 2.0 / ATOMS.independence,
+    ))
 }
 
 /// The root mean square of the weights. The mean would count many faint edges as evidence, and
@@ -230,12 +224,12 @@ fn typical_weight(graph: &Graph) -> f64 {
 /// the same ends paired at random.
 fn closure(graph: &Graph, atoms: &[u32]) -> f64 {
     let ((offsets, neighbors, _), mut rng) = (graph.csr(), random::stream(0, 0));
-    let draws = (0..if neighbors.is_empty() { 0 } else { 10 * SAMPLE }).map(|_| {
+    let draws = (0..if neighbors.is_empty() { 0 } else { 10 * ATOMS.sample }).map(|_| {
         let at = rng.usize(..neighbors.len());
         (offsets.partition_point(|&offset| offset as usize <= at) - 1, neighbors[at] as usize)
     });
     let is_between = |&(u, v): &(usize, usize)| atoms.get(v).is_some_and(|&atom| atom != atoms[u]);
-    let edges: Vec<(usize, usize)> = draws.filter(is_between).take(SAMPLE).collect();
+    let edges: Vec<(usize, usize)> = draws.filter(is_between).take(ATOMS.sample).collect();
     let (mut marks, mut excess) = (vec![usize::MAX; graph.extent()], 0.0);
     for (at, &(u, v)) in edges.iter().enumerate() {
         graph.neighbors(u).iter().for_each(|&w| marks[w as usize] = at);

@@ -8,23 +8,11 @@ use std::collections::BTreeMap;
 
 use super::ground::Ground;
 use super::merge::{Merger, Phase};
+use super::tuning::LABELS;
 use crate::cluster::fields::{Fields, Medium, Potential};
 use crate::cluster::{Task, seeds};
 use crate::community::within;
 use crate::{Graph, NONE, Result, measure};
-
-/// The labels of a class with no more than this many vote with their surroundings.
-const FEW: usize = 3;
-/// The steps of the walk that finds those, and the least share of it that goes on.
-const STEPS: usize = 3;
-const FAINT: f64 = 1e-4;
-/// The share of a class's votes that its cluster must have, if it has few labels and if many.
-const PLAUSIBLE: f64 = 0.02;
-const CLEAR: f64 = 0.75;
-/// The share of all labels that may lie in other clusters, beyond two of them.
-const STRAYS: f64 = 0.1;
-/// With more classes, each vertex takes the nearest label, as memory would grow with their number.
-const MOST_FIELDS: usize = 64;
 
 /// The class of each vertex. `natural` is on its way to `k` groups, and `merger` to the real ones.
 pub fn classify(
@@ -71,10 +59,10 @@ pub fn classify(
         .for_each(|(own, name)| own.push(name));
 
     let mut labels = task.known.clone();
-    if k > MOST_FIELDS {
+    if k > LABELS.most_fields {
         seeds::grow_from_labels(&within(&task.graph, &groups), &mut labels);
     }
-    let scores = (k <= MOST_FIELDS && classes.iter().any(|own| own.len() > 1))
+    let scores = (k <= LABELS.most_fields && classes.iter().any(|own| own.len() > 1))
         .then(|| poisson(task))
         .transpose()?;
     for (v, label) in labels.iter_mut().enumerate().filter(|(_, label)| **label == NONE) {
@@ -94,10 +82,10 @@ fn name_clusters(task: &Task<'_>, graph: &Graph, clusters: &[u32]) -> Option<Vec
     let shares = |known: &[u32]| {
         let mut walk: BTreeMap<usize, f64> =
             known.iter().map(|&v| (v as usize, 1.0 / known.len() as f64)).collect();
-        for _ in 0..if known.len() <= FEW { STEPS } else { 0 } {
+        for _ in 0..if known.len() <= LABELS.few { LABELS.steps } else { 0 } {
             let mut next = BTreeMap::new();
             for (v, share) in walk {
-                let goes_on = share > FAINT * graph.neighbors(v).len() as f64;
+                let goes_on = share > LABELS.faint * graph.neighbors(v).len() as f64;
                 *next.entry(v).or_insert(0.0) += if goes_on { share / 4.0 } else { share };
                 let rate = 0.75 * share / graph.degree(v);
                 graph
@@ -118,7 +106,7 @@ fn name_clusters(task: &Task<'_>, graph: &Graph, clusters: &[u32]) -> Option<Vec
     let homes = measure::best_matching(&shares.iter().map(votes).collect::<Vec<Vec<_>>>(), k);
     let (mut names, mut strays, mut total) = (vec![NONE; k], 0, 0);
     for (class, known) in classes.iter().enumerate().filter(|(_, known)| !known.is_empty()) {
-        let needed = if known.len() <= FEW { PLAUSIBLE } else { CLEAR };
+        let needed = if known.len() <= LABELS.few { LABELS.plausible } else { LABELS.clear };
         shares[class].get(&homes[class]).filter(|&&share| share >= needed)?;
         names[homes[class] as usize] = class as u32;
         strays += known.iter().filter(|&&v| clusters[v as usize] != homes[class]).count();
@@ -129,7 +117,7 @@ fn name_clusters(task: &Task<'_>, graph: &Graph, clusters: &[u32]) -> Option<Vec
         .filter(|name| **name == NONE)
         .zip(task.unnamed_clusters())
         .for_each(|(name, unused)| *name = unused);
-    (strays as f64 <= 2.0 + STRAYS * total as f64).then_some(names)
+    (strays as f64 <= 2.0 + LABELS.strays * total as f64).then_some(names)
 }
 
 /// Poisson learning (Calder et al., 2020): each class is a source at its own labels and a sink

@@ -1,5 +1,6 @@
 //! Nested clusterings round the answer.
 
+use super::Candidate;
 use super::atoms::Atoms;
 use super::ground::Ground;
 use super::merge::{Merger, Phase};
@@ -10,12 +11,13 @@ use crate::graph::restrict;
 const FINER: [usize; 2] = [4, 2];
 
 /// Clusterings from fine to coarse, of which one is `labels`. Each coarser one has two thirds of
-/// the clusters of the last, down to two.
+/// the clusters of the last, down to two, or as many as one of the `clear` levels on the way.
 pub fn levels(
     ground: &Ground<'_>,
     atoms: &Atoms,
     labels: &[u32],
     k: usize,
+    clear: &[Candidate],
 ) -> Result<Vec<Vec<u32>>> {
     let pieces = ground.pieces(&atoms.labels, labels);
     let mut merger = Merger::new(ground, &pieces);
@@ -37,7 +39,9 @@ pub fn levels(
     merger.largest = usize::MAX;
     while merger.count() > 2 {
         let count = merger.count();
-        merger.merge_components_too(Phase::down_to((2 * count / 3).max(2)))?;
+        let stops = clear.iter().map(|level| level.k).filter(|&k| k < count);
+        merger
+            .merge_components_too(Phase::down_to(stops.fold((2 * count / 3).max(2), usize::max)))?;
         if merger.count() == count {
             break;
         }

@@ -6,15 +6,11 @@ use std::collections::BinaryHeap;
 use super::atoms::{Atoms, Border, Group, consolidate};
 use super::evidence::{Judge, Verdict};
 use super::ground::Ground;
+use super::tuning::MERGING;
 use super::width::Gauge;
 use crate::graph::find;
 use crate::{NONE, Result, measure};
 
-/// A group's heaviest borders that are judged. The others would hardly ever go first.
-const SHORTLIST: usize = 4;
-/// A group with more borders than this looks them over only when its width is measured, and
-/// otherwise waits for its neighbours to choose it. A hub would make the time quadratic.
-const HUB: usize = 64;
 /// Ranks are compared as integers, with this many to 1.
 const RANK_UNIT: f64 = 1e9;
 
@@ -154,14 +150,15 @@ impl<'a> Merger<'a> {
                 }
                 let Some(choice) = self.choose(own, &phase, largest) else { continue };
                 // Each merge with a hub changes the rank of all that wait for it, but only a little.
-                let is_hub = self.borders[choice.border.other as usize].len() > HUB * HUB / 4;
+                let is_hub = self.borders[choice.border.other as usize].len()
+                    > MERGING.hub * MERGING.hub / 4;
                 if choice.rank() > rank + if is_hub { RANK_UNIT as i64 / 4 } else { 0 } {
                     queue.extend(entry(own, Some(choice)));
                     continue;
                 }
                 self.evidence.push(choice.verdict.evidence);
                 let (root, is_measured) = self.unite(own, choice.border, &mut gauge);
-                if is_measured || self.borders[root as usize].len() <= HUB {
+                if is_measured || self.borders[root as usize].len() <= MERGING.hub {
                     queue.extend(entry(root, self.choose(root, &phase, largest)));
                 }
             }
@@ -184,16 +181,16 @@ impl<'a> Merger<'a> {
         let apart = largest.map(|largest| Border::new(find(parents, largest), 0.0));
         let apart = apart.filter(|border| borders.is_empty() && border.other != own);
         // The last place is for the shortest step, which may have no edges at all.
-        let mut shortlist = [(f64::MIN, None); SHORTLIST + 1];
+        let mut shortlist = [(f64::MIN, None); MERGING.shortlist + 1];
         for border in borders.iter().chain(&apart).filter(is_permitted) {
             let tie = f64::from(border.cut).powi(2) / groups[border.other as usize].mass;
-            if tie > shortlist[SHORTLIST - 1].0 {
+            if tie > shortlist[MERGING.shortlist - 1].0 {
                 let at = shortlist.iter().position(|entry| tie > entry.0).unwrap_or(0);
-                shortlist[at..SHORTLIST].rotate_right(1);
+                shortlist[at..MERGING.shortlist].rotate_right(1);
                 shortlist[at] = (tie, Some(*border));
             }
-            if border.gap < f32::MAX && -f64::from(border.gap) > shortlist[SHORTLIST].0 {
-                shortlist[SHORTLIST] = (-f64::from(border.gap), Some(*border));
+            if border.gap < f32::MAX && -f64::from(border.gap) > shortlist[MERGING.shortlist].0 {
+                shortlist[MERGING.shortlist] = (-f64::from(border.gap), Some(*border));
             }
         }
         let judged = shortlist.into_iter().filter_map(|entry| entry.1).map(|border| Choice {

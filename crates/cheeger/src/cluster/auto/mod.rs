@@ -12,6 +12,7 @@ mod levels;
 mod merge;
 mod plan;
 mod settle;
+pub mod tuning;
 mod width;
 
 use serde::Serialize;
@@ -24,9 +25,8 @@ use atoms::{Atoms, Group};
 use ground::Ground;
 use merge::{Merger, Phase};
 pub use settle::move_pieces;
+use tuning::ATOMS;
 
-/// No further pass is made once under one in this many vertices leave their atom's group.
-const SETTLED: usize = 100;
 /// The values of k that are named beside the one that was found.
 const RUNNERS_UP: usize = 3;
 
@@ -64,7 +64,8 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         let merged = merger.labels();
         outer.clone_from(&merged);
         settle::settle(task, &ground, &mut outer, merger.count())?;
-        if SETTLED * merged.iter().zip(&outer).filter(|(old, new)| old != new).count() < task.size()
+        if ATOMS.settled * merged.iter().zip(&outer).filter(|(old, new)| old != new).count()
+            < task.size()
         {
             break;
         }
@@ -137,11 +138,11 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         .for_each(|&class| classes[class as usize] = true);
     settle::connect(task, &ground, &mut labels, k, &classes);
     if options.keep_hierarchy {
-        outcome.hierarchy = levels::levels(&ground, &atoms, &labels, k)?;
+        outcome.hierarchy = levels::levels(&ground, &atoms, &labels, k, &outcome.candidates)?;
     }
     outcome.parameters =
         vec![("resolution", options.resolution.unwrap_or(1.0)), ("passes", made as f64)];
-    Ok(Outcome { labels, k, plan: watch.trace(&ground.plan), ..outcome })
+    Ok(Outcome { labels, k, plan: watch.trace(&ground.plan).tuned(&[tuning::TUNING]), ..outcome })
 }
 
 /// Merges on to k groups, and says if some of their boundaries are not real.

@@ -1,6 +1,7 @@
 //! Single vertices move to where they fit, once the clusters are chosen. No term evens out sizes.
 
 use super::ground::Ground;
+use super::tuning::SETTLING;
 use crate::cluster::Task;
 use crate::community::{Quality, local_moves, visiting_order};
 use crate::graph::Ties;
@@ -8,14 +9,6 @@ use crate::multilevel::Watch;
 use crate::multilevel::coarsen::aggregate;
 use crate::multilevel::ratio::{Cost, Level, improve_by_cycle};
 use crate::{Graph, NONE, Result, measure};
-
-/// The model is fitted this often, and each time vertices move for up to this many rounds.
-const FITS: usize = 3;
-const ROUNDS: usize = 3;
-
-/// Among points, ties count by the size of their cluster to minus this power, as a large cluster
-/// has more neighbours to offer by chance.
-const SMALLNESS: f64 = 0.15;
 
 /// A vertex is worth `tie · pull − degree · volume · price + prior` in a cluster.
 struct Fit<'a> {
@@ -60,7 +53,7 @@ impl<'a> Fit<'a> {
             if task.density.is_some() { cut / 2.0 } else { -cut / unit / 2.0 * between.ln() };
         let cluster = |c: usize| {
             let plain = Cluster {
-                pull: (rows[c].max(1) as f64).powf(-SMALLNESS),
+                pull: (rows[c].max(1) as f64).powf(-SETTLING.smallness),
                 price: 0.0,
                 prior: 0.0,
                 volume: volumes[c],
@@ -153,18 +146,23 @@ pub fn settle(
     let degrees = own_degrees.as_ref().unwrap_or(&ground.volumes);
     let (order, mut history) = (visiting_order(graph, 0), Vec::new());
     labels.resize(graph.extent(), 0);
-    for round in 0..=FITS {
+    for round in 0..=SETTLING.fits {
         ground.monitor.check()?;
         graph.share(labels, 1);
         let mut fit = Fit::new(task, (graph, degrees), ground.unit, labels, k);
         history.push(fit.energy);
-        if round == FITS || k == 1 {
+        if round == SETTLING.fits || k == 1 {
             break;
         }
         let mut on_border = vec![false; task.size()];
         crate::graph::boundary(graph, labels).iter().for_each(|&v| on_border[v as usize] = true);
-        let moves =
-            local_moves(graph.into(), (labels, k), &mut fit, (&order, Some(&on_border)), ROUNDS);
+        let moves = local_moves(
+            graph.into(),
+            (labels, k),
+            &mut fit,
+            (&order, Some(&on_border)),
+            SETTLING.rounds,
+        );
         if graph.team().count(moves) == 0 {
             break;
         }

@@ -12,8 +12,12 @@ use crate::measure::{self, ensure_one_each};
 use crate::parallel::Share;
 use crate::{Graph, Laplacian, NONE, Result};
 
-/// By default a frozen flow doubles its time step this often.
-const DOUBLINGS: usize = 2;
+crate::tuning::tuning! {
+    FLOW: Flow {
+        /// By default a frozen flow doubles its time step this often.
+        doublings: usize = 2,
+    }
+}
 
 /// The curvature `Δχ` of each vertex's own cluster: the weight that leaves the vertex for other
 /// clusters, over its mass.
@@ -35,7 +39,7 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let sharpest = curvatures(graph, &task.masses, &labels).into_iter().fold(0.0, f64::max);
     let mut tau =
         options.flow.tau.unwrap_or(2.0 / if sharpest > 0.0 { sharpest } else { task.rate() });
-    let mut doublings = if options.flow.tau.is_some() { 0 } else { DOUBLINGS };
+    let mut doublings = if options.flow.tau.is_some() { 0 } else { FLOW.doublings };
     let share = options.flow.floor.unwrap_or(FLOOR);
     let mut sizes = measure::sizes(&labels, k);
     let floors: Vec<usize> =

@@ -11,9 +11,14 @@ use crate::cluster::fields::{
 use crate::cluster::{Beginning, Outcome, Task};
 use crate::{NONE, Result};
 
-/// From an even mixture, ε comes down through these multiples, with up to this many steps at each.
-const WIDENINGS: [f64; 4] = [64.0, 16.0, 4.0, 2.0];
-const WIDE_STEPS: usize = 12;
+crate::tuning::tuning! {
+    PHASES: Phases {
+        /// From an even mixture, ε comes down through these multiples, with up to this many steps
+        /// at each.
+        widenings: [f64; 4] = [64.0, 16.0, 4.0, 2.0],
+        wide_steps: usize = 12,
+    }
+}
 
 struct Phases<'a, 'b> {
     medium: &'a Medium<'a>,
@@ -61,9 +66,9 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         flow.totals = task.known.is_empty().then(|| flow.current_totals());
         let stop = Stop { steps: options.flow.steps.unwrap_or(300), change: 1e-4, moved: 1e-4 };
         // A narrow well would freeze an even mixture before the labels had reached it.
-        for widening in WIDENINGS.into_iter().filter(|_| is_mixed) {
+        for widening in PHASES.widenings.into_iter().filter(|_| is_mixed) {
             flow.set_epsilon(widening * epsilon);
-            let stop = Stop { steps: WIDE_STEPS, ..stop };
+            let stop = Stop { steps: PHASES.wide_steps, ..stop };
             run(&mut flow, &task.graph, &mut labels, &task.known, stop, &options.monitor)?;
         }
         flow.set_epsilon(epsilon);

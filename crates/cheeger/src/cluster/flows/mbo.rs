@@ -14,10 +14,14 @@ use crate::cluster::{Beginning, Outcome, Task};
 use crate::eigen::{self, Pairs, Request};
 use crate::{NONE, Result, measure, parallel, random};
 
-/// The default time, in steps of a random walk: on the whole graph, and in eigenvectors, where
-/// the truncation does most of the smoothing.
-const TIME: f64 = 3.0;
-const TRUNCATED_TIME: f64 = 0.1;
+crate::tuning::tuning! {
+    DIFFUSION: Diffusion {
+        /// The default time, in steps of a random walk: on the whole graph, and in eigenvectors,
+        /// where the truncation does most of the smoothing.
+        time: f64 = 3.0,
+        truncated_time: f64 = 0.1,
+    }
+}
 
 enum Heat {
     /// The Chebyshev coefficients of `exp(−τΔ)` on `[0, 2δ]`, and two fields to work in.
@@ -40,7 +44,8 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let start = Beginning::of(task)?;
     let mut labels = start.labels.clone();
     let medium = Medium::new(&task.graph, &task.masses, task.small_world);
-    let default = if options.flow.eigenvectors.is_some() { TRUNCATED_TIME } else { TIME };
+    let default =
+        if options.flow.eigenvectors.is_some() { DIFFUSION.truncated_time } else { DIFFUSION.time };
     let tau = options.flow.tau.unwrap_or(default / task.rate());
     let heat = match options.flow.eigenvectors.map(|count| count.min(n)) {
         Some(count) => {

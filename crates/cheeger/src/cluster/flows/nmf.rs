@@ -15,12 +15,17 @@ use crate::parallel::Share;
 use crate::{Block, NONE, Result, parallel};
 use cheeger_linalg::{Matrix, add_gram};
 
-/// The default β.
-const SMOOTHING: f64 = 0.8;
-/// No entry falls under this over √n, or it would take hundreds of steps to grow back.
-const LEAST: f32 = 0.02;
-/// The similarity's solver goes on from its last answer, so a few steps keep up with the factor.
-const SOLVER_STEPS: usize = 4;
+crate::tuning::tuning! {
+    FACTOR: Factor {
+        /// The default β.
+        smoothing: f64 = 0.8,
+        /// No entry falls under this over √n, or it would take hundreds of steps to grow back.
+        least: f32 = 0.02,
+        /// The similarity's solver goes on from its last answer, so a few steps keep up with the
+        /// factor.
+        solver_steps: usize = 4,
+    }
+}
 
 struct Factor<'a, 'b> {
     medium: &'a Medium<'a>,
@@ -38,7 +43,7 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let start = Beginning::of(task)?;
     let mut labels = start.labels.clone();
     let medium = Medium::new(&task.graph, &task.masses, task.small_world);
-    let beta = options.flow.smoothing.unwrap_or(SMOOTHING);
+    let beta = options.flow.smoothing.unwrap_or(FACTOR.smoothing);
     let steps = options.flow.steps.unwrap_or(500);
     let decay = f64::from(medium.max_degree()) * medium.rate_unit() * (1.0 - beta) / beta;
     let (history, factor) = medium.with_solver(k, decay, &options.monitor, |solver| {
@@ -129,7 +134,7 @@ impl Factor<'_, '_> {
             &mut self.image,
             Potential::Uniform(decay),
             &self.right,
-            SOLVER_STEPS,
+            FACTOR.solver_steps,
             0.1,
         )
     }
@@ -173,7 +178,7 @@ impl Flow for Factor<'_, '_> {
         };
         let (by_image, by_length, evenness) = (mixing(0), mixing(2 * k), self.evenness());
         let (image, known, factor) = (&self.image, self.known, &self.factor);
-        let least = LEAST / (self.medium.size() as f32).sqrt();
+        let least = FACTOR.least / (self.medium.size() as f32).sqrt();
         let mass = &self.medium.mass;
         let [norms, _] =
             self.right.update(

@@ -19,12 +19,20 @@ use crate::{NONE, Result, random};
 
 /// The most walkers in one job.
 const MAX_WALKERS: usize = 1 << 28;
-/// The default number of jumps of all walkers together, as far as 50 to 1,000 each allow.
-const JUMPS: usize = 200_000_000;
-/// The run is cut into this many spans, and the first half of them is left out of the average.
-const SPANS: usize = 20;
-/// The chance of a step at the greatest rate. Under 1, or walkers on a grid would keep their parity.
-const HASTE: f64 = 0.8;
+
+crate::tuning::tuning! {
+    WALK: Walk {
+        /// The default number of jumps of all walkers together, as far as 50 to 1,000 each allow.
+        jumps: usize = 200_000_000,
+        /// The run is cut into this many spans, and the first half of them is left out of the
+        /// average.
+        spans: usize = 20,
+        /// The chance of a step at the greatest rate. Under 1, or walkers on a grid would keep
+        /// their parity.
+        haste: f64 = 0.8,
+    }
+}
+
 /// Walkers that one thread moves.
 const BATCH: usize = 1 << 13;
 
@@ -58,21 +66,24 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         Option,
         "{k} species of {each} particles are past the limit of {MAX_WALKERS}; use fewer particles"
     );
-    let jumps = options.flow.jumps.unwrap_or((JUMPS / (each * k)).min(15 * n).clamp(50, 1000));
+    let jumps = options.flow.jumps.unwrap_or((WALK.jumps / (each * k)).min(15 * n).clamp(50, 1000));
     let start = Beginning::of(task)?;
     let (arena, mut swarm) = (Arena::new(task), populate(task, &start.labels, each)?);
 
-    let (mut history, rounds) = (Vec::new(), jumps.div_ceil(SPANS));
-    for span in 0..SPANS {
+    let (mut history, rounds) = (Vec::new(), jumps.div_ceil(WALK.spans));
+    for span in 0..WALK.spans {
         let mut removed = 0;
         for round in span * rounds..(span + 1) * rounds {
-            options.monitor.report("particles", span as f64 / SPANS as f64)?;
-            removed +=
-                arena.play(&mut swarm, random::hash(options.seed, round as u64), 2 * span >= SPANS);
+            options.monitor.report("particles", span as f64 / WALK.spans as f64)?;
+            removed += arena.play(
+                &mut swarm,
+                random::hash(options.seed, round as u64),
+                2 * span >= WALK.spans,
+            );
         }
-        history.push(task.max_degree / HASTE * removed as f64 / (rounds * each) as f64);
+        history.push(task.max_degree / WALK.haste * removed as f64 / (rounds * each) as f64);
     }
-    let (mut occupancy, looks) = (Fields::zeros(n, k), (SPANS / 2 * rounds * each) as f64);
+    let (mut occupancy, looks) = (Fields::zeros(n, k), (WALK.spans / 2 * rounds * each) as f64);
     for (j, species) in swarm.iter().enumerate() {
         species.visits.iter().enumerate().for_each(|(v, &visits)| occupancy.row_mut(v)[j] = visits);
     }
@@ -81,7 +92,7 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         objective: "removal rate, summed over the species",
         history,
         fields: options.keep_fields.then(|| occupancy.to_block(|_| 1.0 / looks)),
-        parameters: vec![("particles", each as f64), ("jumps", (rounds * SPANS) as f64)],
+        parameters: vec![("particles", each as f64), ("jumps", (rounds * WALK.spans) as f64)],
         ..start.outcome()
     })
 }
@@ -105,7 +116,7 @@ fn populate(task: &Task<'_>, labels: &[u32], each: usize) -> Result<Vec<Species>
 impl<'a> Arena<'a> {
     fn new(task: &'a Task<'a>) -> Self {
         let running = |v: usize| {
-            let scale = HASTE / (task.max_degree * task.masses[v]);
+            let scale = WALK.haste / (task.max_degree * task.masses[v]);
             task.graph.edges_of(v).scan(0.0, move |total, (_, weight)| {
                 *total += weight * scale;
                 Some(*total as f32)

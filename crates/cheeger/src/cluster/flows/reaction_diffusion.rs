@@ -10,11 +10,15 @@ use crate::cluster::{Beginning, Constraint, Outcome, Task};
 use crate::eigen::{self, Request};
 use crate::{NONE, Result};
 
-/// The default competition is its starting value times 4 to this power.
-const RAISES: i32 = 4;
-/// The starting competition over eigenvalue k + 1, at a density's typical value. With much less,
-/// the species mix and forget the start.
-const FIRST: f64 = 16.0;
+crate::tuning::tuning! {
+    COMPETITION: Competition {
+        /// The default competition is its starting value times 4 to this power.
+        raises: i32 = 4,
+        /// The starting competition over eigenvalue k + 1, at a density's typical value. With much
+        /// less, the species mix and forget the start.
+        first: f64 = 16.0,
+    }
+}
 
 struct Species<'a, 'b> {
     medium: &'a Medium<'a>,
@@ -47,8 +51,8 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         Constraint::Norm => (total.sqrt().recip(), (k as f64 / total).sqrt()),
         Constraint::Mass => (total.recip(), k as f64 / total),
     };
-    let first = FIRST * value / (peak * peak);
-    let last = options.flow.gamma.unwrap_or(first * 4f64.powi(RAISES));
+    let first = COMPETITION.first * value / (peak * peak);
+    let last = options.flow.gamma.unwrap_or(first * 4f64.powi(COMPETITION.raises));
     let steps = options.flow.steps.unwrap_or(10);
     let tau = options.flow.tau.unwrap_or(10.0 / value);
     medium.with_solver(k, value, &options.monitor, |solver| {

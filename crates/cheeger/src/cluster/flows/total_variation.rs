@@ -14,16 +14,22 @@ use crate::parallel::Share;
 use crate::parallel::{self, CHUNK, simd};
 use crate::{NONE, Result, random};
 
-/// The outer time step times the mean degree. It gives the step of the paper on ten neighbours.
-const REACH: f64 = 14.0;
-/// Inner steps between two tests of the descent, and the most tests.
-const BURST: usize = 10;
-const BURSTS: usize = 10;
-/// The paper's number of starts, as far as they visit this many edges and fields in one step each.
-const OWN_STARTS: usize = 30;
-const OWN_WORK: usize = 24_000_000;
-/// The same for further starts within the answer of `auto`, which seldom gain.
-const FURTHER_WORK: usize = 1_000_000;
+crate::tuning::tuning! {
+    DESCENT: Descent {
+        /// The outer time step times the mean degree. It gives the step of the paper on ten
+        /// neighbours.
+        reach: f64 = 14.0,
+        /// Inner steps between two tests of the descent, and the most tests.
+        burst: usize = 10,
+        bursts: usize = 10,
+        /// The paper's number of starts, as far as they visit this many edges and fields in one
+        /// step each.
+        own_starts: usize = 30,
+        own_work: usize = 24_000_000,
+        /// The same for further starts within the answer of `auto`, which seldom gain.
+        further_work: usize = 1_000_000,
+    }
+}
 
 /// One field's terms of the energy.
 #[derive(Clone, Copy)]
@@ -52,8 +58,8 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let work = (task.size() + task.graph.edge_count()) * k;
     let starts = options.starts.unwrap_or(match task.starts_alone() {
         _ if !task.init.is_empty() || !task.known.is_empty() => 1,
-        true => (OWN_WORK / work).min(task.size() / 10).clamp(2, OWN_STARTS),
-        false => (FURTHER_WORK / work).min(task.size() / 10).clamp(1, 10),
+        true => (DESCENT.own_work / work).min(task.size() / 10).clamp(2, DESCENT.own_starts),
+        false => (DESCENT.further_work / work).min(task.size() / 10).clamp(1, 10),
     });
     let (cost, ones) = (Isoperimetric::new(k, task.size() as f64), vec![1.0; task.size()]);
     let stop = Stop { steps: options.flow.steps.unwrap_or(200), change: 1e-4, moved: 1.0 };
@@ -86,7 +92,8 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     };
     // A small graph is one chunk, so its starts run side by side. A large one has memory for one.
     let mut best: Option<(f64, Outcome)> = None;
-    for lot in parallel::spans(starts, if task.size() < 2 * CHUNK { OWN_STARTS } else { 1 }) {
+    for lot in parallel::spans(starts, if task.size() < 2 * CHUNK { DESCENT.own_starts } else { 1 })
+    {
         best = best.into_iter().chain(lot.par_try(attempt)?).min_by(|a, b| a.0.total_cmp(&b.0));
     }
     Ok(best.map(|(_, outcome)| outcome).unwrap_or_default())
@@ -196,7 +203,8 @@ impl Flow for Relaxation<'_> {
         // The time step is in units of the mean degree, so that the scale of the weights drops out.
         let mean_degree = medium.degree.iter().map(|&degree| f64::from(degree)).sum::<f64>()
             / medium.size() as f64;
-        let reach = REACH / mean_degree * old.iter().map(|terms| terms.balance).fold(0.0, f64::max);
+        let reach =
+            DESCENT.reach / mean_degree * old.iter().map(|terms| terms.balance).fold(0.0, f64::max);
         let gains = self.fields.row_of(|j| reach / old[j].balance);
         let mut anchor = self.fields.clone();
         anchor.update(|_, row, _| {
@@ -224,8 +232,8 @@ impl Flow for Relaxation<'_> {
         let (mut primal, mut dual) = (1.0 / (norm * top), 1.0 / (norm * top));
         let (mut x, mut ahead, mut next) =
             (self.fields.clone(), self.fields.clone(), self.fields.clone());
-        for burst in 1..=BURSTS {
-            for _ in 0..BURST {
+        for burst in 1..=DESCENT.bursts {
+            for _ in 0..DESCENT.burst {
                 task.options.monitor.check()?;
                 self.update_duals(&ahead, &gains, dual, &mut next);
                 let (damping, momentum) = (1.0 / (1.0 + primal), 1.0 / (1.0 + 2.0 * primal).sqrt());
@@ -266,7 +274,9 @@ impl Flow for Relaxation<'_> {
                     .map(|(a, b)| f64::from((a - b).powi(2)))
                     .sum()
             });
-            if (descent >= 0.99 * moved / reach || burst == BURSTS) && total(&new) < total(&old) {
+            if (descent >= 0.99 * moved / reach || burst == DESCENT.bursts)
+                && total(&new) < total(&old)
+            {
                 (self.fields, self.terms) = (x, new);
                 break;
             }

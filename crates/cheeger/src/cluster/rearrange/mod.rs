@@ -8,6 +8,7 @@ mod polish;
 mod relaxed;
 mod soft;
 mod starts;
+pub mod tuning;
 mod upscale;
 
 use super::fields::Medium;
@@ -17,21 +18,8 @@ use crate::graph::{profile, restrict};
 use crate::parallel::Share;
 use crate::{Result, measure};
 use relaxed::{Relaxed, State};
-
-/// The default α over eigenvalue k + 1. With known labels it is higher, so that the fields of
-/// large classes do not blur over small ones, nor a class shrink to its densest part.
-const ALPHA: f64 = 2.0;
-const LABELLED_ALPHA: f64 = 50.0;
-/// The default α on a graph of necks, over the mean of the cells' cut over mass.
-const STIFF_ALPHA: f64 = 8.0;
-/// A cell with less than this share of the mean mass has been given up.
-const STARVED: f64 = 0.1;
-/// Cells of more vertices than this have their shape from the graph below.
-const RESOLVED_CELL: usize = 2000;
-/// The leaders are compared on the finest graph where a step visits this many edges and fields.
-const CHOICE_WORK: usize = 2_000_000;
-/// Up to this many vertices, a tree is searched like any other graph.
-const TINY_TREE: usize = 100;
+use tuning::ALPHA;
+use tuning::LEVELS;
 
 /// A partition that has settled.
 struct Settled {
@@ -48,7 +36,7 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     // With a component for each cell and no wall, the energy is 0.
     let is_apart =
         task.is_unguided() && !task.graph.has_wall() && task.graph.components().count() >= task.k;
-    if is_apart || (task.total() > TINY_TREE && profile::is_near_tree(&task.graph)) {
+    if is_apart || (task.total() > LEVELS.tiny_tree && profile::is_near_tree(&task.graph)) {
         settled = from_cuts(task)?.1;
     } else {
         settled = coarse_to_fine(task)?;
@@ -95,7 +83,7 @@ fn from_cuts(task: &Task<'_>) -> Result<(f64, Settled)> {
     let mut state = State::new(starts.swap_remove(best), task.k);
     let mean =
         measure::normalized_cut(&task.graph, &task.masses, &state.labels, task.k) / task.k as f64;
-    let alpha = task.options.flow.alpha.unwrap_or(STIFF_ALPHA * mean.max(1e-7 * task.rate()));
+    let alpha = task.options.flow.alpha.unwrap_or(ALPHA.stiff * mean.max(1e-7 * task.rate()));
     let medium = Medium::new(&task.graph, &task.masses, task.small_world);
     Relaxed { task, medium: &medium, alpha, pins: &task.known, precision: 1e-2 }
         .settle(&mut state)?;
@@ -126,9 +114,12 @@ fn coarse_to_fine(task: &Task<'_>) -> Result<Settled> {
         .then(|| eigen::eigenpairs_of(&Problem::of(&coarsest.graph, &coarsest.mass), &request));
     let next = walled.transpose()?.as_ref().unwrap_or(&pairs).values[k].max(1e-7 * task.rate());
     // Over the rate of a walk, α would freeze the labels.
-    let labelled = (LABELLED_ALPHA * next).min(task.rate()).max(ALPHA * next);
-    let alpha =
-        options.flow.alpha.unwrap_or(if task.known.is_empty() { ALPHA * next } else { labelled });
+    let labelled = (ALPHA.labelled * next).min(task.rate()).max(ALPHA.usual * next);
+    let alpha = options.flow.alpha.unwrap_or(if task.known.is_empty() {
+        ALPHA.usual * next
+    } else {
+        labelled
+    });
     let (starts, mut leaders) = if task.is_unguided() {
         let medium = &medium(coarser.len());
         let relaxed = Relaxed { task, medium, alpha, pins: &[], precision: 1e-4 };
@@ -145,7 +136,8 @@ fn coarse_to_fine(task: &Task<'_>) -> Result<Settled> {
     for depth in (0..=coarser.len()).rev() {
         let (medium, problem) = (&medium(depth), level(depth));
         // Once the cells are in place, steps on a large graph cost most and gain least.
-        let is_large = !coarser.is_empty() && (depth == 0 || problem.total() > RESOLVED_CELL * k);
+        let is_large =
+            !coarser.is_empty() && (depth == 0 || problem.total() > LEVELS.resolved_cell * k);
         let precision = if is_large { 1e-3 } else { 2e-4 };
         let relaxed = Relaxed { task, medium, alpha, pins: &task.known, precision };
         let advance = |mut state: State| {
@@ -166,7 +158,8 @@ fn coarse_to_fine(task: &Task<'_>) -> Result<Settled> {
         // The relaxation and the coarse graphs both misjudge partitions by a few percent.
         let is_last_choice = depth == 0
             || level(depth - 1).graph.halo().is_some()
-            || (depth < coarser.len() && starts::work(&level(depth - 1).graph, k) > CHOICE_WORK);
+            || (depth < coarser.len()
+                && starts::work(&level(depth - 1).graph, k) > LEVELS.choice_work);
         if leaders.len() > 1 && is_last_choice {
             let energies =
                 leaders.iter().par_try(|state| polish::energy_on(task, problem, &state.labels))?;
@@ -192,5 +185,5 @@ fn differing(task: &Task<'_>, one: &[u32], other: &[u32]) -> usize {
 fn is_starved(task: &Task<'_>, labels: &[u32]) -> bool {
     let masses = task.graph.team().sums(measure::totals(labels, task.k, &task.masses));
     let mean = masses.iter().sum::<f64>() / task.k as f64;
-    masses.iter().any(|&mass| mass < STARVED * mean)
+    masses.iter().any(|&mass| mass < LEVELS.starved * mean)
 }

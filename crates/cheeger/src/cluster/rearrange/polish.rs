@@ -4,19 +4,12 @@
 //! for a cell with eigenvalue λ is `s / (d − λm)`, where `s` sums that cell's values over the
 //! vertex's edges, and it lowers the cell's Rayleigh quotient by about `s² / (d − λm)`.
 
+use super::tuning::POLISH;
 use crate::cluster::Task;
 use crate::dirichlet::Cells;
 use crate::eigen::{Problem, Request};
 use crate::graph::{Ties, boundary};
 use crate::{NONE, Result, measure};
-
-/// Sweeps over the boundary between two solves, and the most such rounds. They end when one saves
-/// under this share of the energy.
-const SWEEPS: usize = 10;
-const ROUNDS: usize = 8;
-const GAIN: f64 = 1e-3;
-/// Up to this many vertices, every move is also tried with exact solves.
-const TINY: usize = 40;
 
 fn solve(task: &Task<'_>, problem: &Problem<'_>, labels: &[u32]) -> Result<Cells> {
     let request =
@@ -58,13 +51,13 @@ pub fn polish(task: &Task<'_>, labels: &mut Vec<u32>) -> Result<Option<f64>> {
         (*labels, *best) = (next, found);
         Ok(gain)
     };
-    for _ in 0..ROUNDS {
+    for _ in 0..POLISH.rounds {
         let next = swept(task, labels, &best.1);
-        if offer(labels, &mut best, next)? < GAIN {
+        if offer(labels, &mut best, next)? < POLISH.least_gain {
             break;
         }
     }
-    let mut improving = task.size() <= TINY;
+    let mut improving = task.size() <= POLISH.tiny;
     while std::mem::take(&mut improving) {
         for v in (0..task.size()).filter(|&v| is_free(task, v)) {
             let mut cells: Vec<u32> =
@@ -94,7 +87,7 @@ fn swept(task: &Task<'_>, labels: &[u32], cells: &Cells) -> Vec<u32> {
     let mut x: Vec<f64> = (0..labels.len()).map(own).collect();
     let (mut next, mut sizes, mut ties) =
         (labels.to_vec(), measure::sizes(labels, k), Ties::new(k));
-    for _ in 0..SWEEPS {
+    for _ in 0..POLISH.sweeps {
         for v in boundary(graph, &next).into_iter().map(|v| v as usize) {
             ties.clear();
             graph

@@ -4,18 +4,9 @@
 //! whole rows of cells would by sliding. Here `max ψⱼ²` in the relaxed energy is replaced by the
 //! smooth `(Σ ψⱼ⁸)^¼`, and accelerated gradient steps follow such slow, collective motions.
 
+use super::tuning::SOFT;
 use crate::cluster::fields::{Fields, Medium, Quad};
 use crate::{Monitor, Result};
-
-/// The share of a Jacobi step that is stable under momentum.
-const STEP: f32 = 0.6;
-/// Fields stay above this, so that their eighth powers stay clear of the subnormal numbers.
-const FLOOR: f64 = 1e-4;
-
-/// Progress is judged over this many steps. As many follow without momentum, so that the energy
-/// is that of a resting state.
-const BURST: usize = 20;
-const MOST_STEPS: usize = 2000;
 
 /// Steps until a burst lowers the soft energy by less than the share `stall`, and returns that
 /// energy. The fields end with a mean square near 1.
@@ -26,12 +17,13 @@ pub fn flow(
     stall: f64,
     monitor: &Monitor,
 ) -> Result<f64> {
-    let (n, alpha, floor) = (medium.size() as f64, medium.rate(alpha), fields.row_of(|_| FLOOR));
+    let (n, alpha, floor) =
+        (medium.size() as f64, medium.rate(alpha), fields.row_of(|_| SOFT.floor));
     let [_, norms] = medium.energies(fields, &mut fields.clone());
     fields.scale(|j| (n / norms[j]).sqrt());
     let (mut ahead, mut next) = (fields.clone(), fields.clone());
     let mut values = vec![f64::from(alpha) / 3.0; fields.k];
-    let (mut step, mut steps, mut marks) = (0, MOST_STEPS, [f64::INFINITY; 2]);
+    let (mut step, mut steps, mut marks) = (0, SOFT.most_steps, [f64::INFINITY; 2]);
     while step < steps {
         monitor.check()?;
         let rates = fields.row_of(|j| values[j]);
@@ -48,7 +40,7 @@ pub fn flow(
                 }
                 let root = eighths.total().max(1e-32).sqrt();
                 let (share, length) =
-                    (alpha / (root * root.sqrt()), STEP / (medium.degree[v] + alpha * mass));
+                    (alpha / (root * root.sqrt()), SOFT.step / (medium.degree[v] + alpha * mass));
                 let (energies, norms) = sums.split_at_mut(own.len());
                 for (q, &x) in own.iter().enumerate() {
                     let square = x * x;
@@ -62,15 +54,15 @@ pub fn flow(
         );
         values = energies.iter().zip(&norms).map(|(energy, norm)| energy / norm).collect();
         let scales = fields.row_of(|j| (n / norms[j]).sqrt());
-        if step % BURST == BURST - 1 {
+        if step % SOFT.burst == SOFT.burst - 1 {
             // Under momentum the energy swings, so it is held against that of two bursts before.
             let energy: f64 = values.iter().sum();
             if marks[0] - energy < stall * energy {
-                steps = steps.min(step + BURST);
+                steps = steps.min(step + SOFT.burst);
             }
             marks = [marks[1], energy.min(marks[1])];
         }
-        let top = if step + BURST < steps { 0.99 } else { 0.7 };
+        let top = if step + SOFT.burst < steps { 0.99 } else { 0.7 };
         let momentum = (step as f32 / (step as f32 + 8.0)).min(top);
         next.scale(|j| f64::from(scales[j / 4].0[j % 4]));
         ahead.update(

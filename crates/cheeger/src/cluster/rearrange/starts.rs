@@ -2,28 +2,12 @@
 
 use super::relaxed::{Relaxed, State};
 use super::soft;
+use super::tuning::ALPHA;
+use super::tuning::STARTS;
 use crate::cluster::fields::{Fields, Medium};
 use crate::cluster::{Beginning, Task, auto, kmeans, seeds, spectral};
 use crate::parallel::{self, Share};
 use crate::{Block, Graph, NONE, Result, measure, random};
-
-/// The most drawn starts by default.
-const STARTS: usize = 10;
-/// The default starts together visit about this many edges and fields in each step. Where cells
-/// are free to slide, most starts freeze with a fault in their pattern, and more are needed.
-const START_WORK: usize = 2_000_000;
-const SLIDING_WORK: usize = 20_000_000;
-/// Soft steps end when their progress falls to these shares: for a start, and for a leader or a
-/// start that can slide.
-const ROUGH: f64 = 4e-3;
-const FINE: f64 = 1e-4;
-/// The α of soft steps over that of hard ones.
-const SOFT_ALPHA: f64 = 2.0;
-/// Moves of single cells end after this many pairs in a row that gain under this share.
-const PATIENCE: usize = 2;
-const GAIN: f64 = 1e-3;
-/// How many partitions are kept. The fields of all would be most of the memory.
-const LEADERS: usize = 3;
 
 /// The number of starts that were tried, and the best few with the best first.
 pub fn search(
@@ -32,8 +16,9 @@ pub fn search(
     can_slide: bool,
 ) -> Result<(usize, Vec<State>)> {
     let Relaxed { task, medium: Medium { graph, .. }, .. } = relaxed;
-    let (budget, stall) = if can_slide { (SLIDING_WORK, FINE) } else { (START_WORK, ROUGH) };
-    let count = task.options.starts.unwrap_or((budget / work(graph, task.k)).clamp(2, STARTS));
+    let (budget, stall) =
+        if can_slide { (STARTS.sliding_work, STARTS.fine) } else { (STARTS.work, STARTS.rough) };
+    let count = task.options.starts.unwrap_or((budget / work(graph, task.k)).clamp(2, STARTS.most));
     let is_soft =
         graph.team().is_alone() && !task.small_world && graph.vertex_count() >= 20 * task.k;
     let mut search = Search { relaxed, is_soft, leaders: Vec::new() };
@@ -47,7 +32,7 @@ pub fn search(
     let moves = search.move_cells(if can_move { 2 * count / 5 } else { 0 }, stall)?;
     if is_soft {
         let leaders = std::mem::take(&mut search.leaders);
-        search.admit(leaders.into_iter().par_try(|(_, state)| search.settled(state, FINE))?);
+        search.admit(leaders.into_iter().par_try(|(_, state)| search.settled(state, STARTS.fine))?);
     }
     Ok((count + moves, search.leaders.into_iter().map(|(_, state)| state).collect()))
 }
@@ -93,7 +78,7 @@ impl Search<'_> {
         let energy = soft::flow(
             medium,
             &mut state.fields,
-            SOFT_ALPHA * alpha,
+            ALPHA.soft * alpha,
             stall,
             &task.options.monitor,
         )?;
@@ -105,7 +90,7 @@ impl Search<'_> {
     /// Keeps the best, and of two that are nearly one partition only the better.
     fn admit(&mut self, found: Vec<(f64, State)>) {
         // On many ranks each further leader would hold up all the others.
-        let most = if self.relaxed.medium.graph.team().is_alone() { LEADERS } else { 1 };
+        let most = if self.relaxed.medium.graph.team().is_alone() { STARTS.leaders } else { 1 };
         for (energy, state) in found {
             let place = self.leaders.partition_point(|leader| leader.0 <= energy);
             let is_twin = |leader: &(f64, State)| most > 1 && is_alike(&leader.1, &state);
@@ -121,7 +106,7 @@ impl Search<'_> {
     fn move_cells(&mut self, rounds: usize, stall: f64) -> Result<usize> {
         let Relaxed { task, medium: Medium { graph, .. }, .. } = self.relaxed;
         let (mut round, mut idle) = (0, 0);
-        while round < rounds && idle < PATIENCE {
+        while round < rounds && idle < STARTS.patience {
             let (least, best) = (self.leaders[0].0, &self.leaders[0].1);
             let found = (2 * round..2 * round + 2).par_try(|index| {
                 let rng = &mut random::stream(!task.options.seed, index as u64);
@@ -135,7 +120,7 @@ impl Search<'_> {
                 self.settled(State::new(Beginning { labels, description }, task.k), stall)
             })?;
             self.admit(found);
-            idle = if self.leaders[0].0 < (1.0 - GAIN) * least { 0 } else { idle + 1 };
+            idle = if self.leaders[0].0 < (1.0 - STARTS.least_gain) * least { 0 } else { idle + 1 };
             round += 1;
         }
         Ok(2 * round)

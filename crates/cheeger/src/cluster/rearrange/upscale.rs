@@ -7,6 +7,7 @@
 
 use std::borrow::Cow;
 
+use super::tuning::LEVELS;
 use crate::cluster::Task;
 use crate::eigen::{self, Problem, Request, fast_order};
 use crate::graph::Groups;
@@ -14,14 +15,6 @@ use crate::multilevel::coarsen::aggregate;
 use crate::parallel::{self, Share};
 use crate::{Block, Graph, Result, measure, random};
 
-/// The coarsest graph keeps at least this many vertices for each cell.
-const CELL: usize = 40;
-/// On a symmetric domain nothing holds the cells in place, and the grain of a coarse graph would
-/// decide between patterns. It keeps this many, as far as `AFFORDABLE` vertices times cells allow.
-const SYMMETRIC_CELL: usize = 200;
-const AFFORDABLE: usize = 500_000;
-/// How many eigenvectors the weights are fitted to, the constant one included.
-const WIDTH: usize = 7;
 /// Vertices are shuffled within windows of this many, whose edges stay in cache.
 const WINDOW: usize = 1 << 15;
 
@@ -36,26 +29,26 @@ pub struct Coarser {
 
 /// A small world is not coarsened, since its aggregates straddle its clusters.
 pub fn coarsen(task: &Task<'_>) -> Result<Coarser> {
-    let (options, least) = (task.options, (CELL * task.k).max(500));
+    let (options, least) = (task.options, (LEVELS.cell * task.k).max(500));
     let mut levels: Vec<(Vec<u32>, Problem<'static>)> = Vec::new();
     if task.small_world || !task.known.is_empty() || task.total() < 4 * least {
         return Ok(Coarser::default());
     }
 
-    let rough = Request::rough(WIDTH, options.seed, &options.monitor);
+    let rough = Request::rough(LEVELS.eigenvectors, options.seed, &options.monitor);
     let request = Request { tolerance: 0.5, settled: 0.01, ..rough };
     let pairs = eigen::eigenpairs(&task.graph, &task.masses, &request)?;
     let is_symmetric = pairs.values[2] <= 1.02 * pairs.values[1];
-    let finer = (SYMMETRIC_CELL * task.k).min(AFFORDABLE / task.k);
+    let finer = (LEVELS.symmetric_cell * task.k).min(LEVELS.affordable / task.k);
     let least = if is_symmetric { least.max(finer) } else { least };
     // Each vector gets the same energy, and so the same say.
-    let scales: [f64; WIDTH] = std::array::from_fn(|j| match pairs.values[j] {
+    let scales: [f64; LEVELS.eigenvectors] = std::array::from_fn(|j| match pairs.values[j] {
         value if value > 0.0 => value.sqrt().recip(),
         _ => 0.0,
     });
     let mut vectors = pairs.vectors;
     parallel::fill_chunks(
-        vectors.values.as_chunks_mut::<WIDTH>().0,
+        vectors.values.as_chunks_mut::<{ LEVELS.eigenvectors }>().0,
         parallel::CHUNK,
         &|_, rows| {
             rows.iter_mut().for_each(|row| *row = std::array::from_fn(|j| row[j] * scales[j]));
@@ -87,7 +80,7 @@ pub fn coarsen(task: &Task<'_>) -> Result<Coarser> {
         groups.iter_mut().for_each(|group| *group = places[*group as usize]);
         let mut coarse = summed.renumbered(&order, &places);
         let members = Groups::new(&groups, count);
-        let means = Block::from_rows(count, WIDTH, |group, mean| {
+        let means = Block::from_rows(count, LEVELS.eigenvectors, |group, mean| {
             for v in members.members(group).iter().map(|&v| v as usize) {
                 let share = fine.mass[v] / coarse.mass[group];
                 mean.iter_mut().zip(vectors.row(v)).for_each(|(mean, x)| *mean += x * share);
@@ -121,13 +114,17 @@ fn fitted_weights(
     let names: Vec<u64> =
         groups.iter().map(|&group| coarse.global(group as usize) as u64).collect();
     let names = fine.with_ghosts(&names, 1);
-    let (vectors, means) =
-        (fine.with_ghosts(vectors.values(), WIDTH), coarse.with_ghosts(means.values(), WIDTH));
-    let rise = |rows: &[f64], from: usize, to: usize| -> [f64; WIDTH] {
-        let rows = rows.as_chunks::<WIDTH>().0;
+    let (vectors, means) = (
+        fine.with_ghosts(vectors.values(), LEVELS.eigenvectors),
+        coarse.with_ghosts(means.values(), LEVELS.eigenvectors),
+    );
+    let rise = |rows: &[f64], from: usize, to: usize| -> [f64; LEVELS.eigenvectors] {
+        let rows = rows.as_chunks::<{ LEVELS.eigenvectors }>().0;
         std::array::from_fn(|j| rows[to][j] - rows[from][j])
     };
-    let dot = |x: &[f64; WIDTH], y: &[f64; WIDTH]| x.iter().zip(y).map(|(x, y)| x * y).sum::<f64>();
+    let dot = |x: &[f64; LEVELS.eigenvectors], y: &[f64; LEVELS.eigenvectors]| {
+        x.iter().zip(y).map(|(x, y)| x * y).sum::<f64>()
+    };
     let rows = |span: std::ops::Range<usize>| {
         let (mut weights, mut sides, mut slots) = (Vec::new(), Vec::new(), Vec::new());
         for a in span {

@@ -21,20 +21,14 @@ use super::converge::Attempt;
 use super::factor::Factorable;
 use super::lobpcg::Estimate;
 use super::plan::Log;
+use super::tuning::LANCZOS;
 use super::{Problem, Request, faint};
 use crate::{Block, Result, parallel, random};
-
-/// The most vectors in a basis, whose small eigenproblem then takes a fraction of a second.
-const LONGEST_RUN: usize = 1024;
-/// The share of the last eigenvalue within which a missed one counts as its equal.
-const EQUAL: f64 = 5e-7;
-/// Runs in a row that may find nothing. Each crosses eleven decades, or narrows a cluster.
-const PATIENCE: usize = 64;
 
 /// The most vectors in the basis of a run that looks for this many pairs.
 fn run_limit(problem: &Problem<'_>, wanted: usize) -> usize {
     let affordable = ((1 << 28) / problem.size()).max(16 * WIDTH);
-    (7 * wanted / 2 + 14 * WIDTH).min(LONGEST_RUN).min(affordable)
+    (7 * wanted / 2 + 14 * WIDTH).min(LANCZOS.longest_run).min(affordable)
 }
 
 /// The memory that the vectors take.
@@ -78,7 +72,8 @@ impl Locked {
         let known = self.pairs.iter().map(|pair| pair.estimate.value);
         let mut ends: Vec<f64> = known.filter(|&known| above < known && known < value).collect();
         ends.push(value);
-        let gaps = ends.windows(2).filter(|gap| gap[1] - gap[0] > EQUAL * value).rev().take(WIDTH);
+        let gaps =
+            ends.windows(2).filter(|gap| gap[1] - gap[0] > LANCZOS.equal * value).rev().take(WIDTH);
         let widest = gaps.max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0])))?;
         // Not quite the middle, which in a regular spectrum is an eigenvalue of some leading block.
         Some(widest[0] + 0.618 * (widest[1] - widest[0]))
@@ -151,7 +146,7 @@ pub fn shift_and_invert(
     let mut current = factor(-10.0 * faint::least_possible(problem))?;
     let (mut missing, mut bound, mut idle) = (count, f64::INFINITY, 0);
     for round in 0.. {
-        let Some(mut inverse) = current.take().filter(|_| idle < PATIENCE) else { break };
+        let Some(mut inverse) = current.take().filter(|_| idle < LANCZOS.patience) else { break };
         let known = locked.pairs.len();
         let run = Run {
             locked: &locked.panels,
@@ -179,7 +174,7 @@ pub fn shift_and_invert(
 
         missing = count.saturating_sub(locked.pairs.len());
         if missing == 0 && !is_confirmed && locked.pairs.len() < problem.dimension() {
-            bound = locked.pairs[count - 1].estimate.value * (1.0 - EQUAL);
+            bound = locked.pairs[count - 1].estimate.value * (1.0 - LANCZOS.equal);
             let below = log.time("count", || factorable.count_below(bound, monitor))?;
             missing = below.map_or(1, |below| below.saturating_sub(locked.below(bound))).min(count);
         }

@@ -1,18 +1,12 @@
 //! One multigrid cycle, as a preconditioner.
 
+use super::super::tuning::MULTIGRID;
 use super::coarsest::Coarsest;
 use super::{Hierarchy, Transfer};
 use crate::eigen::lobpcg::Preconditioner;
 use crate::eigen::problem::{Problem, Scaled};
 use crate::laplacian::{Lanes, Real, for_each_row};
 use crate::parallel::simd;
-
-/// The Jacobi steps of a smoothing: the inverse Chebyshev points of `[0.35, 1.9]`.
-const DAMPING: [f64; 2] = [0.598, 1.733];
-/// A correction that is constant on aggregates is too stiff, and so too short by about this.
-const BOOST: f64 = 1.4;
-/// How much cheaper a level must be than the last that was visited twice, to be so too.
-const SHRINKAGE: f64 = 2.5;
 
 /// A hierarchy's operators in the precision `T`.
 pub struct Levels<'a, T> {
@@ -36,7 +30,8 @@ impl<'a, T: Real> Levels<'a, T> {
         // A second visit is made only where the levels have shrunk enough to pay for it.
         let mut budget = cost(0);
         let twice = (0..depth).map(|level| {
-            let twice = level > 0 && level + 1 < depth && SHRINKAGE * cost(level) < budget;
+            let twice =
+                level > 0 && level + 1 < depth && MULTIGRID.shrinkage * cost(level) < budget;
             if twice {
                 budget = cost(level);
             }
@@ -49,7 +44,7 @@ impl<'a, T: Real> Levels<'a, T> {
                 .collect(),
             twice: twice.collect(),
             coarsest: Some(hierarchy.problem(depth - 1))
-                .filter(|last| last.total() <= super::COARSEST)
+                .filter(|last| last.total() <= MULTIGRID.coarsest)
                 .map(|last| Coarsest::new(last, scale)),
             scale,
         }
@@ -120,7 +115,7 @@ impl<T: Real> Levels<'_, T> {
             (scaled.graph, scaled.operator(), &scaled.inverse_diagonal[..]);
         let n = inverse.len();
         let first_sweep = |x: &mut [Lanes<T, L>]| {
-            let damping = T::of(DAMPING[0]);
+            let damping = T::of(MULTIGRID.damping[0]);
             for_each_row(
                 &mut x[..n],
                 #[inline(always)]
@@ -158,7 +153,7 @@ impl<T: Real> Levels<'_, T> {
             }
             Transfer::Aggregate { labels, groups } => {
                 first_sweep(spare);
-                self.smooth(level, DAMPING[1], b, spare, x);
+                self.smooth(level, MULTIGRID.damping[1], b, spare, x);
                 graph.share(x, 1);
                 let smoothed = &*x;
                 operator.for_each_row(
@@ -186,14 +181,15 @@ impl<T: Real> Levels<'_, T> {
                     },
                 );
                 self.solve_coarse(level + 1, coarse, deeper);
-                let (correction, boost, labels) = (&coarse.solution[..], T::of(BOOST), &labels[..]);
+                let (correction, boost, labels) =
+                    (&coarse.solution[..], T::of(MULTIGRID.boost), &labels[..]);
                 for_each_row(
                     &mut x[..n],
                     #[inline(always)]
                     move |i, x| *x += correction[labels[i] as usize] * boost,
                 );
-                self.smooth(level, DAMPING[1], b, x, spare);
-                self.smooth(level, DAMPING[0], b, spare, x);
+                self.smooth(level, MULTIGRID.damping[1], b, x, spare);
+                self.smooth(level, MULTIGRID.damping[0], b, spare, x);
             }
         }
     }

@@ -2,13 +2,11 @@
 
 use std::borrow::Cow;
 
+use super::super::tuning::MULTIGRID;
 use crate::eigen::ordering::fast_order;
 use crate::eigen::problem::Problem;
 use crate::laplacian::{Lanes, Real};
 use crate::{Block, Graph, NONE};
-
-/// Elimination earns a level of its own when this share of the vertices has degree 1 or 2.
-const WORTHWHILE: f64 = 0.3;
 
 /// One eliminated vertex: `x[vertex] = b[vertex] / pivot + Σ shares[i] x[ends[i]]`.
 struct Step {
@@ -101,7 +99,9 @@ impl Elimination {
             return None;
         }
         let degree: Vec<u32> = graph.csr().0.windows(2).map(|row| row[1] - row[0]).collect();
-        if (degree.iter().filter(|&&degree| degree <= 2).count() as f64) < WORTHWHILE * n as f64 {
+        if (degree.iter().filter(|&&degree| degree <= 2).count() as f64)
+            < MULTIGRID.eliminated * n as f64
+        {
             return None;
         }
         let ground = problem.ground.clone().unwrap_or_else(|| vec![0.0; n]);

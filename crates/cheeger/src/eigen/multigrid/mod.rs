@@ -10,16 +10,10 @@ use eliminate::Elimination;
 
 use super::ordering::fast_order;
 use super::problem::Problem;
+use super::tuning::MULTIGRID;
 use crate::graph::Groups;
 use crate::multilevel::coarsen::aggregate;
 use crate::{Block, Monitor, Result};
-
-/// The most members that an aggregate starts with.
-const AGGREGATE: usize = 9;
-/// A level with at most this many vertices is solved directly.
-const COARSEST: usize = 48;
-/// Every rank repeats the work of a gathered level on every visit, so it has at most this many.
-const GATHERED: usize = 3000;
 
 /// How a level hands its vertices to the next.
 enum Transfer {
@@ -45,18 +39,18 @@ impl<'a> Hierarchy<'a> {
             monitor.check()?;
             let problem = hierarchy.problem(hierarchy.depth() - 1);
             let team = problem.graph.team();
-            if team.is_alone() && problem.size() <= COARSEST {
+            if team.is_alone() && problem.size() <= MULTIGRID.coarsest {
                 return Ok(hierarchy);
             }
             let level = if !team.is_alone()
-                && problem.graph.may_gather(finest.total().min(GATHERED * 16), 0)
+                && problem.graph.may_gather(finest.total().min(MULTIGRID.gathered * 16), 0)
             {
                 (Transfer::Gather, problem.gathered())
             } else if let Some((elimination, coarse)) = Elimination::new(problem) {
                 (Transfer::Eliminate(elimination), coarse)
             } else {
                 let (mut labels, count) =
-                    aggregate(&problem.graph, AGGREGATE, 0..problem.size(), |_, _| true);
+                    aggregate(&problem.graph, MULTIGRID.aggregate, 0..problem.size(), |_, _| true);
                 // Ranks can run out of neighbours of their own. One machine always halves.
                 if 10 * team.count(count) <= 9 * problem.total() {
                     let coarse = problem.contracted(&labels, count);
@@ -64,7 +58,7 @@ impl<'a> Hierarchy<'a> {
                     labels.iter_mut().for_each(|label| *label = places[*label as usize]);
                     let groups = Groups::new(&labels, count);
                     (Transfer::Aggregate { labels, groups }, coarse.renumbered(&order, &places))
-                } else if !team.is_alone() && problem.graph.may_gather(0, 20 * GATHERED) {
+                } else if !team.is_alone() && problem.graph.may_gather(0, 20 * MULTIGRID.gathered) {
                     (Transfer::Gather, problem.gathered())
                 } else {
                     return Ok(hierarchy);

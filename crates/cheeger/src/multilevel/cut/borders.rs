@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use super::band::cut_band;
 use super::pair::Pair;
 use super::plan::Plan;
+use super::tuning::MOVES;
 use crate::multilevel::balanced::{Loads, matchings};
 use crate::parallel::Share;
 use crate::search::{Local, Outcome, Patience, exchange};
@@ -12,9 +13,6 @@ use crate::{NONE, Result, random};
 
 /// Border vertices below which a step is not worth sharing among threads.
 const SERIAL: usize = 400;
-
-/// Moves without a new best after which even the longest border is left.
-const MOST_FRUITLESS: usize = 300;
 
 /// How a border is improved.
 #[derive(Clone, Copy, PartialEq)]
@@ -140,7 +138,7 @@ impl<'a, 'b> Borders<'a, 'b> {
             let length = (lists[0].len() + lists[1].len()) as f64;
             // The cut wanders like a random walk, so a deep loss on a short border is final.
             let patience = Patience {
-                moves: (4 + length as usize / 2).min(MOST_FRUITLESS),
+                moves: (4 + length as usize / 2).min(MOVES.most_fruitless),
                 loss: 2.0 * level.edge_weight * length.sqrt(),
             };
             let degree =

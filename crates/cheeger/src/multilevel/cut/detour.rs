@@ -1,9 +1,7 @@
 //! A local test that a move leaves its part in one piece.
 
+use super::tuning::MOVES;
 use crate::Graph;
-
-/// The vertices that the test visits before it says no.
-const REACH: usize = 48;
 
 /// Whether the neighbours of `vertex` that are `inside` reach each other by short paths that
 /// stay inside and avoid it.
@@ -12,14 +10,14 @@ pub fn has_detours(graph: &Graph, vertex: usize, inside: impl Fn(usize) -> bool)
     let mut own = around.iter().filter(|&&u| inside(u as usize));
     let Some(&start) = own.next() else { return true };
     let mut missing = own.count();
-    let mut visited = [vertex as u32; REACH];
+    let mut visited = [vertex as u32; MOVES.detour];
     visited[1] = start;
     let (mut next, mut count) = (1, 2);
-    while missing > 0 && missing < REACH && next < count {
-        for &u in graph.neighbors(visited[next] as usize).iter().take(4 * REACH) {
+    while missing > 0 && missing < MOVES.detour && next < count {
+        for &u in graph.neighbors(visited[next] as usize).iter().take(4 * MOVES.detour) {
             if inside(u as usize) && !visited[..count].contains(&u) {
                 missing -= usize::from(around.contains(&u));
-                if count == REACH {
+                if count == MOVES.detour {
                     return missing == 0;
                 }
                 visited[count] = u;

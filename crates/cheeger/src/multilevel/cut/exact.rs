@@ -1,19 +1,14 @@
 //! The least cut of a tiny graph, by branch and bound.
 
+use super::tuning::EXACT;
 use crate::NONE;
 use crate::multilevel::balanced::{Level, Limits, Loads};
-
-/// Larger graphs are not tried.
-const MOST_VERTICES: usize = 32;
-/// The steps after which a search settles for the best so far: some hundredths of a second, and
-/// enough for every bisection of 20 vertices.
-const BUDGET: usize = 1_100_000;
 
 /// Replaces `labels` by any better partition within the limits that the search finds: one that
 /// is less starved or, failing that, cheaper.
 pub fn improve_exactly(level: &Level, limits: &Limits, labels: Vec<u32>) -> Vec<u32> {
     let n = level.len();
-    if n > MOST_VERTICES {
+    if n > EXACT.most_vertices {
         return labels;
     }
     // Each vertex is the most tied to those before it, so that costs show early.
@@ -39,7 +34,7 @@ pub fn improve_exactly(level: &Level, limits: &Limits, labels: Vec<u32>) -> Vec<
             && is_alike(&limits.floors)
             && level.fixed.is_empty()
             && level.homes.is_empty(),
-        budget: BUDGET,
+        budget: EXACT.budget,
     };
     search.place(0, 0.0, limits.parts());
     search.best

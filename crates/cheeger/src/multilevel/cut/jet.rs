@@ -4,19 +4,12 @@
 //! Reference: Gilbert, Madduri, Boman and Rajamanickam, *Jet: multilevel graph partitioning on
 //! graphics processing units* (2024).
 
+use super::tuning::JET;
 use crate::graph::Ties;
 use crate::multilevel::balanced::Loads;
 use crate::parallel::{self, Share};
 use crate::search::{Queue, bucket};
 use crate::{Monitor, NONE, Result};
-
-/// Parts that are asked for room before a vertex is left where it is.
-const PROBES: usize = 64;
-/// A vertex with more edges than this is not queued again for each neighbour that is shed,
-/// which would take time quadratic in its degree.
-const HUB: usize = 256;
-/// A round that gains less than this share of the cut counts as idle.
-const LITTLE: f64 = 0.002;
 
 /// The best move of a vertex if there were no limits.
 #[derive(Clone, Copy)]
@@ -97,7 +90,7 @@ impl<'a, 'b> Jet<'a, 'b> {
             let overload = self.loads.overload();
             idle += 1;
             if overload < least || (overload == least && self.gain >= 0.0) {
-                if overload < least || self.gain > LITTLE * cut {
+                if overload < least || self.gain > JET.least_gain * cut {
                     idle = 0;
                 }
                 (least, self.gain) = (overload, 0.0);
@@ -138,7 +131,7 @@ impl<'a, 'b> Jet<'a, 'b> {
             self.rate();
             let inside = self.ratings.iter().map(|rating| f64::from(rating.own)).sum();
             let rank = [overload, volume - graph.team().sum(inside)];
-            idle = if [rank[0], (1.0 + LITTLE) * rank[1]] < best.0 { 0 } else { idle + 1 };
+            idle = if [rank[0], (1.0 + JET.least_gain) * rank[1]] < best.0 { 0 } else { idle + 1 };
             if rank < best.0 {
                 best = (rank, self.labels[..n].to_vec());
             }
@@ -281,7 +274,7 @@ impl<'a, 'b> Jet<'a, 'b> {
                 // Its neighbours may now follow it for less.
                 level.graph.for_each_edge(v, |u, weight| {
                     let movable = u < level.len() && level.share(u) > 0.0 && level.pin(u) == NONE;
-                    if self.labels[u] == from && movable && level.graph.row(u).len() <= HUB {
+                    if self.labels[u] == from && movable && level.graph.row(u).len() <= JET.hub {
                         self.ratings[u].gain += 2.0 * weight as f32;
                         self.queue.push(rank(u, f64::from(self.ratings[u].gain)), u as u32);
                     }
@@ -300,7 +293,7 @@ impl<'a, 'b> Jet<'a, 'b> {
         };
         let near = self.ties.parts().iter().copied().filter(|&to| has_room(to));
         let to = near.max_by(|&a, &b| gain(a).total_cmp(&gain(b))).or_else(|| {
-            (0..parts.min(PROBES)).find_map(|_| {
+            (0..parts.min(JET.probes)).find_map(|_| {
                 if !has_room(self.spare) {
                     self.spare = (self.spare + 1) % parts as u32;
                 }

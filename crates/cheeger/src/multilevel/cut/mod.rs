@@ -13,6 +13,7 @@ mod plan;
 mod refine;
 mod slices;
 mod start;
+pub mod tuning;
 mod volume;
 
 pub use anneal::{Cooling, anneal};

@@ -7,6 +7,7 @@ use super::borders::{Borders, Tool};
 use super::diffuse::diffuse;
 use super::jet::Jet;
 use super::plan::{Annealing, Plan};
+use super::tuning::MOVES;
 use crate::Result;
 use crate::graph::boundary;
 use crate::multilevel::Draft;
@@ -23,9 +24,6 @@ pub enum Refiner {
     /// A minimum cut in a band along each border.
     Flows,
 }
-
-/// On a coarse level, an overload below this share of the total is left to the finer ones.
-const TOLERATED: f64 = 0.002;
 
 /// Balances the draft and lowers its cut. Only when `last` is balance worth any price.
 pub fn refine(
@@ -78,7 +76,10 @@ fn refine_cold(
         draft.near = None;
     }
     draft = run_refiners(&mut loads, plan, draft, last, seed)?;
-    if !plan.connected && loads.overload() > 0.0 && (last || loads.overload() > TOLERATED) {
+    if !plan.connected
+        && loads.overload() > 0.0
+        && (last || loads.overload() > MOVES.tolerated_overload)
+    {
         Jet::new(&mut loads, &mut draft.labels).shed();
         if last && !plan.bisecting {
             pack(&mut loads, &mut draft.labels, &plan.watch.monitor, seed)?;

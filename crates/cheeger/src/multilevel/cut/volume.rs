@@ -1,13 +1,11 @@
 //! Communication volume as the objective: over all vertices, the other parts that each touches.
 
 use super::detour::has_detours;
+use super::tuning::MOVES;
 use crate::graph::boundary;
 use crate::multilevel::balanced::{Level, Limits, Loads};
 use crate::search::{self, Move, Objective};
 use crate::{Graph, Monitor, Result};
-
-/// A vertex with more neighbours than this stays: its move is slow to rate and seldom helps.
-const HUB: usize = 256;
 
 /// Lowers the volume of a balanced partition, keeping the parts `connected` if asked.
 pub fn lower_volume(
@@ -86,7 +84,7 @@ fn add(tally: &mut Vec<(u32, u32)>, part: u32, change: i32) {
 
 impl Objective for Volume<'_> {
     fn gain(&self, step: &Move) -> Option<f64> {
-        if self.graph.neighbors(step.vertex as usize).len() > HUB {
+        if self.graph.neighbors(step.vertex as usize).len() > MOVES.volume_hub {
             return None;
         }
         let cut_gain = self.loads.gain(step)? / self.loads.level.edge_weight;

@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use super::tuning::COARSENING;
 use super::{Level, Plan};
 use crate::graph::Ties;
 use crate::parallel::{self, Share};
@@ -9,8 +10,6 @@ use crate::{NONE, measure, random};
 
 /// Cells are visited in random order within runs of this many, which keeps memory access local.
 const RUN: usize = 64;
-/// Pins that are looked at in a net that is too large to rate in full.
-const WINDOW: usize = 8;
 
 #[derive(Clone, Copy)]
 struct Cluster {
@@ -139,7 +138,7 @@ impl Clustering<'_> {
                     continue;
                 }
                 if large {
-                    pins = nets.pins_near(net, v, WINDOW);
+                    pins = nets.pins_near(net, v, COARSENING.window);
                 }
                 // A weight of 0 would look like no tie.
                 let share = share.max(f64::MIN_POSITIVE);

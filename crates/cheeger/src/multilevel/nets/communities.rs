@@ -4,12 +4,10 @@
 //! exploiting community structure* (2017).
 
 use super::Nets;
+use super::tuning::COARSENING;
 use crate::multilevel::balanced::Structure;
 use crate::multilevel::{coarsen, ratio};
 use crate::{Graph, random};
-
-/// Rounds of moves on each level. With two, cuts are 2% larger.
-const ROUNDS: usize = 4;
 
 /// The community of each cell, by modularity on the graph that joins cells to their nets.
 pub fn communities(nets: &Nets, resolution: f64, seed: u64) -> Vec<u32> {
@@ -42,8 +40,12 @@ pub fn communities(nets: &Nets, resolution: f64, seed: u64) -> Vec<u32> {
     let (mut level, mut labels) =
         (ratio::Level::new(&graph, &degrees), (0..n as u32).collect::<Vec<_>>());
     loop {
-        let (groups, count) =
-            coarsen::communities((&level.graph, &level.mass), price, ROUNDS, rng.u64(..));
+        let (groups, count) = coarsen::communities(
+            (&level.graph, &level.mass),
+            price,
+            COARSENING.community_rounds,
+            rng.u64(..),
+        );
         labels.iter_mut().for_each(|label| *label = groups[*label as usize]);
         if 20 * count > 19 * level.size() {
             // Cells in no net may merge with each other.

@@ -1,19 +1,14 @@
 //! The best partition of a tiny hypergraph, by branch and bound.
 
+use super::tuning::EXACT;
 use super::{Level, Loads, Metric};
 use crate::NONE;
 use crate::multilevel::balanced::{Limits, Solution};
 
-/// Larger inputs are not tried.
-const MOST_CELLS: usize = 32;
-/// The pins that a search visits before it settles for the best so far: some milliseconds, and
-/// enough for every bisection of 16 cells.
-const BUDGET: usize = 3_000_000;
-
 /// Replaces `labels` by any cheaper partition within the limits that the search finds.
 pub fn improve_exactly(level: &Level, limits: &Limits, labels: Vec<u32>) -> Vec<u32> {
     let (nets, n, k) = (&*level.graph, level.len(), limits.parts());
-    if n > MOST_CELLS {
+    if n > EXACT.most_cells {
         return labels;
     }
     // Each cell shares most with those before it, so that costs show early.
@@ -41,7 +36,7 @@ pub fn improve_exactly(level: &Level, limits: &Limits, labels: Vec<u32>) -> Vec<
         best,
         bound: if overload > 0.0 { f64::INFINITY } else { cost * (1.0 - 1e-12) },
         symmetric: are_alike && level.fixed.is_empty() && level.homes.is_empty(),
-        budget: BUDGET,
+        budget: EXACT.budget,
     };
     search.place(0, 0.0, k);
     search.best

@@ -4,17 +4,13 @@
 //! (2022).
 
 use super::spans::Spans;
+use super::tuning::FLOWS;
 use super::{Loads, Metric, Plan};
 use crate::graph::flow::Network;
 use crate::multilevel::balanced::{Band, matchings};
 use crate::parallel::Share;
 use crate::random::Rng;
 use crate::{NONE, Result};
-
-/// A band does not grow through a net with more pins than this, nor start at one.
-const LARGE: usize = 64;
-/// A net that touches more parts than this starts no band: it has too many pairs of them.
-const SPREAD: usize = 6;
 
 /// Improves the borders between parts, and then for up to the plan's rounds those of the parts
 /// that changed.
@@ -26,7 +22,7 @@ pub fn refine_by_flows(
     rng: &mut Rng,
 ) -> Result<()> {
     let (nets, k) = (&*loads.level.graph, loads.counts.len());
-    let most = if nets.metric == Metric::Cut { 2 } else { SPREAD };
+    let most = if nets.metric == Metric::Cut { 2 } else { FLOWS.spread };
     let mut active: Option<Vec<[u32; 2]>> = None;
     for _ in 0..plan.flow_rounds {
         let mut cuts: Vec<([u32; 2], u32)> = Vec::new();
@@ -122,7 +118,9 @@ impl Pair<'_> {
                 return;
             }
             let pins = nets.pins.row(net);
-            if pins.len() > LARGE && self.spans.pins(net, part) as usize > LARGE / 4 {
+            if pins.len() > FLOWS.large_net
+                && self.spans.pins(net, part) as usize > FLOWS.large_net / 4
+            {
                 return;
             }
             for v in pins.iter().map(|&v| v as usize) {
@@ -143,7 +141,9 @@ impl Pair<'_> {
         let mut next = first;
         while next < band.len() && band.len() < most {
             let small = nets.of(band[next] as usize).iter().map(|&net| net as usize);
-            small.filter(|&net| nets.pins.row(net).len() <= LARGE).for_each(|net| add(band, net));
+            small
+                .filter(|&net| nets.pins.row(net).len() <= FLOWS.large_net)
+                .for_each(|net| add(band, net));
             next += 1;
         }
     }
@@ -198,7 +198,7 @@ impl Pair<'_> {
         for (&v, node) in band.vertices.iter().zip(0..) {
             for net in nets.of(v as usize).iter().map(|&net| net as usize) {
                 let row = nets.pins.row(net);
-                if row.len() > LARGE {
+                if row.len() > FLOWS.large_net {
                     // Few of its pins are in the band, so they are collected from there.
                     pins.push((net as u64) << 32 | node);
                 } else if !std::mem::replace(&mut seen[net], true) {

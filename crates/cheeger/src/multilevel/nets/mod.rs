@@ -13,6 +13,7 @@ mod refine;
 mod spans;
 mod start;
 mod structure;
+pub mod tuning;
 mod two_way;
 
 pub use exact::improve_exactly;

@@ -1,14 +1,10 @@
 //! Moves between two parts, with every gain kept exact (Fiduccia and Mattheyses, 1982).
 
+use super::tuning::PASSES;
 use super::{Loads, Nets};
 use crate::NONE;
 use crate::random::Rng;
 use crate::search::{Queue, bucket};
-
-/// A search starts at the pins of a cut net only on a side that has at most this many.
-const FEW: u32 = 32;
-/// A cell up to this many times the mean weight may overfill a part, to open a trade.
-const LIGHT: f64 = 4.0;
 
 /// The pins of a net on each side.
 #[derive(Clone, Copy, Default)]
@@ -122,7 +118,8 @@ impl<'a, 'b> TwoWay<'a, 'b> {
             for (net, split) in self.splits.iter().enumerate() {
                 if split.counts[0] != 0 && split.counts[1] != 0 {
                     for &u in self.nets.pins.row(net) {
-                        let is_few = split.counts[self.labels[u as usize] as usize % 2] <= FEW;
+                        let is_few =
+                            split.counts[self.labels[u as usize] as usize % 2] <= PASSES.few_pins;
                         if is_few && !std::mem::replace(&mut seen[u as usize], true) {
                             seeds.push(u as usize);
                         }
@@ -176,7 +173,7 @@ impl<'a, 'b> TwoWay<'a, 'b> {
                 let (before, after) = (overload(excess), overload(excess_of(self.loads)));
                 self.loads.shift(v, to, from);
                 // One step past the limit opens a trade; a second only leads away.
-                if after >= before && (before > least || level.share(v) * n as f64 > LIGHT) {
+                if after >= before && (before > least || level.share(v) * n as f64 > PASSES.light) {
                     continue;
                 }
             }

@@ -9,23 +9,16 @@ mod state;
 
 use std::borrow::Cow;
 
+use super::tuning::{RANKS, TUNING};
 use super::{Effort, PartitionOptions};
 use crate::graph::Merged;
 use crate::graph::profile::is_tangled;
 use crate::multilevel::balanced::{Level, Limits, Loads, Model, Solution, cycle};
-use crate::multilevel::cut::{Jet, Plan, spanning_clusters};
+use crate::multilevel::cut::{self, Jet, Plan, spanning_clusters};
 use crate::multilevel::{self, Draft, LevelSize, Scheme, Step, Watch};
 use crate::{NONE, Result, Trace, random};
 use routes::Routes;
 use state::State;
-
-/// The depth of the band, in edges.
-const DEPTH: usize = 4;
-/// Where ranks get in each other's way, they take turns in this many groups.
-const TURNS: usize = 4;
-/// They go round at most this often, and until a lap saves less than this share of the cut.
-const LAPS: usize = 4;
-const LITTLE: f64 = 0.01;
 
 /// Who moves vertices in one round.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,7 +47,7 @@ pub fn solve(
     let mut scheme =
         OnRanks { limits, plan, options, finest: level.graph.total_vertices(), gathered: 0 };
     let labels = multilevel::cycle(&mut scheme, level, &plan.watch, options.seed)?;
-    Ok((labels, plan.watch.trace(plan)))
+    Ok((labels, plan.watch.trace(plan).tuned(&[cut::tuning::TUNING, TUNING])))
 }
 
 fn weights(level: &Level) -> Vec<f64> {
@@ -209,16 +202,16 @@ impl OnRanks<'_> {
             state.offer(&band, &parts);
             Ok(())
         };
-        for round in 0..LAPS {
+        for round in 0..RANKS.laps {
             let before = state.loads.overload();
-            attempt(&mut state, Turn::All, DEPTH, (round as u64) << 32)?;
+            attempt(&mut state, Turn::All, RANKS.depth, (round as u64) << 32)?;
             if state.loads.overload() == 0.0 || state.loads.overload() >= before {
                 break;
             }
         }
         let turn_of = |is_own: bool| if is_own { Turn::Own } else { Turn::Others };
-        let turns = TURNS.min(team.ranks());
-        for lap in 0..LAPS {
+        let turns = RANKS.turns.min(team.ranks());
+        for lap in 0..RANKS.laps {
             let (before, overload) = (state.cut, state.loads.overload());
             if !crowded && overload == 0.0 {
                 break;
@@ -227,11 +220,11 @@ impl OnRanks<'_> {
                 attempt(
                     &mut state,
                     turn_of(team.rank() % turns == turn),
-                    DEPTH,
+                    RANKS.depth,
                     (1 + lap * turns + turn) as u64,
                 )?;
             }
-            if state.cut > (1.0 - LITTLE) * before && state.loads.overload() >= overload {
+            if state.cut > (1.0 - RANKS.least_gain) * before && state.loads.overload() >= overload {
                 break;
             }
         }

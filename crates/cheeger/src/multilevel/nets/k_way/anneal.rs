@@ -3,15 +3,11 @@
 //! Among many parts most are full and most moves gain nothing, so a greedy search is soon stuck.
 //! Random moves keep opening room, and on cached gains a sweep costs very little.
 
+use super::super::tuning::ANNEALING;
 use super::KWay;
 use crate::multilevel::nets::Plan;
 use crate::random::Rng;
 use crate::{NONE, Result};
-
-/// The last sweep has this share of the first one's temperature.
-const COLD: f64 = 0.2;
-/// A cell whose best move loses this many temperatures rests until a neighbour moves.
-const FROZEN: f64 = 5.0;
 
 impl KWay<'_, '_> {
     /// Sweeps the borders at a falling temperature. It changes nothing if the cost ends higher.
@@ -26,7 +22,8 @@ impl KWay<'_, '_> {
         let (mut total, mut awake) = (0.0, Vec::new());
         for sweep in 0..plan.sweeps {
             plan.watch.monitor.check()?;
-            let temperature = hot * (1.0 - (1.0 - COLD) * sweep as f64 / plan.sweeps as f64);
+            let temperature =
+                hot * (1.0 - (1.0 - ANNEALING.cold) * sweep as f64 / plan.sweeps as f64);
             std::mem::swap(&mut awake, &mut self.risen);
             for v in awake.drain(..).map(|v| v as usize) {
                 if self.cells[v].room == 0 {
@@ -41,7 +38,7 @@ impl KWay<'_, '_> {
                         (best, to) = (f64::from(tie), part);
                     }
                 }
-                if strongest == 0.0 || f64::from(strongest) < own - FROZEN * temperature {
+                if strongest == 0.0 || f64::from(strongest) < own - ANNEALING.frozen * temperature {
                     self.cells[v].risen = false;
                     continue;
                 }

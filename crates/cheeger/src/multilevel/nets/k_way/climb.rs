@@ -1,17 +1,11 @@
 //! Short searches that may go uphill, each from a few cells of a border (Sanders and Schulz, 2011).
 
+use super::super::tuning::SEARCHES;
 use super::KWay;
 use crate::Result;
 use crate::multilevel::nets::Plan;
 use crate::random::Rng;
 use crate::search::bucket;
-
-/// Cells that start one search. With one each it takes four times as long, to save 1% at most.
-const SEEDS: usize = 10;
-/// A cell starts a search if its best move loses at most this share of its own tie.
-const PROMISE: f64 = 0.5;
-/// A search ends once its squared loss is this many times the sum of its squared gains.
-const DRIFT: f64 = 2.0;
 
 impl KWay<'_, '_> {
     /// Searches from every promising cell of the borders, and then around what moved, for up to
@@ -30,11 +24,11 @@ impl KWay<'_, '_> {
                     self.search += 1;
                     self.queue.clear();
                     let mut count = 0;
-                    while let Some(v) = (count < SEEDS).then(|| waiting.next()).flatten() {
+                    while let Some(v) = (count < SEARCHES.seeds).then(|| waiting.next()).flatten() {
                         if !self.cells[v].locked
                             && self.cells[v].tried != round
                             && let Some((gain, _)) = self.best(v)
-                            && gain >= -PROMISE * self.cells[v].own
+                            && gain >= -SEARCHES.promise * self.cells[v].own
                         {
                             self.enqueue(v, gain);
                             count += 1;
@@ -78,7 +72,7 @@ impl KWay<'_, '_> {
             }
             // The gains wander like a random walk, which is left once it drifts clearly down.
             let loss = best - total - gain;
-            if idle >= 3 && loss > 0.0 && loss * loss > DRIFT * (squares + gain * gain) {
+            if idle >= 3 && loss > 0.0 && loss * loss > SEARCHES.drift * (squares + gain * gain) {
                 break;
             }
             (self.cells[v].locked, self.cells[v].tried) = (true, round);

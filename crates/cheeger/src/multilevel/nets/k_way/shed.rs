@@ -1,10 +1,8 @@
 //! Restoring balance where that is cheapest.
 
+use super::super::tuning::SEARCHES;
 use super::KWay;
 use crate::search::bucket;
-
-/// Parts that are asked for room before a cell of an overfull part is left where it is.
-const PROBES: u32 = 64;
 
 impl KWay<'_, '_> {
     /// Empties overfull parts of the cells that lose least for their weight.
@@ -44,9 +42,9 @@ impl KWay<'_, '_> {
             return None;
         }
         let (gain, to) = self.best(v).or_else(|| {
-            let mut parts = (0..k.min(PROBES)).map(|step| (*spare + step) % k);
+            let mut parts = (0..k.min(SEARCHES.probes)).map(|step| (*spare + step) % k);
             let found = parts.find(|&part| self.loads.fits(v, part));
-            *spare = found.unwrap_or((*spare + PROBES) % k);
+            *spare = found.unwrap_or((*spare + SEARCHES.probes) % k);
             Some((level.bias(v, from, found?)? - self.cells[v].own, found?))
         })?;
         let (gain, size) = (gain + self.uncached(v, to), level.share(v) * level.len() as f64);

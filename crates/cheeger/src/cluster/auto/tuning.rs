@@ -1,0 +1,66 @@
+//! The part of the plan that is the same for every input.
+
+crate::tuning::tuning! {
+    ATOMS: Atoms {
+        /// The wide kernel falls to e⁻² at its last neighbour.
+        sharpness: f32 = 2.0,
+        /// A wide edge of the usual weight counts as this much of an independent one, as the edges
+        /// of close points come and go together.
+        independence: f64 = 0.25,
+        /// An even cut through a group that was merged on another rank is taken as this share of
+        /// its edges.
+        unseen_width: f64 = 0.25,
+        /// The edges between atoms that are tested for triangles.
+        sample: usize = 400,
+        /// No further pass is made once under one in this many vertices leave their atom's group.
+        settled: usize = 100,
+    }
+
+    MERGING: Merging {
+        /// A group's heaviest borders that are judged. The others would hardly ever go first.
+        shortlist: usize = 4,
+        /// A group with more borders than this looks them over only when its width is measured, and
+        /// otherwise waits for its neighbours to choose it. A hub would make the time quadratic.
+        hub: usize = 64,
+        small_group: f64 = 30.0,
+    }
+
+    SETTLING: Settling {
+        /// The model is fitted this often, and each time vertices move for up to this many rounds.
+        fits: usize = 3,
+        rounds: usize = 3,
+        /// Among points, ties count by the size of their cluster to minus this power, as a large
+        /// cluster has more neighbours to offer by chance.
+        smallness: f64 = 0.15,
+    }
+
+    EVEN: Even {
+        /// How much heavier than those they replace the boundaries of a more even answer may be.
+        allowance: f64 = 1.6,
+        /// The same where edges are weighed by density, which spreads their weights more.
+        density_allowance: f64 = 3.0,
+        /// Real boundaries that cut less than this share of the weight are too clean to be due to
+        /// noise.
+        clean: f64 = 0.02,
+        /// The most points times clusters that the starts may come to together.
+        budget: usize = 120_000,
+        most_starts: usize = 12,
+    }
+
+    LABELS: Labels {
+        /// The labels of a class with no more than this many vote with their surroundings.
+        few: usize = 3,
+        /// The steps of the walk that finds those, and the least share of it that goes on.
+        steps: usize = 3,
+        faint: f64 = 1e-4,
+        /// The share of a class's votes that its cluster must have, if it has few labels and if
+        /// many.
+        plausible: f64 = 0.02,
+        clear: f64 = 0.75,
+        /// The share of all labels that may lie in other clusters, beyond two of them.
+        strays: f64 = 0.1,
+        /// With more classes, each vertex takes the nearest label, as memory would grow with their
+        /// number.
+        most_fields: usize = 64,
+    }
+}
