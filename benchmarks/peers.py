@@ -26,6 +26,7 @@ class Eigenproblem:
     def __init__(self, matrix: Matrix, k: int, normalized: bool) -> None:
         degrees = np.asarray(matrix.sum(axis=1), float).ravel()
         self.k, self.laplacian = k, (sp.diags(degrees) - matrix).tocsr()
+        self.ratio = np.nan
         self.root = np.sqrt(degrees if normalized else np.ones(len(degrees)))[:, None]
         scale = sp.diags(1 / self.root.ravel())
         self.operator = (scale @ self.laplacian @ scale).tocsr()
@@ -45,6 +46,16 @@ class Eigenproblem:
         values = (vectors * product).sum(axis=0)
         residuals = np.linalg.norm(product - vectors * values, axis=0)
         return bool(np.all(residuals <= 1.05 * TOLERANCE * values))
+
+    def swept(self, solver: Callable[[], np.ndarray]) -> np.ndarray:
+        """The solver's vectors, after a sweep along the first for the cut of least ratio."""
+        vectors, edges, n = solver(), self.laplacian.tocoo(), len(self.root)
+        places = np.empty(n, int)
+        places[np.argsort(vectors[:, 0])] = np.arange(n)
+        own, other = places[edges.row], places[edges.col]
+        cuts = np.bincount(own, edges.data * np.sign(own - other), n).cumsum()[:-1]
+        self.ratio = (cuts / np.minimum(np.arange(1, n), np.arange(n - 1, 0, -1))).min()
+        return vectors
 
     def cholesky(self) -> np.ndarray:
         return self._lobpcg(approx_chol.factorize(self.laplacian).solve)

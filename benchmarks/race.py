@@ -115,7 +115,9 @@ def graph_peer(matrix: Matrix, words: list[str], limit: float) -> Outcome:
         return first_home(calls, lambda labels: measures(matrix, labels)["cut"], limit)
     problem = peers.Eigenproblem(matrix, k, "normalized" in words)
     calls = {solver.__name__: solver for solver in problem.solvers()}
-    return first_home(calls, lambda vectors: np.nan if problem.accepts(vectors) else None, limit)
+    if words[0] == "bisect":
+        calls = {name: functools.partial(problem.swept, call) for name, call in calls.items()}
+    return first_home(calls, lambda found: problem.ratio if problem.accepts(found) else None, limit)
 
 
 class Table:
@@ -159,7 +161,8 @@ class Table:
         words = job.split()
         flags = ["--tolerance", peers.TOLERANCE] if words[0] == "spectrum" else []
         run = repeated(words[0], *source, *words[1:], *flags, budget=0.7)
-        quality = run.summary.get({"cluster": "normalized_cut", "partition": "cut"}.get(words[0]))
+        measure = {"cluster": "normalized_cut", "partition": "cut", "bisect": "ratio"}
+        quality = run.summary.get(measure.get(words[0]))
         # A surface's masses are areas, which the peers do not know.
         if words[0] == "cluster" and run.summary["laplacian"] != "normalized":
             quality = None

@@ -160,14 +160,15 @@ impl Index {
             } else {
                 self.rank_touched(&shared, (norm, skip), products, list);
             }
-            self.measure(&query, list);
+            self.measure(&query, 1e-6, list);
         };
         fill(asked, count, || (vec![0.0; n], vec![f64::NAN; n]), rank, monitor)
     }
 
-    /// Norms and products cancel, so the winners are measured directly.
-    fn measure(&self, query: &[(u32, f64)], list: &mut [Near]) {
-        for entry in list.iter_mut().filter(|entry| **entry != Near::NOTHING) {
+    /// Norms and products cancel, so squares under this `share` of the norm are measured directly.
+    fn measure(&self, query: &[(u32, f64)], share: f64, list: &mut [Near]) {
+        let doubtful = share * square_between(query, &[]);
+        for entry in list.iter_mut().take_while(|entry| f64::from(entry.square()) <= doubtful) {
             *entry = near(square_between(query, &self.points[entry.point()]), entry.point());
         }
         list.sort_unstable();

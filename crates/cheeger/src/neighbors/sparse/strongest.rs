@@ -6,18 +6,18 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::{Index, Row, near};
+use super::{Index, Row};
 use crate::graph::nearest::{Lists, Near, insert};
 use crate::neighbors::approximate::{Lengths, PROBES, RECALL};
 use crate::parallel::Share;
 use crate::{Monitor, Result};
 
 /// Products are taken from a column in runs of this many.
-const RUN: usize = 32;
+const RUN: usize = 64;
 /// The least budget of products for a row.
 const LEAST_BUDGET: usize = 512;
 /// One row is measured for this many products.
-const PRODUCTS_PER_ROW: usize = 32;
+const PRODUCTS_PER_ROW: usize = 16;
 /// A product within a budget costs this many of those of the exact search, which are in order.
 const PRICE: usize = 8;
 
@@ -46,6 +46,7 @@ impl Packed {
 struct Strongest<'a> {
     index: &'a Index,
     points: Packed,
+    norms: Vec<f32>,
     /// For each column its users, from the greatest in size.
     users: Packed,
 }
@@ -66,7 +67,8 @@ impl<'a> Strongest<'a> {
                 column.sort_unstable_by_key(|&(point, y)| (Reverse(y.abs().to_bits()), point));
             }
         });
-        Self { index, points: Packed::new(&index.points), users }
+        let norms = index.norms.iter().map(|&norm| norm as f32).collect();
+Self { index, points: Packed::new(&index.points), norms, users }
     }
 
     fn scratch(&self) -> Scratch {
@@ -75,15 +77,17 @@ impl<'a> Strongest<'a> {
 
     /// Adds the greatest products of `query` to `sums`, and returns the points that they reach.
     fn accumulate(&self, query: &[(u32, f32)], budget: usize, sums: &mut [f32]) -> Vec<u32> {
-        // Of columns with equal products, the rarer says more.
+        // Of columns with equal products the rarer says more, and is sooner done with.
         let head = |at: usize, done: usize| {
             let (column, x) = query[at];
             let users = self.users.of(column as usize);
-            users.get(done).map(|&(_, y)| ((x * y).abs().to_bits(), Reverse(users.len()), at, done))
+            let worth = |y: f32| (x * y).abs() / (users.len() as f32).sqrt();
+users.get(done).map(|&(_, y)| (worth(y).to_bits(), at as u32, done as u32))
         };
         let mut heads: BinaryHeap<_> = (0..query.len()).filter_map(|at| head(at, 0)).collect();
         let (mut reached, mut count, mut spent) = (vec![0; budget + RUN], 0, 0);
-        while let Some((.., at, done)) = heads.pop().filter(|_| spent < budget) {
+        while let Some((_, at, done)) = heads.pop().filter(|_| spent < budget) {
+let (at, done) = (at as usize, done as usize);
             let (column, x) = query[at];
             let rest = &self.users.of(column as usize)[done..];
             for &(point, y) in &rest[..rest.len().min(RUN)] {
@@ -100,9 +104,9 @@ impl<'a> Strongest<'a> {
     }
 
     fn rank(&self, point: usize, budget: usize, (sums, dense): &mut Scratch, list: &mut [Near]) {
-        let (query, norms) = (self.points.of(point), &self.index.norms);
+        let (query, norms) = (self.points.of(point), &self.norms[..]);
         let square = |other: usize, product: f32| {
-            near(norms[point] + norms[other] - 2.0 * f64::from(product), other)
+            Near::new((norms[point] + norms[other] - 2.0 * product).max(0.0), other)
         };
         let reached = self.accumulate(query, budget, sums).into_iter().map(|other| other as usize);
         let mut leaders: Vec<Near> =
@@ -118,12 +122,17 @@ impl<'a> Strongest<'a> {
         others.dedup();
 
         query.iter().for_each(|&(column, x)| dense[column as usize] = x);
+        // All rows are on their way from memory before the first is needed.
+        let first = |&other: &usize| self.points.of(other).iter().step_by(8).map(|entry| entry.0);
+        std::hint::black_box(others.iter().flat_map(first).fold(0, |all, at| all ^ at));
         for other in others.into_iter().filter(|&other| other != point) {
-            let products = self.points.of(other).iter().map(|&(at, y)| dense[at as usize] * y);
-            insert(list, square(other, products.sum()));
+            let (fours, rest) = self.points.of(other).as_chunks::<4>();
+            let product = |&(at, y): &(u32, f32)| dense[at as usize] * y;
+            let sum = fours.iter().map(|[a, b, c, d]| (product(a) + product(b)) + (product(c) + product(d)));
+            insert(list, square(other, sum.sum::<f32>() + rest.iter().map(product).sum::<f32>()));
         }
         query.iter().for_each(|&(column, _)| dense[column as usize] = 0.0);
-        self.index.measure(&self.index.points[point], list);
+        self.index.measure(&self.index.points[point], 1e-2, list);
     }
 }
 
@@ -148,7 +157,7 @@ pub fn search(index: &Index, lengths: Lengths, monitor: &Monitor) -> Result<Opti
         let sample = lists(PROBES, &probe, &monitor.silent())?;
         // Of neighbours at one distance, any will do.
         let hits = |at: usize| {
-            let last = truth.of(at)[promised - 1].square();
+            let last = truth.of(at)[promised - 1].square() * (1.0 + 1e-4);
             sample.of(at)[..promised].iter().filter(|near| near.square() <= last).count()
         };
         let recall = (0..PROBES).map(hits).sum::<usize>() as f64 / (PROBES * promised) as f64;
