@@ -195,3 +195,46 @@ fn touching_moons_are_parted_where_points_are_sparse() {
     let shares: Vec<f64> = (0..6).map(share).collect();
     assert!(shares.iter().sum::<f64>() > 6.0 * 0.95, "{shares:?}");
 }
+
+/// Each pair is an edge, with one chance within a group and another between groups.
+fn blocks(sizes: &[usize], [inside, between]: [f64; 2], rng: &mut Rng) -> (Graph, Vec<u32>) {
+    let truth: Vec<u32> = sizes.iter().zip(0..).flat_map(|(&size, at)| vec![at; size]).collect();
+    let pairs = (0..truth.len()).flat_map(|v| (0..v).map(move |u| (u, v)));
+    let edges =
+        pairs.filter(|&(u, v)| rng.f64() < if truth[u] == truth[v] { inside } else { between });
+    (Graph::from_edges(truth.len(), edges.map(|(u, v)| (u as u32, v as u32))).unwrap(), truth)
+}
+
+#[test]
+fn blocks_are_found_though_no_neck_parts_them() {
+    let rng = &mut Rng::with_seed(0);
+    for (sizes, chances) in [
+        (&[500, 150, 100][..], [0.45, 0.2]),
+        (&[60; 9], [0.6, 0.15]),
+        (&[700, 700], [0.045, 0.016]),
+        (&[600, 12, 8], [0.9, 0.002]),
+    ] {
+        let (graph, truth) = blocks(sizes, chances, rng);
+        for k in [None, Some(sizes.len())] {
+            let options = ClusterOptions { k, keep_hierarchy: true, ..Default::default() };
+            let found = cluster(&graph, &options).unwrap();
+            assert_eq!(found.k, sizes.len(), "{sizes:?}");
+            assert_at_most(0.98, accuracy(&found.labels, &truth));
+            assert_nested(&found.hierarchy);
+        }
+        let apart = union(&[graph, complete(3), complete(1)]);
+        assert_eq!(cluster(&apart, &Default::default()).unwrap().k, sizes.len() + 2, "{sizes:?}");
+    }
+}
+
+#[test]
+fn a_dense_graph_of_noise_or_of_a_continuum_is_one_cluster() {
+    let rng = &mut Rng::with_seed(0);
+    // With no groups, nothing is saved of the description.
+    assert!(cluster(&complete(300), &Default::default()).unwrap().energy_history[0].abs() < 1e-6);
+    let line: Vec<f64> = (0..500).map(|_| normal(rng)).collect();
+    let kernel = reweighted(&complete(500), |u, v| (-(line[u] - line[v]).powi(2)).exp());
+    for graph in [blocks(&[500], [0.3; 2], rng).0, blocks(&[900], [0.03; 2], rng).0, kernel] {
+        assert_eq!(cluster(&graph, &Default::default()).unwrap().k, 1);
+    }
+}

@@ -14,12 +14,12 @@ const FINER: [usize; 2] = [4, 2];
 /// the clusters of the last, down to two, or as many as one of the `clear` levels on the way.
 pub fn levels(
     ground: &Ground<'_>,
-    atoms: &Atoms,
+    atoms: &[u32],
     labels: &[u32],
     k: usize,
     clear: &[Candidate],
 ) -> Result<Vec<Vec<u32>>> {
-    let pieces = ground.pieces(&atoms.labels, labels);
+    let pieces = ground.pieces(atoms, labels);
     let mut merger = Merger::new(ground, &pieces);
     merger.tags = restrict(labels, &pieces.labels, pieces.count());
     let (mut levels, mut last) = (Vec::new(), usize::MAX);

@@ -57,6 +57,8 @@ pub struct Merger<'a> {
     /// A forest of the atoms. What follows holds for its roots.
     parents: Vec<u32>,
     groups: Vec<Group>,
+    /// Those of the groups, which every scan of borders needs, and so close together.
+    masses: Vec<f64>,
     members: Vec<Vec<u32>>,
     borders: Vec<Vec<Border>>,
     /// The size at which each group's width was measured.
@@ -82,6 +84,7 @@ impl<'a> Merger<'a> {
             atoms,
             parents: (0..count as u32).collect(),
             groups: atoms.groups.clone(),
+            masses: atoms.groups.iter().map(|group| group.mass).collect(),
             members: (0..count as u32).map(|atom| vec![atom]).collect(),
             borders: atoms.borders.clone(),
             measured: atoms.groups.iter().map(|group| group.size).collect(),
@@ -168,12 +171,16 @@ impl<'a> Merger<'a> {
 
     /// The merge of lowest rank that the phase allows to a group.
     fn choose(&mut self, own: u32, phase: &Phase<'_>, largest: Option<u32>) -> Option<Choice> {
-        let Self { parents, borders, groups, tags, .. } = self;
+        let Self { parents, borders, groups, masses, tags, .. } = self;
         let (borders, group) = (&mut borders[own as usize], &groups[own as usize]);
         consolidate(borders, &mut self.slots, |other| {
-            Some(find(parents, other)).filter(|&root| root != own).unwrap_or(NONE)
+            // Most borders already name a root, or its child.
+            let parent = parents[other as usize];
+            let root =
+                if parents[parent as usize] == parent { parent } else { find(parents, other) };
+            if root == own { NONE } else { root }
         });
-        let is_permitted = |border: &&Border| {
+        let is_permitted = |border: &Border| {
             let other = border.other as usize;
             (phase.permits)((group, tags[own as usize]), (&groups[other], tags[other]))
                 && group.rows + groups[other].rows <= self.largest
@@ -182,14 +189,17 @@ impl<'a> Merger<'a> {
         let apart = apart.filter(|border| borders.is_empty() && border.other != own);
         // The last place is for the shortest step, which may have no edges at all.
         let mut shortlist = [(f64::MIN, None); MERGING.shortlist + 1];
-        for border in borders.iter().chain(&apart).filter(is_permitted) {
-            let tie = f64::from(border.cut).powi(2) / groups[border.other as usize].mass;
-            if tie > shortlist[MERGING.shortlist - 1].0 {
+        for border in borders.iter().chain(&apart) {
+            let tie = f64::from(border.cut).powi(2) / masses[border.other as usize];
+            if tie > shortlist[MERGING.shortlist - 1].0 && is_permitted(border) {
                 let at = shortlist.iter().position(|entry| tie > entry.0).unwrap_or(0);
                 shortlist[at..MERGING.shortlist].rotate_right(1);
                 shortlist[at] = (tie, Some(*border));
             }
-            if border.gap < f32::MAX && -f64::from(border.gap) > shortlist[MERGING.shortlist].0 {
+            if border.gap < f32::MAX
+                && -f64::from(border.gap) > shortlist[MERGING.shortlist].0
+                && is_permitted(border)
+            {
                 shortlist[MERGING.shortlist] = (-f64::from(border.gap), Some(*border));
             }
         }
@@ -219,6 +229,7 @@ impl<'a> Merger<'a> {
             return (kept as u32, false);
         }
         self.groups[kept] = self.groups[kept].joined(&self.groups[gone], border.cut.into());
+        self.masses[kept] = self.groups[kept].mass;
         let (members, borders) =
             (std::mem::take(&mut self.members[gone]), std::mem::take(&mut self.borders[gone]));
         self.members[kept].extend(members);

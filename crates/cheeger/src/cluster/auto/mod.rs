@@ -4,6 +4,7 @@
 //! bottleneck beyond chance. With k given the same hierarchy goes on, or stops early.
 
 mod atoms;
+mod blocks;
 mod even;
 mod evidence;
 mod ground;
@@ -18,9 +19,9 @@ mod width;
 use serde::Serialize;
 
 use super::{Beginning, EnergyGraph, Outcome, Task, seeds};
+use crate::Result;
 use crate::error::ensure;
 use crate::multilevel::Watch;
-use crate::{NONE, Result};
 use atoms::{Atoms, Group};
 use ground::Ground;
 use merge::{Merger, Phase};
@@ -42,10 +43,27 @@ pub struct Candidate {
 
 /// Finds `task.k` clusters, or if that is 0 as many as there are.
 pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
+    let (options, watch) = (task.options, Watch::new(&task.options.monitor, None));
+    let mut ground = Ground::new(task, (2 * task.k).min(task.total()), &watch)?;
+    let mut outcome = match blocks::if_dense(task, &ground)? {
+        Some(blocks) => blocks,
+        None => {
+            let (merged, groups) = from_atoms(task, &mut ground)?;
+            blocks::reconsider(task, &ground, settle::settled(task, &ground, merged)?, &groups)?
+        }
+    };
+    if let Some(atoms) = outcome.hierarchy.first() {
+        let Outcome { labels, k, candidates, .. } = &outcome;
+        outcome.hierarchy = levels::levels(&ground, atoms, labels, *k, candidates)?;
+    }
+    outcome.parameters.push(("resolution", options.resolution.unwrap_or(1.0)));
+    let plan = watch.trace(&ground.plan).tuned(&[tuning::TUNING]);
+    Ok(Outcome { objective: settle::objective(task), plan, ..outcome })
+}
+
+/// The atoms after the last pass, and the number of passes.
+fn atoms(task: &Task<'_>, ground: &mut Ground<'_>) -> Result<(Atoms, usize)> {
     let (options, k) = (task.options, task.k);
-    let watch = Watch::new(&options.monitor, None);
-    let least = (2 * k).min(task.total());
-    let mut ground = Ground::new(task, least, &watch)?;
     let passes = options
         .starts
         .filter(|_| options.method == super::Method::Auto)
@@ -53,31 +71,39 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
     let mut outer = ground.outer_communities()?;
     let split = ground.split(&outer, 0)?;
     ground.adapt(&split.0);
-    let (mut atoms, mut made) = (Atoms::new(&ground, split), 1);
+    let (mut atoms, mut made) = (Atoms::new(ground, split), 1);
     // Vertices cannot move on the coarse graph of many ranks, so further passes would gain nothing.
     while made < passes && ground.places.is_none() && task.init.is_empty() {
         options.monitor.report("clusters", made as f64 / passes as f64)?;
         // Boundaries that are still ragged look weaker than they are, so not all weak ones go yet.
         let count = outer.iter().max().map_or(0, |&top| top as usize + 1);
-        let mut merger = Merger::new(&ground, &atoms);
+        let mut merger = Merger::new(ground, &atoms);
         merger.merge(Phase { threshold: ground.threshold(), ..Phase::down_to(count.max(k)) })?;
         let merged = merger.labels();
         outer.clone_from(&merged);
-        settle::settle(task, &ground, &mut outer, merger.count())?;
+        settle::settle(task, ground, &mut outer, merger.count())?;
         if ATOMS.settled * merged.iter().zip(&outer).filter(|(old, new)| old != new).count()
             < task.size()
         {
             break;
         }
-        atoms = Atoms::new(&ground, ground.split(&outer, made as u64)?);
+        atoms = Atoms::new(ground, ground.split(&outer, made as u64)?);
         made += 1;
     }
 
-    let mut outcome = Outcome { objective: settle::objective(task), ..Outcome::default() };
+    Ok((atoms, made))
+}
+
+/// The clusters, whose hierarchy is only their atoms, and the real group of each vertex if known.
+fn from_atoms(task: &Task<'_>, ground: &mut Ground<'_>) -> Result<(Outcome, Vec<u32>)> {
+    let (options, k) = (task.options, task.k);
+    let ((atoms, made), ground) = (atoms(task, ground)?, &*ground);
+    let mut outcome = Outcome { parameters: vec![("passes", made as f64)], ..Outcome::default() };
+    let mut groups = Vec::new();
     outcome.start.description = "the given partition";
     let (mut labels, mut real_groups) = (task.init.clone(), k);
     if labels.is_empty() {
-        let mut merger = Merger::new(&ground, &atoms);
+        let mut merger = Merger::new(ground, &atoms);
         if let Some(size) = options.min_size {
             let permits = |a: (&Group, _), b: (&Group, _)| a.0.rows.min(b.0.rows) < size;
             merger.merge(Phase { permits: &permits, ..Phase::down_to(1) })?;
@@ -85,20 +111,21 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
         let real = Phase { threshold: ground.threshold(), ..Phase::down_to(k.max(1)) };
         let lenient = (k > 0).then(|| merger.clone());
         merger.merge(real)?;
+        groups = merger.labels();
         outcome.start.description = "merged atoms";
         match lenient {
-            None => (labels, outcome.candidates) = (merger.labels(), candidates(merger)?),
+            None => (labels, outcome.candidates) = (groups.clone(), candidates(merger)?),
             Some(mut lenient) => {
                 lenient.merge(Phase { is_lenient: true, ..real })?;
                 if task.known.is_empty() {
-                    outcome.cores = merger.labels();
+                    outcome.cores.clone_from(&groups);
                     merger.merge(Phase { least: 1, ..real })?;
-                    real_groups = merger.count();
+                    (real_groups, groups) = (merger.count(), merger.labels());
                     outcome.notes.extend(reach_k(task, &mut lenient, real_groups)?);
                     labels = lenient.labels();
                 } else {
                     (labels, outcome.start.description) =
-                        labelled::classify(task, &ground, lenient, merger)?;
+                        labelled::classify(task, ground, lenient, merger)?;
                 }
             }
         }
@@ -118,7 +145,7 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
             Some(EnergyGraph::of(&ground.graph, "the points' wider neighbourhoods"));
     }
     if task.k > 0 && task.init.is_empty() && (task.known.is_empty() || task.density.is_some()) {
-        labels = settle::straighten(task, &ground, labels, real_groups == 1)?;
+        labels = settle::straighten(task, ground, labels, real_groups == 1)?;
         let is_limited = options.min_size.is_some() || options.max_size.is_some();
         let is_open = task.density.is_some()
             || (task.small_world && real_groups > k && ground.places.is_none());
@@ -130,19 +157,8 @@ pub fn cluster(task: &Task<'_>) -> Result<Outcome> {
             (outcome.start, labels) = (Beginning { labels: rival.clone(), description }, rival);
         }
     }
-    outcome.history = settle::settle(task, &ground, &mut labels, k)?;
-    let mut classes = vec![false; k];
-    task.known
-        .iter()
-        .filter(|&&class| class != NONE)
-        .for_each(|&class| classes[class as usize] = true);
-    settle::connect(task, &ground, &mut labels, k, &classes);
-    if options.keep_hierarchy {
-        outcome.hierarchy = levels::levels(&ground, &atoms, &labels, k, &outcome.candidates)?;
-    }
-    outcome.parameters =
-        vec![("resolution", options.resolution.unwrap_or(1.0)), ("passes", made as f64)];
-    Ok(Outcome { labels, k, plan: watch.trace(&ground.plan).tuned(&[tuning::TUNING]), ..outcome })
+    outcome.hierarchy.extend(options.keep_hierarchy.then_some(atoms.labels));
+    Ok((Outcome { labels, k, ..outcome }, groups))
 }
 
 /// Merges on to k groups, and says if some of their boundaries are not real.

@@ -2,7 +2,7 @@
 
 use super::ground::Ground;
 use super::tuning::SETTLING;
-use crate::cluster::Task;
+use crate::cluster::{Outcome, Task};
 use crate::community::{Quality, local_moves, visiting_order};
 use crate::graph::Ties;
 use crate::multilevel::Watch;
@@ -63,8 +63,10 @@ impl<'a> Fit<'a> {
                 return plain;
             }
             let (inside, share) = (volumes[c] - cuts[c], rows[c] as f64 / task.total() as f64);
-            let rate = (inside / volumes[c] * (volume / volumes[c])).max(1.01 * between);
-            energy -= inside / unit / 2.0 * rate.ln() + rows[c] as f64 * share.ln();
+            let rate = (inside / volumes[c] * (volume / volumes[c])).max(f64::MIN_POSITIVE);
+            energy -= inside.max(0.0) / unit / 2.0 * rate.ln() + rows[c] as f64 * share.ln();
+            // Ties must attract, even to a cluster that is no denser than the rest.
+            let rate = rate.max(1.01 * between);
             Cluster {
                 pull: (rate / between).ln() / unit,
                 price: (rate - between) / volume / unit,
@@ -171,6 +173,17 @@ pub fn settle(
     Ok(history)
 }
 
+/// Moves single vertices, and leaves each cluster connected.
+pub fn settled(task: &Task<'_>, ground: &Ground<'_>, mut outcome: Outcome) -> Result<Outcome> {
+    let Outcome { labels, k, history, .. } = &mut outcome;
+    *history = settle(task, ground, labels, *k)?;
+    let mut classes = vec![false; *k];
+    let known = task.known.iter().filter(|&&class| class != NONE);
+    known.for_each(|&class| classes[class as usize] = true);
+    connect(task, ground, labels, *k, &classes);
+    Ok(outcome)
+}
+
 /// The cut over a power of the mass.
 #[derive(Clone, Copy)]
 struct Leak {
@@ -239,13 +252,7 @@ pub fn straighten(
 
 /// Gives each piece of a cluster but its largest to the cluster that it is tied to most. Clusters
 /// below `classes` are defined by labels, and may be in pieces. So may those that span components.
-pub fn connect(
-    task: &Task<'_>,
-    ground: &Ground<'_>,
-    labels: &mut [u32],
-    k: usize,
-    classes: &[bool],
-) {
+fn connect(task: &Task<'_>, ground: &Ground<'_>, labels: &mut [u32], k: usize, classes: &[bool]) {
     let (graph, n) = (graph_of(task, ground), task.size());
     let (team, all) = (graph.team(), graph.with_ghosts(labels, 1).into_owned());
     let all = &all;

@@ -25,6 +25,34 @@ crate::tuning::tuning! {
         small_group: f64 = 30.0,
     }
 
+    BLOCKS: Blocks {
+        /// A dense graph has this mean degree, and each vertex is tied to one in this many.
+        dense_degree: usize = 64,
+        dense_reach: usize = 20,
+        /// With fewer vertices or ties, the spots are too vague to add to what necks show.
+        least_size: usize = 100,
+        least_degree: usize = 8,
+        /// A group with this share of the vertices may hide others.
+        whole: f64 = 0.9,
+        /// A component with under one in this many vertices is not searched.
+        crumb: usize = 50,
+        /// The numbers of eigenvectors that are tried, each of which fills the solver's block.
+        widths: [usize; 3] = [6, 26, 80],
+        tolerance: f64 = 0.01,
+        /// Uneven degrees widen the noise by up to this factor.
+        margin: f64 = 1.05,
+        /// Eigenvalues under this share of the first move no point, and those that are not computed
+        /// must be under this one.
+        faint: f64 = 0.05,
+        tail: f64 = 0.5,
+        /// Blocks account for this share of the signal. Slices of a continuum reach about 0.6.
+        explained: f64 = 0.9,
+        /// With k, they may instead account for this many times what the groups of points do.
+        lead: f64 = 1.5,
+        /// The starts of k-means.
+        starts: usize = 5,
+    }
+
     SETTLING: Settling {
         /// The model is fitted this often, and each time vertices move for up to this many rounds.
         fits: usize = 3,
