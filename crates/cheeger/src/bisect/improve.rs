@@ -47,34 +47,6 @@ pub const PLAN: Plan = Plan {
     alike: 0.01,
 };
 
-/// A graph of up to this many vertices gets the best of all cuts.
-const MOST_ENUMERATED: usize = 20;
-
-/// The sides with the least ratio of all, by branch and bound.
-fn least_ratio(graph: &Graph, masses: &[f64]) -> Vec<u32> {
-    let (n, half) = (graph.vertex_count(), masses.iter().sum::<f64>() / 2.0);
-    let mut best = (f64::INFINITY, 2);
-    // The next vertex, a bit for the side of each before it, their cut and their masses.
-    let mut stack = vec![(1, 0u32, 0.0, [masses[0], 0.0])];
-    while let Some((v, sides, cut, held)) = stack.pop() {
-        if v == n && cut / held[0].min(held[1]) < best.0 {
-            best = (cut / held[0].min(held[1]), sides);
-        }
-        for side in (0..2).filter(|_| v < n && cut / half < best.0) {
-            let across = graph.edges_of(v).filter(|&(u, _)| u < v && sides >> u & 1 != side);
-            let mut held = held;
-            held[side as usize] += masses[v];
-            stack.push((
-                v + 1,
-                sides | side << v,
-                across.fold(cut, |sum, edge| sum + edge.1),
-                held,
-            ));
-        }
-    }
-    (0..n).map(|v| best.1 >> v & 1).collect()
-}
-
 /// Multilevel search near the cut. `ties` are further vectors for λ₂, or nearly so.
 pub fn free_sizes(
     graph: &Graph,
@@ -85,8 +57,8 @@ pub fn free_sizes(
     options: &BisectOptions,
     watch: &Watch,
 ) -> Result<Cut> {
-    if graph.total_vertices() <= MOST_ENUMERATED && graph.team().is_alone() {
-        let least = Cut::new(graph, masses, least_ratio(graph, masses)).oriented_like(graph, &best);
+    if let Some(least) = super::exact::least_ratio(graph, masses) {
+        let least = Cut::new(graph, masses, least).oriented_like(graph, &best);
         return Ok(if least.ratio() < best.ratio() * (1.0 - 1e-12) { least } else { best });
     }
     // The solver returns an arbitrary vector of a repeated eigenvalue, such as a slanted one
@@ -190,7 +162,8 @@ fn band(graph: &Graph, labels: &[u32]) -> (Vec<u32>, usize) {
     queue.iter().for_each(|&v| groups[v as usize] = 0);
     let mut next = 0;
     while next < queue.len() && queue.len() < room {
-        for &u in graph.neighbors(queue[next] as usize) {
+        // A hub alone could bring in the whole graph.
+        for &u in graph.neighbors(queue[next] as usize).iter().take(room) {
             if groups.get_mut(u as usize).is_some_and(|group| std::mem::replace(group, 0) == NONE) {
                 queue.push(u);
             }

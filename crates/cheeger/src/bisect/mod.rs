@@ -1,6 +1,7 @@
 //! Spectral bisection, with Cheeger's bounds on the answer.
 
 mod around;
+mod exact;
 mod improve;
 mod rounding;
 mod split;

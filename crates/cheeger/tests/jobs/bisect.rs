@@ -132,3 +132,19 @@ fn threads_do_not_change_the_answer() {
     let graph = reweighted(&generate::grid(130, 100).unwrap(), |_, _| 0.5 + rng.f64());
     assert_repeatable(|| run(&graph, Rounding::Sweep, false).labels);
 }
+
+#[test]
+fn a_tree_gets_its_best_edge() {
+    for_seeds(10, |rng| {
+        let n = 150;
+        let edges: Vec<_> = (1..n).map(|v| (v, rng.u32(..v), 0.1 + 3.0 * rng.f64())).collect();
+        let without = |gone: usize| {
+            let rest = edges.iter().enumerate().filter(|edge| edge.0 != gone).map(|edge| *edge.1);
+            let sizes = Graph::from_weighted_edges(n as usize, rest).unwrap().components().sizes;
+            edges[gone].2 / sizes[0].min(sizes[1]) as f64
+        };
+        let tree = Graph::from_weighted_edges(n as usize, edges.clone()).unwrap();
+        let least = (0..edges.len()).map(without).fold(f64::MAX, f64::min);
+        assert_close(bisect(&tree, &Default::default()).unwrap().ratio, least, 1e-12);
+    });
+}
