@@ -2,6 +2,7 @@
 
 use super::lobpcg::Preconditioner;
 use super::problem::{Problem, Scaled};
+use super::tuning::CHOICE;
 use crate::laplacian::{Lanes, Real, for_each_row};
 use crate::parallel;
 
@@ -16,6 +17,8 @@ pub struct Polynomial<'a, T> {
     pub mean: f64,
     /// The least diagonal entry.
     pub lightest: f64,
+    /// The highest degree that pays at first.
+    affordable: usize,
 }
 
 impl<'a, T: Real> Polynomial<'a, T> {
@@ -23,12 +26,18 @@ impl<'a, T: Real> Polynomial<'a, T> {
         let n = problem.size();
         let diagonal = problem.graph.tabulate(|v| problem.diagonal(v));
         let team = problem.graph.team();
+        let row = team.count(problem.graph.csr().1.len()) / problem.total();
         let ceiling = -team
             .max(-diagonal.iter().zip(&*problem.mass).map(|(d, m)| d / m).fold(f64::MAX, f64::min));
         Self {
             scaled: Scaled::new(problem, scale),
             lightness: parallel::tabulate(n, |v| T::of(problem.mass[v] / diagonal[v] * ceiling)),
             ceiling,
+            affordable: if row > CHOICE.short_row {
+                CHOICE.filter_entries / row
+            } else {
+                usize::MAX
+            },
             lightest: -team.max(-diagonal.iter().copied().fold(f64::MAX, f64::min)),
             mean: team.total(n, |v| diagonal[v]) / problem.total_mass(),
         }
@@ -42,17 +51,19 @@ pub struct Chebyshev<'a, T, const L: usize> {
     spare: Vec<Lanes<T, L>>,
     /// Whether the block has many panels.
     wide: bool,
+    /// Many steps show that a higher degree would pay after all.
+    steps: usize,
 }
 
 impl<'a, T: Real, const L: usize> Chebyshev<'a, T, L> {
     pub fn new(polynomial: &'a Polynomial<'a, T>, wide: bool) -> Self {
-        Self { polynomial, wide, spare: Lanes::zeros(polynomial.scaled.graph.extent()) }
+        Self { polynomial, wide, steps: 0, spare: Lanes::zeros(polynomial.scaled.graph.extent()) }
     }
 }
 
 impl<T: Real, const L: usize> Preconditioner<T, L> for Chebyshev<'_, T, L> {
     fn apply(&mut self, b: &[Lanes<T, L>], values: Lanes<f64, L>, out: &mut [Lanes<T, L>]) {
-        let Polynomial { scaled, lightness, ceiling, mean, .. } = self.polynomial;
+        let Polynomial { scaled, lightness, ceiling, mean, affordable, .. } = self.polynomial;
         let (operator, inverse, lightness) =
             (scaled.operator(), &scaled.inverse_diagonal[..], &lightness[..]);
         let shifts = Lanes::<T, L>::from_fn(|lane| T::of((values.0[lane] / ceiling).min(1.0)));
@@ -66,7 +77,8 @@ impl<T: Real, const L: usize> Preconditioner<T, L> for Chebyshev<'_, T, L> {
             ..=4 => (depth.sqrt().recip() as usize).clamp(9, 16),
             _ => 16,
         };
-        let degree = safe.clamp(2, useful);
+        let degree = safe.min(useful).min(affordable.saturating_add(self.steps / 2)).max(2);
+        self.steps += 1;
         let low = 2.0 * (1.3 / degree as f64).powi(2);
         let (centre, radius) = ((2.0 + low) / 2.0, (2.0 - low) / 2.0);
 

@@ -4,6 +4,10 @@ crate::tuning::tuning! {
     CHOICE: Choice {
         /// The mean number of neighbours past which vertices are not renumbered.
         long_row: usize = 128,
+        /// Past rows of this length, products dwarf the rest of a step, and steps make better use of
+        /// them than a polynomial does. That then visits at most this many entries of a row.
+        short_row: usize = 50,
+        filter_entries: usize = 800,
         /// From this many pairs on, finding the cost of a factor takes little beside any method.
         many_pairs: usize = 20,
         /// One vector converges quickly alone if the next eigenvalue is this many times its own.

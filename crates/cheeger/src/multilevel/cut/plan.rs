@@ -157,7 +157,13 @@ impl Plan {
             rounds: if is_solid { 3 } else { 2 },
             // Each such move rates all its neighbours, which costs the square of the degree.
             local_moves: if is_dense { 0 } else { 20 },
-            jet_rounds: if is_expander && !is_dense { 40 } else { 6 },
+            jet_rounds: if is_dense && is_expander {
+                3
+            } else if is_expander {
+                40
+            } else {
+                6
+            },
             jet_patience: if is_expander { 5 } else { 2 },
             // Thin graphs have long chains, which flows cross and moves do not.
             flow_budget: if profile.thin { work / 20 } else { 0 },
