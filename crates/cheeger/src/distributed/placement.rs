@@ -32,7 +32,7 @@ pub fn placement(team: Team<'_>, rows: &Rows, starts: &[u64]) -> Result<Option<V
     }
 
     let spacing = (total / (CELLS * ranks).min(200_000)).max(10) as u64;
-    let mut front: Vec<u32> = (0..n as u32)
+    let mut front: std::collections::VecDeque<u32> = (0..n as u32)
         .filter(|&v| random::hash(0, first + u64::from(v)).is_multiple_of(spacing))
         .collect();
     let cell_starts = team.starts(front.len());
@@ -45,7 +45,10 @@ pub fn placement(team: Team<'_>, rows: &Rows, starts: &[u64]) -> Result<Option<V
     let is_expander = |touching: &foldhash::HashMap<_, _>| team.any(touching.len() >= 100 * CELLS);
     for _ in 0..ROUNDS {
         let mut claims = vec![Vec::new(); ranks];
-        for v in front.drain(..).map(|v| v as usize) {
+        // An expander shows long before its front, which soon holds every vertex, is through.
+        let mut room = (rows.neighbors.len() / 16).max(10 * CELLS);
+        while let Some(v) = front.pop_front_if(|_| room > 0).map(|v| v as usize) {
+            room = room.saturating_sub(rows.row(v).len());
             for &u in &rows.neighbors[rows.row(v)] {
                 let rank = owner(starts, u);
                 claims[rank].push([(u - starts[rank]) as u32, cells[v]]);
@@ -55,7 +58,7 @@ pub fn placement(team: Team<'_>, rows: &Rows, starts: &[u64]) -> Result<Option<V
             match cells[v as usize] {
                 NONE => {
                     cells[v as usize] = cell;
-                    front.push(v);
+                    front.push_back(v);
                 }
                 // A sample of the meetings will do, and bounds the table on an expander.
                 own if own > cell && touching.len() < 100 * CELLS => {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Communicator, Team};
 use crate::comm::Halo;
-use crate::graph::{MAX_EDGES, MAX_VERTICES, edge_hash, inverse};
+use crate::graph::{MAX_EDGES, MAX_VERTICES, edge_hash};
 use crate::{Error, Graph, Result, parallel};
 
 /// The rows of consecutive vertices in compressed sparse form. Rank 0 holds the first vertices,
@@ -115,23 +115,8 @@ impl Rows {
         let (team, n) = (Team::new(communicator), self.count());
         let starts = team.starts(n);
         let first = starts[team.rank()];
-        let is_ghost = |u: u64| u.wrapping_sub(first) >= n as u64;
-        // Ghosts are numbered as they are met, and then in their order.
-        let (mut met, mut ghosts) = (foldhash::HashMap::default(), Vec::new());
-        let mut place = |u: u64| match is_ghost(u) {
-            true => *met.entry(u).or_insert_with(|| {
-                ghosts.push((u, ghosts.len() as u32));
-                (n + ghosts.len() - 1) as u32
-            }),
-            false => (u - first) as u32,
-        };
-        let mut neighbors: Vec<u32> = self.neighbors.iter().map(|&u| place(u)).collect();
-        drop((self.neighbors, met));
-        parallel::sort(&mut ghosts);
-        let (ghosts, order): (Vec<u64>, Vec<u32>) = ghosts.into_iter().unzip();
-        let ordered = inverse(&order).into_iter().map(|place| place + n as u32);
-        let places: Vec<u32> = (0..n as u32).chain(ordered).collect();
-        neighbors.iter_mut().for_each(|u| *u = places[*u as usize]);
+        let (neighbors, ghosts) =
+            localize(self.neighbors, first..first + n as u64, starts[team.ranks()]);
         let crossing = team.count(neighbors.iter().filter(|&&u| u as usize >= n).count());
         let tangled = 10 * crossing > team.count(neighbors.len());
         let mut graph = Graph::from_rows(
@@ -153,4 +138,26 @@ impl Rows {
             Ok(graph)
         }
     }
+}
+
+/// The local number of each neighbour, and the global ones of the ghosts, ascending.
+fn localize(neighbors: Vec<u64>, own: std::ops::Range<u64>, total: u64) -> (Vec<u32>, Vec<u64>) {
+    let n = (own.end - own.start) as u32;
+    // A table of all vertices is no larger than the rows, and far faster than hashing.
+    if total <= neighbors.len() as u64 {
+        let mut places = vec![0; total as usize];
+        neighbors.iter().for_each(|&u| places[u as usize] = 1);
+        let ghosts: Vec<u64> =
+            (0..own.start).chain(own.end..total).filter(|&u| places[u as usize] == 1).collect();
+        own.chain(ghosts.iter().copied())
+            .zip(0..)
+            .for_each(|(u, place)| places[u as usize] = place);
+        return (neighbors.iter().map(|&u| places[u as usize]).collect(), ghosts);
+    }
+    let outside = neighbors.iter().copied().filter(|u| !own.contains(u));
+    let mut ghosts = Vec::from_iter(outside.collect::<foldhash::HashSet<u64>>());
+    parallel::sort(&mut ghosts);
+    let places: foldhash::HashMap<u64, u32> = ghosts.iter().copied().zip(n..).collect();
+    let place = |u: &u64| if own.contains(u) { (u - own.start) as u32 } else { places[u] };
+    (neighbors.iter().map(place).collect(), ghosts)
 }

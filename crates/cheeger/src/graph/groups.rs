@@ -90,3 +90,19 @@ pub fn compact(labels: &[u32]) -> (Vec<u32>, Vec<u32>) {
         names,
     )
 }
+
+/// Renumbers labels below `count` in order of first appearance, and returns the old labels.
+pub fn number_by_first(labels: &mut [u32], count: usize) -> Vec<u32> {
+    let (mut names, mut old, mut used) = (vec![NONE; count], vec![0; count + 1], 0);
+    for label in labels {
+        // No branch, as it could not be predicted.
+        let name = &mut names[*label as usize];
+        let is_new = *name == NONE;
+        old[used] = *label;
+        *name = if is_new { used as u32 } else { *name };
+        used += usize::from(is_new);
+        *label = *name;
+    }
+    old.truncate(used);
+    old
+}

@@ -30,7 +30,7 @@ pub(crate) use build::edge_hash;
 pub use components::Components;
 pub(crate) use components::find;
 pub use domain::{Boundary, Stiffness};
-pub(crate) use groups::{Groups, compact, inverse, restrict};
+pub(crate) use groups::{Groups, compact, inverse, number_by_first, restrict};
 pub use hypergraph::{Hypergraph, MAX_PINS, NetCut};
 pub(crate) use hypergraph::{Incidence, expand};
 pub use links::Relation;
@@ -252,7 +252,12 @@ impl Graph {
     pub fn degree(&self, vertex: usize) -> f64 {
         match &self.weights {
             None => self.row(vertex).len() as f64,
-            Some(weights) => weights[self.row(vertex)].iter().fold(0.0, |sum, w| sum + w),
+            Some(weights) => {
+                // One running sum would wait on itself all along a long row.
+                let (runs, rest) = weights[self.row(vertex)].as_chunks::<16>();
+                let runs = runs.iter().map(|run| run.iter().sum::<f64>());
+                runs.chain(rest.iter().copied()).fold(0.0, |sum, w| sum + w)
+            }
         }
     }
 

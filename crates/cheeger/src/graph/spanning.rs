@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use super::{Graph, Groups};
+use super::{Graph, Groups, number_by_first};
 use crate::NONE;
 use crate::comm::owner;
 
@@ -106,7 +106,7 @@ impl Graph {
         }
         let starts = team.starts(count as usize);
         let first = starts[team.rank()];
-        let seen = crate::measure::number_by_first(&mut labels, known.names.len());
+        let seen = number_by_first(&mut labels, known.names.len());
         let mut ids: Vec<u64> = seen.iter().map(|&label| known.names[label as usize]).collect();
         let number = |name: u64| first + numbers[(name - known.first) as usize];
         team.ask(&mut ids, |name| owner(&known.starts, name), number);

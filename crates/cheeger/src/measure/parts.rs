@@ -18,22 +18,6 @@ pub fn ensure_one_each(graph: &Graph, length: usize, what: &str) -> Result<()> {
     Ok(())
 }
 
-/// Renumbers labels below `count` in order of first appearance, and returns the old labels.
-pub fn number_by_first(labels: &mut [u32], count: usize) -> Vec<u32> {
-    let (mut names, mut old, mut used) = (vec![NONE; count], vec![0; count + 1], 0);
-    for label in labels {
-        // No branch, as it could not be predicted.
-        let name = &mut names[*label as usize];
-        let is_new = *name == NONE;
-        old[used] = *label;
-        *name = if is_new { used as u32 } else { *name };
-        used += usize::from(is_new);
-        *label = *name;
-    }
-    old.truncate(used);
-    old
-}
-
 /// The sum over the parts of the weight that leaves each, over its mass.
 pub fn normalized_cut(graph: &Graph, masses: &[f64], labels: &[u32], k: usize) -> f64 {
     let parts =

@@ -35,6 +35,8 @@ crate::tuning::tuning! {
     RANKS: Ranks {
         /// The depth of the band, in edges.
         depth: usize = 4,
+        /// Under this imbalance, a few parts are refined in bands whatever the graph.
+        tight: f64 = 0.01,
         /// Where ranks get in each other's way, they take turns in this many groups.
         turns: usize = 4,
         /// They go round at most this often, and until a lap saves less than this share of the cut.

@@ -68,7 +68,7 @@ impl<'a> Strongest<'a> {
             }
         });
         let norms = index.norms.iter().map(|&norm| norm as f32).collect();
-Self { index, points: Packed::new(&index.points), norms, users }
+        Self { index, points: Packed::new(&index.points), norms, users }
     }
 
     fn scratch(&self) -> Scratch {
@@ -82,12 +82,12 @@ Self { index, points: Packed::new(&index.points), norms, users }
             let (column, x) = query[at];
             let users = self.users.of(column as usize);
             let worth = |y: f32| (x * y).abs() / (users.len() as f32).sqrt();
-users.get(done).map(|&(_, y)| (worth(y).to_bits(), at as u32, done as u32))
+            users.get(done).map(|&(_, y)| (worth(y).to_bits(), at as u32, done as u32))
         };
         let mut heads: BinaryHeap<_> = (0..query.len()).filter_map(|at| head(at, 0)).collect();
         let (mut reached, mut count, mut spent) = (vec![0; budget + RUN], 0, 0);
         while let Some((_, at, done)) = heads.pop().filter(|_| spent < budget) {
-let (at, done) = (at as usize, done as usize);
+            let (at, done) = (at as usize, done as usize);
             let (column, x) = query[at];
             let rest = &self.users.of(column as usize)[done..];
             for &(point, y) in &rest[..rest.len().min(RUN)] {
@@ -128,7 +128,9 @@ let (at, done) = (at as usize, done as usize);
         for other in others.into_iter().filter(|&other| other != point) {
             let (fours, rest) = self.points.of(other).as_chunks::<4>();
             let product = |&(at, y): &(u32, f32)| dense[at as usize] * y;
-            let sum = fours.iter().map(|[a, b, c, d]| (product(a) + product(b)) + (product(c) + product(d)));
+            let sum = fours
+                .iter()
+                .map(|[a, b, c, d]| (product(a) + product(b)) + (product(c) + product(d)));
             insert(list, square(other, sum.sum::<f32>() + rest.iter().map(product).sum::<f32>()));
         }
         query.iter().for_each(|&(column, _)| dense[column as usize] = 0.0);

@@ -134,7 +134,9 @@ impl<'a> Scheme for OnRanks<'a> {
 impl OnRanks<'_> {
     fn improve(&self, level: &Level, draft: Draft, depth: usize) -> Result<Draft> {
         let (limits, seed) = (self.limits.at(level, depth), self.seed(level, depth));
-        if !self.plan.profile.irregular {
+        // With next to no slack, the ranks' shares of it leave Jet no room.
+        let is_tight = limits.parts() <= 4 && self.options.imbalance < RANKS.tight;
+        if !self.plan.profile.irregular || is_tight {
             return self.refine_in_turns(level, &limits, draft, depth == 0, seed);
         }
         // Nearly every vertex is on a border, so a band would be a copy of the graph.
