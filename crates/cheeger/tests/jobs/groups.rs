@@ -238,3 +238,25 @@ fn a_dense_graph_of_noise_or_of_a_continuum_is_one_cluster() {
         assert_eq!(cluster(&graph, &Default::default()).unwrap().k, 1);
     }
 }
+
+#[test]
+fn noise_in_the_weights_makes_no_groups_and_hides_none() {
+    let rng = &mut Rng::with_seed(0);
+    let graph = blocks(&[1200], [0.04; 2], rng).0;
+    for (groups, boost) in [(1, 1.0), (3, 6.0)] {
+        let scale = |u: usize, v: usize| if u % groups == v % groups { boost } else { 1.0 };
+        let weighted = reweighted(&graph, |u, v| -scale(u, v) * (1.0 - rng.f64()).ln());
+        let truth: Vec<u32> = (0..1200).map(|v| v % groups as u32).collect();
+        let found = cluster(&weighted, &Default::default()).unwrap();
+        assert!(found.k == groups && accuracy(&found.labels, &truth) > 0.98, "{:?}", found.sizes);
+    }
+}
+
+#[test]
+fn a_small_table_of_similarities_shows_its_groups() {
+    let rng = &mut Rng::with_seed(0);
+    let table =
+        reweighted(&complete(45), |u, v| if u % 3 == v % 3 { 0.7 } else { 0.4 } + 0.1 * rng.f64());
+    let truth: Vec<u32> = (0..45).map(|v| v % 3).collect();
+    assert_eq!(cluster(&table, &Default::default()).unwrap().labels, truth);
+}

@@ -6,7 +6,7 @@
 
 use super::Candidate;
 use super::ground::Ground;
-use super::settle::settled;
+use super::settle::{is_chance, settled};
 use super::tuning::BLOCKS;
 use crate::cluster::kmeans::kmeans;
 use crate::cluster::{Beginning, ClusterOptions, Outcome, Reduction, Task, seeds};
@@ -20,12 +20,13 @@ fn breadth(task: &Task<'_>) -> usize {
     let is_free = options.min_size.is_none() && options.max_size.is_none();
     let is_plain = task.density.is_none() && task.known.is_empty() && task.init.is_empty();
     let suits = is_free && is_plain && task.k != 1 && graph.team().is_alone();
-    if suits && task.size() >= BLOCKS.least_size { 2 * graph.edge_count() / task.size() } else { 0 }
+    if suits { 2 * graph.edge_count() / task.size() } else { 0 }
 }
 
 /// The answer for a dense graph, on which atoms would be single vertices and slow to merge.
 pub fn if_dense(task: &Task<'_>, ground: &Ground<'_>) -> Result<Option<Outcome>> {
-    let is_full = breadth(task) >= BLOCKS.dense_degree.max(task.size() / BLOCKS.dense_reach);
+    let least = BLOCKS.dense_degree.max(task.size() / BLOCKS.dense_reach);
+    let is_full = task.size() >= BLOCKS.dense_size && breadth(task) >= least;
     // A narrow kernel lists every pair, but its weights reach only a few.
     let is_dense = is_full && squares(&task.graph)? <= BLOCKS.dense_reach as f64;
     if is_dense { search(task, ground) } else { Ok(None) }
@@ -41,26 +42,52 @@ fn squares(graph: &Graph) -> Result<f64> {
     Ok(graph.total(row))
 }
 
-/// A second opinion on `merged`, if nearly all vertices lie in one of its real `groups`.
+/// A second opinion on `merged`, if nearly all vertices lie in one of its real `groups`, or if it
+/// may be crumbs round the edges that chance has made heavy.
 pub fn reconsider(
     task: &Task<'_>,
     ground: &Ground<'_>,
     merged: Outcome,
     groups: &[u32],
 ) -> Result<Outcome> {
-    let largest = || measure::sizes(groups, groups.len()).into_iter().max().unwrap_or(0) as f64;
-    if !task.small_world
-        || breadth(task) < BLOCKS.least_degree
-        || largest() < BLOCKS.whole * groups.len() as f64
-    {
+    if !task.small_world || breadth(task) < BLOCKS.least_degree {
         return Ok(merged);
     }
-    Ok(match search(task, ground)?.filter(|rival| rival.k >= merged.k) {
-        Some(rival) if is_shorter(&rival, &merged) => rival,
+    let (graph, largest) = (&task.graph, measure::sizes(groups, groups.len()).into_iter().max());
+    let is_whole = largest.unwrap_or(0) as f64 >= BLOCKS.whole * groups.len() as f64;
+    let is_crumbled = is_open(task)
+        && measure::cut(graph, &merged.labels)
+            > BLOCKS.crumbled * graph.total(|v| graph.degree(v)) / 2.0
+        && is_chance(task, &merged.labels, merged.k);
+    if !is_whole && !is_crumbled {
+        return Ok(merged);
+    }
+    Ok(match search(task, ground)?.filter(|rival| is_crumbled || rival.k >= merged.k) {
+        Some(rival) if is_crumbled || is_better(task, &rival, &merged) => rival,
         // They agree or nearly so, and the points know better whether the boundaries are real.
         Some(rival) if task.k > 0 => Outcome { notes: rival.notes, ..merged },
+        None if is_crumbled => {
+            let (components, description) = (graph.components(), "the components");
+            let (k, start) =
+                (components.count(), Beginning { labels: components.labels, description });
+            let (labels, candidates) =
+                (start.labels.clone(), vec![Candidate { k, separation: 1.0 }]);
+            settled(task, ground, Outcome { labels, k, candidates, start, ..merged })?
+        }
         _ => merged,
     })
+}
+
+/// Whether the data alone is to set the number of clusters.
+fn is_open(task: &Task<'_>) -> bool {
+    task.k == 0 && task.options.resolution.is_none_or(|resolution| resolution == 1.0)
+}
+
+/// A description takes weights for counts. Similarities are far more exact than that, so groups
+/// that stand clear of their noise beat one cluster in any case.
+fn is_better(task: &Task<'_>, one: &Outcome, other: &Outcome) -> bool {
+    let is_clear = one.candidates.first().is_some_and(|found| found.separation >= BLOCKS.clear);
+    is_shorter(one, other) || (other.k == 1 && is_clear && task.graph.csr().2.is_some())
 }
 
 /// Whether one answer describes the edges more briefly than another.
@@ -103,11 +130,11 @@ fn search(task: &Task<'_>, ground: &Ground<'_>) -> Result<Option<Outcome>> {
     // Spots that overlap, or have too few points to be seen, are still blocks if they account for
     // all the signal, or with k for far more of it.
     let k = asked.unwrap_or(width + 1);
-    let whole = signal.filter(|_| k > width && options.resolution.is_none());
+    let whole = signal.filter(|_| task.k > width || is_open(task));
     let needed = whole.map(|signal| BLOCKS.explained * signal).into_iter();
     let needed =
         needed.chain(asked.map(|_| BLOCKS.lead * explained(task, &found))).reduce(f64::min);
-    let Some(needed) = needed else { return Ok(Some(found)) };
+    let Some(mut needed) = needed else { return Ok(Some(found)) };
     let means = |k: usize| {
         let labels = kmeans(task.graph.team(), &vectors, k, BLOCKS.starts, 0, monitor)?.labels;
         let candidates =
@@ -119,17 +146,16 @@ fn search(task: &Task<'_>, ground: &Ground<'_>) -> Result<Option<Outcome>> {
         )
     };
     let mut rival: Option<Outcome> = None;
-    // The last eigenvectors may belong to single odd vertices.
+    // The last eigenvectors may belong to single odd vertices, which account for next to nothing.
     for k in (asked.unwrap_or(2)..=k).rev() {
         let next = means(k)?;
-        if explained(task, &next) < needed
-            || rival.as_ref().is_some_and(|last| !is_shorter(&next, last))
-        {
+        let share = explained(task, &next);
+        if share < needed || rival.as_ref().is_some_and(|last| !is_shorter(&next, last)) {
             break;
         }
-        rival = Some(next);
+        (rival, needed) = (Some(next), needed.max(BLOCKS.kept * share));
     }
-    Ok(Some(rival.filter(|rival| is_shorter(rival, &found)).unwrap_or(found)))
+    Ok(Some(rival.filter(|rival| is_better(task, rival, &found)).unwrap_or(found)))
 }
 
 /// The sum of the squared eigenvalues of the walk among the clusters, but for the trivial ones.
@@ -173,7 +199,7 @@ fn embedding(task: &Task<'_>) -> Result<Option<Embedding>> {
     let squares = squares(graph)?;
     // It takes many ties to tell many blocks apart.
     let most = BLOCKS.widths[0].max(breadth(task) / 2);
-    let fits = |&&width: &&usize| (task.k..=most).contains(&width) && 4 * (1 + width) <= n;
+    let fits = |&&width: &&usize| (task.k..=most).contains(&width) && 3 * (1 + width) <= n;
     let mut widths = BLOCKS.widths.iter().filter(fits).peekable();
     while let Some(width) = widths.next() {
         let rough = Request::rough(1 + width, options.seed, &options.monitor);

@@ -123,6 +123,20 @@ impl Quality for Fit<'_> {
     }
 }
 
+/// Whether the clusters of a network describe it no more briefly than none do, neither by its
+/// edges alone nor by their weights, once those count as scattered as they are.
+pub fn is_chance(task: &Task<'_>, labels: &[u32], k: usize) -> bool {
+    let (offsets, neighbors, Some(weights)) = task.graph.csr() else { return false };
+    let is_futile = |graph: &Graph, unit: f64| {
+        Fit::new(task, (graph, &graph.degrees()), unit, labels, k).energy >= 0.0
+    };
+    // The variance over the mean of a sum of such weights.
+    let total: f64 = weights.iter().sum();
+    let unit = weights.iter().map(|weight| weight / total * weight).sum();
+    is_futile(&task.graph, unit)
+        && is_futile(&Graph::from_rows(offsets.to_vec(), neighbors.to_vec(), None), 1.0)
+}
+
 /// The graph that vertices settle on.
 fn graph_of<'a>(task: &'a Task<'_>, ground: &'a Ground<'_>) -> &'a Graph {
     if ground.places.is_some() { &task.graph } else { &ground.graph }

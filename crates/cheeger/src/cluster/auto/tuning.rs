@@ -26,14 +26,19 @@ crate::tuning::tuning! {
     }
 
     BLOCKS: Blocks {
-        /// A dense graph has this mean degree, and each vertex is tied to one in this many.
+        /// A dense graph has this many vertices and this mean degree, and each vertex is tied to one
+        /// in this many.
+        dense_size: usize = 100,
         dense_degree: usize = 64,
         dense_reach: usize = 20,
-        /// With fewer vertices or ties, the spots are too vague to add to what necks show.
-        least_size: usize = 100,
+        /// With fewer ties, the spots are too vague to add to what necks show.
         least_degree: usize = 8,
         /// A group with this share of the vertices may hide others.
         whole: f64 = 0.9,
+        /// Groups that cut this share of the weight may be due to noise in the weights.
+        crumbled: f64 = 0.3,
+        /// Blocks of similarities need to be this many times clearer than chance.
+        clear: f64 = 1.5,
         /// A component with under one in this many vertices is not searched.
         crumb: usize = 50,
         /// The numbers of eigenvectors that are tried, each of which fills the solver's block.
@@ -47,10 +52,12 @@ crate::tuning::tuning! {
         tail: f64 = 0.5,
         /// Blocks account for this share of the signal. Slices of a continuum reach about 0.6.
         explained: f64 = 0.9,
+        /// With one block fewer they keep this share of that.
+        kept: f64 = 0.97,
         /// With k, they may instead account for this many times what the groups of points do.
         lead: f64 = 1.5,
         /// The starts of k-means.
-        starts: usize = 5,
+        starts: usize = 20,
     }
 
     SETTLING: Settling {

@@ -85,7 +85,7 @@ impl<'a> Propagation<'a> {
         let (graph, n, cap, salt) =
             (rules.graph, rules.graph.vertex_count(), *cap, seed as u32 | 1);
         let wave = if n + 2 * graph.edge_count() < 100_000 { 1 } else { (n / 128).clamp(64, 8192) };
-        let lock = || spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || Mutex::lock(spare).unwrap_or_else(PoisonError::into_inner);
         let mut choices = vec![0; wave];
         for vertices in order.chunks(wave) {
             let (labels, held) = (&clusters[..], &sizes[..]);
