@@ -55,27 +55,30 @@ pub fn reconsider(
     }
     let (graph, largest) = (&task.graph, measure::sizes(groups, groups.len()).into_iter().max());
     let is_whole = largest.unwrap_or(0) as f64 >= BLOCKS.whole * groups.len() as f64;
-    let is_crumbled = is_open(task)
-        && measure::cut(graph, &merged.labels)
-            > BLOCKS.crumbled * graph.total(|v| graph.degree(v)) / 2.0
-        && is_chance(task, &merged.labels, merged.k);
+    let is_crumbled = graph.csr().2.is_some()
+        && measure::cut(graph, groups) > BLOCKS.crumbled * graph.total(|v| graph.degree(v)) / 2.0;
+    let is_void = is_crumbled && is_open(task) && is_chance(task, &merged.labels, merged.k);
     if !is_whole && !is_crumbled {
         return Ok(merged);
     }
-    Ok(match search(task, ground)?.filter(|rival| is_crumbled || rival.k >= merged.k) {
-        Some(rival) if is_crumbled || is_better(task, &rival, &merged) => rival,
-        // They agree or nearly so, and the points know better whether the boundaries are real.
-        Some(rival) if task.k > 0 => Outcome { notes: rival.notes, ..merged },
-        None if is_crumbled => {
-            let (components, description) = (graph.components(), "the components");
-            let (k, start) =
-                (components.count(), Beginning { labels: components.labels, description });
-            let (labels, candidates) =
-                (start.labels.clone(), vec![Candidate { k, separation: 1.0 }]);
-            settled(task, ground, Outcome { labels, k, candidates, start, ..merged })?
-        }
-        _ => merged,
-    })
+    Ok(
+        match search(task, ground)?
+            .filter(|rival| (is_crumbled && is_open(task)) || rival.k >= merged.k)
+        {
+            Some(rival) if is_void || is_better(task, &rival, &merged) => rival,
+            // They agree or nearly so, and the points know better whether the boundaries are real.
+            Some(rival) if task.k > 0 && is_whole => Outcome { notes: rival.notes, ..merged },
+            None if is_void => {
+                let (components, description) = (graph.components(), "the components");
+                let (k, start) =
+                    (components.count(), Beginning { labels: components.labels, description });
+                let (labels, candidates) =
+                    (start.labels.clone(), vec![Candidate { k, separation: 1.0 }]);
+                settled(task, ground, Outcome { labels, k, candidates, start, ..merged })?
+            }
+            _ => merged,
+        },
+    )
 }
 
 /// Whether the data alone is to set the number of clusters.

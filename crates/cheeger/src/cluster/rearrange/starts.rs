@@ -18,9 +18,13 @@ pub fn search(
     let Relaxed { task, medium: Medium { graph, .. }, .. } = relaxed;
     let (budget, stall) =
         if can_slide { (STARTS.sliding_work, STARTS.fine) } else { (STARTS.work, STARTS.rough) };
-    let count = task.options.starts.unwrap_or((budget / work(graph, task.k)).clamp(2, STARTS.most));
     let is_soft =
         graph.team().is_alone() && !task.small_world && graph.vertex_count() >= 20 * task.k;
+    // On a small mesh few cells have few patterns, and polishing evens out what differs.
+    let is_small = is_soft && graph.total_vertices() == task.total();
+    let useful = if is_small { task.k / STARTS.cells } else { STARTS.most };
+    let count = (budget / work(graph, task.k)).min(useful).clamp(2, STARTS.most);
+    let count = task.options.starts.unwrap_or(count);
     let mut search = Search { relaxed, is_soft, leaders: Vec::new() };
     let directions = spectral::directions(eigenvectors, task.k);
     for lot in parallel::spans(count, rayon::current_num_threads()) {

@@ -36,6 +36,8 @@ crate::tuning::tuning! {
     STARTS: Starts {
         /// The most drawn starts by default.
         most: usize = 10,
+        /// A mesh that is too small to coarsen gets one for this many cells.
+        cells: usize = 2,
         /// The default starts together visit about this many edges and fields in each step. Where
         /// cells are free to slide, most starts freeze with a fault in their pattern, and more are
         /// needed.
