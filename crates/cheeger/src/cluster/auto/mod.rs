@@ -5,6 +5,7 @@
 
 mod atoms;
 mod blocks;
+mod embedding;
 mod even;
 mod evidence;
 mod ground;

@@ -5,6 +5,7 @@ use super::tuning::SETTLING;
 use crate::cluster::{Outcome, Task};
 use crate::community::{Quality, local_moves, visiting_order};
 use crate::graph::Ties;
+use crate::graph::profile::weight_range;
 use crate::multilevel::Watch;
 use crate::multilevel::coarsen::aggregate;
 use crate::multilevel::ratio::{Cost, Level, improve_by_cycle};
@@ -123,18 +124,23 @@ impl Quality for Fit<'_> {
     }
 }
 
-/// Whether the clusters of a network describe it no more briefly than none do, neither by its
-/// edges alone nor by their weights, once those count as scattered as they are.
-pub fn is_chance(task: &Task<'_>, labels: &[u32], k: usize) -> bool {
-    let (offsets, neighbors, Some(weights)) = task.graph.csr() else { return false };
-    let is_futile = |graph: &Graph, unit: f64| {
-        Fit::new(task, (graph, &graph.degrees()), unit, labels, k).energy >= 0.0
+/// The description length of a network's clusters, less that of none. One edge counts as the weight
+/// `Σ wᵖ⁺¹ / Σ wᵖ`: for p = 1 a sum of weights then varies as a count does, and for 2 it has such a tail.
+pub fn scattered_length(task: &Task<'_>, Outcome { labels, k, .. }: &Outcome, p: i32) -> f64 {
+    let (graph, heaviest) = (&task.graph, weight_range(&task.graph).1);
+    let moment = |p: i32| graph.edges().map(|edge| (edge.2 / heaviest).powi(p)).sum::<f64>();
+    Fit::new(task, (graph, &graph.degrees()), heaviest * moment(p + 1) / moment(p), labels, *k)
+        .energy
+}
+
+/// Whether neither the weights nor the edges alone bear these clusters out.
+pub fn is_chance(task: &Task<'_>, clusters: &Outcome) -> bool {
+    let (offsets, neighbors, _) = task.graph.csr();
+    let plain = || Graph::from_rows(offsets.to_vec(), neighbors.to_vec(), None);
+    let length = |graph: Graph| {
+        Fit::new(task, (&graph, &graph.degrees()), 1.0, &clusters.labels, clusters.k).energy
     };
-    // The variance over the mean of a sum of such weights.
-    let total: f64 = weights.iter().sum();
-    let unit = weights.iter().map(|weight| weight / total * weight).sum();
-    is_futile(&task.graph, unit)
-        && is_futile(&Graph::from_rows(offsets.to_vec(), neighbors.to_vec(), None), 1.0)
+    scattered_length(task, clusters, 1) >= 0.0 && length(plain()) >= 0.0
 }
 
 /// The graph that vertices settle on.
