@@ -35,8 +35,12 @@ crate::tuning::tuning! {
     RANKS: Ranks {
         /// The depth of the band, in edges.
         depth: usize = 4,
-        /// Under this imbalance, a few parts are refined in bands whatever the graph.
-        tight: f64 = 0.01,
+        /// The imbalance that a network has until its last step.
+        least_slack: f64 = 0.01,
+        /// With no annealing, Jet may go on this many times as long, among up to this many parts.
+        /// Among more, that would take away the speed of a second rank to save 2% of the cut.
+        jet_factor: usize = 3,
+        few_parts: usize = 16,
         /// Where ranks get in each other's way, they take turns in this many groups.
         turns: usize = 4,
         /// They go round at most this often, and until a lap saves less than this share of the cut.

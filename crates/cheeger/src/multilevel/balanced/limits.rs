@@ -73,6 +73,13 @@ impl Limits {
         Cow::Owned(relaxed)
     }
 
+    /// The same with room for at least this share over each target.
+    pub fn with_slack(&self, share: f64) -> Self {
+        let pairs = self.limits.iter().zip(&self.targets);
+        let limits = pairs.map(|(limit, target)| limit.max((1.0 + share) * target)).collect();
+        Self { limits, ..self.clone() }
+    }
+
     /// The limits for splitting `level` into the first `middle` of `parts` and the rest. The
     /// slack is shared with the splits still to come, which count half: their cuts are smaller.
     pub fn halves(&self, level: &Level<impl Structure>, parts: Range<u32>, middle: u32) -> Self {

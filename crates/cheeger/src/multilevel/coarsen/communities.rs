@@ -133,7 +133,7 @@ fn spanning((graph, mass): (&Graph, &[f64]), price: f64, seed: u64) -> Vec<u64> 
     let (n, mut names) = (graph.vertex_count(), Names::new(graph));
     let (order, mut labels) = (shuffled(n, seed), (0..n as u32).collect::<Vec<_>>());
     labels.resize(graph.extent(), crate::NONE);
-    for turn in 0..ROUNDS {
+    for turn in 0..2 * ROUNDS {
         let totals = names.meet(&mut labels, |v| mass[v]);
         let (count, active) = (totals.len(), order.iter().copied().skip(turn % 2).step_by(2));
         greedy(

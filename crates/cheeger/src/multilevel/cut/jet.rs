@@ -119,6 +119,9 @@ impl<'a, 'b> Jet<'a, 'b> {
         let (mut wishes, mut moves) = (vec![Wish::NOTHING; self.labels.len()], Vec::new());
         let (mut best, mut idle) = (([f64::INFINITY; 2], Vec::new()), 0);
         let volume = graph.total(|v| graph.degree(v));
+        // Shares of a part's room are seldom whole vertices, so each may leave one over.
+        let grain =
+            (self.loads.counts.len() * graph.team().ranks()) as f64 / graph.total_vertices() as f64;
         for round in 0..=rounds {
             monitor.check()?;
             if self.meet() > 0.0 {
@@ -130,7 +133,7 @@ impl<'a, 'b> Jet<'a, 'b> {
             self.stale.fill(true);
             self.rate();
             let inside = self.ratings.iter().map(|rating| f64::from(rating.own)).sum();
-            let rank = [overload, volume - graph.team().sum(inside)];
+            let rank = [overload.max(grain.min(JET.most_left)), volume - graph.team().sum(inside)];
             idle = if [rank[0], (1.0 + JET.least_gain) * rank[1]] < best.0 { 0 } else { idle + 1 };
             if rank < best.0 {
                 best = (rank, self.labels[..n].to_vec());
@@ -144,6 +147,21 @@ impl<'a, 'b> Jet<'a, 'b> {
         self.labels[..n].copy_from_slice(&best.1);
         self.meet();
         Ok(())
+    }
+
+    /// Lets up to so many ranks shed, one after another and each with all the room.
+    pub fn shed_in_turns(&mut self, turns: usize) {
+        let team = self.loads.level.graph.team();
+        for turn in 0..turns.min(team.ranks()) {
+            if self.loads.overload() == 0.0 {
+                break;
+            }
+            if turn == team.rank() {
+                self.stale.fill(true);
+                self.shed();
+            }
+            self.meet();
+        }
     }
 
     /// Learns what the other ranks have moved, and returns the overload.

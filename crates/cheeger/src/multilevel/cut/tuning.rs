@@ -9,6 +9,8 @@ crate::tuning::tuning! {
         hub: usize = 256,
         /// A round that gains less than this share of the cut counts as idle.
         least_gain: f64 = 0.002,
+        /// On many ranks, the most overload that counts as none until the last step.
+        most_left: f64 = 0.01,
     }
 
     MOVES: Moves {

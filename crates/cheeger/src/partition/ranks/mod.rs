@@ -16,7 +16,7 @@ use crate::graph::profile::is_tangled;
 use crate::multilevel::balanced::{Level, Limits, Loads, Model, Solution, cycle};
 use crate::multilevel::cut::{self, Jet, Plan, spanning_clusters};
 use crate::multilevel::{self, Draft, LevelSize, Scheme, Step, Watch};
-use crate::{NONE, Result, Trace, random};
+use crate::{Error, NONE, Result, Trace, random};
 use routes::Routes;
 use state::State;
 
@@ -134,23 +134,31 @@ impl<'a> Scheme for OnRanks<'a> {
 impl OnRanks<'_> {
     fn improve(&self, level: &Level, draft: Draft, depth: usize) -> Result<Draft> {
         let (limits, seed) = (self.limits.at(level, depth), self.seed(level, depth));
-        // With next to no slack, the ranks' shares of it leave Jet no room.
-        let is_tight = limits.parts() <= 4 && self.options.imbalance < RANKS.tight;
-        if !self.plan.profile.irregular || is_tight {
+        if !self.plan.profile.irregular {
             return self.refine_in_turns(level, &limits, draft, depth == 0, seed);
         }
         // Nearly every vertex is on a border, so a band would be a copy of the graph.
-        let (mut loads, mut labels) = (Loads::new(level, &limits, &draft.labels), draft.labels);
-        labels.resize(level.graph.extent(), 0);
-        let daring = if depth == 0 { 0.4 } else { 0.75 };
-        Jet::new(&mut loads, &mut labels).refine_on_ranks(
-            self.plan.jet_rounds,
-            self.plan.jet_patience,
-            daring,
-            &self.plan.watch.monitor,
-        )?;
-        labels.truncate(level.len());
-        if depth > 0 || loads.overload() == 0.0 {
+        let (plan, mut labels) = (self.plan, draft.labels);
+        let rounds =
+            plan.jet_rounds * if limits.parts() <= RANKS.few_parts { RANKS.jet_factor } else { 1 };
+        let mut jet = |limits: &Limits, is_final: bool| {
+            let mut loads = Loads::new(level, limits, &labels);
+            labels.resize(level.graph.extent(), 0);
+            let daring = if depth == 0 { 0.4 } else { 0.75 };
+            let mut jet = Jet::new(&mut loads, &mut labels);
+            jet.refine_on_ranks(rounds, plan.jet_patience, daring, &plan.watch.monitor)?;
+            if is_final {
+                jet.shed_in_turns(RANKS.turns);
+            }
+            labels.truncate(level.len());
+            Ok::<_, Error>(loads.overload())
+        };
+        // With next to no slack, the ranks' shares of it would leave no room to move.
+        let is_tight = self.options.imbalance < RANKS.least_slack;
+        if is_tight {
+            jet(&limits.with_slack(RANKS.least_slack), false)?;
+        }
+        if (is_tight && depth > 0) || jet(&limits, depth == 0)? == 0.0 || depth > 0 {
             return Ok(labels.into());
         }
         self.refine_in_turns(level, &limits, labels.into(), true, seed)
