@@ -158,7 +158,8 @@ impl OnRanks<'_> {
         if is_tight {
             jet(&limits.with_slack(RANKS.least_slack), false)?;
         }
-        if (is_tight && depth > 0) || jet(&limits, depth == 0)? == 0.0 || depth > 0 {
+        let overload = if is_tight && depth > 0 { 0.0 } else { jet(&limits, depth == 0)? };
+        if depth > 0 || overload == 0.0 {
             return Ok(labels.into());
         }
         self.refine_in_turns(level, &limits, labels.into(), true, seed)
