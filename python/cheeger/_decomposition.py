@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import csv
-import tempfile
+import os
 from collections import defaultdict
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,8 +21,11 @@ def decomposed(run: Callable[[dict[str, Any]], Partition], options: dict[str, An
     options = {key: value for key, value in options.items() if key not in names or value}
     if not asked:
         return run(options)
+    # It takes longer to import than this whole package.
+    import tempfile
+
     with tempfile.TemporaryDirectory() as folder:
-        paths = {key: Path(folder, names[key]) for key in asked}
+        paths = {key: os.path.join(folder, names[key]) for key in asked}
         found = run(options | paths)
         if "node_parts" in paths:
             found.node_parts = np.load(paths["node_parts"]).astype(np.int64)
@@ -32,10 +34,10 @@ def decomposed(run: Callable[[dict[str, Any]], Partition], options: dict[str, An
     return found
 
 
-def _halo(path: Path, ids: Array) -> dict[tuple[int, int], dict[str, Array]]:
+def _halo(path: str, ids: Array) -> dict[tuple[int, int], dict[str, Array]]:
     own = {str(item): item for item in ids.tolist()}
     lists: dict[tuple[int, int], dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
-    with path.open(newline="", encoding="utf-8") as file:
+    with open(path, newline="", encoding="utf-8") as file:
         for row in csv.DictReader(file):
             kind, text = row["kind"], row["id"]
             item = own.get(text, own.get(text[1:], text)) if kind == "vertex" else int(text)
