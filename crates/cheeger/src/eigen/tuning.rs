@@ -24,7 +24,7 @@ crate::tuning::tuning! {
         /// A hub has one in this many vertices as neighbours, and this many times their mean
         /// number.
         hub_reach: usize = 64,
-        /// The share of the vertices whose ties may be weaker than the amount that is taken off.
+        /// One in this many vertices may have ties weaker than the amount that is taken off.
         stragglers: usize = 20,
     }
 

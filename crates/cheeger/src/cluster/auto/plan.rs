@@ -1,4 +1,4 @@
-//! Every setting of the default method.
+//! The settings of the default method that depend on the input.
 //!
 //! Evidence is a logarithm: how many times narrower, sparser or likelier a boundary is than chance
 //! would make it. The weights of its terms were fitted on drawn inputs with and without groups and

@@ -22,6 +22,7 @@ crate::tuning::tuning! {
         /// A group with more borders than this looks them over only when its width is measured, and
         /// otherwise waits for its neighbours to choose it. A hub would make the time quadratic.
         hub: usize = 64,
+        /// Sizes in the order of merges count from this.
         small_group: f64 = 30.0,
     }
 
@@ -50,7 +51,7 @@ crate::tuning::tuning! {
         /// must be under this one.
         faint: f64 = 0.05,
         tail: f64 = 0.5,
-        /// Blocks account for this share of the signal. Slices of a continuum reach about 0.6.
+        /// Blocks account for this share of the signal, which slices of a continuum do not.
         explained: f64 = 0.9,
         /// With one block fewer they keep this share of that.
         kept: f64 = 0.97,
